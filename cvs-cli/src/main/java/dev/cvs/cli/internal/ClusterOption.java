@@ -1,0 +1,22 @@
+package dev.cvs.cli.internal;
+
+import dev.cvs.Plugins;
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Orchestrator;
+import java.nio.file.Path;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** The {@code --cluster} option. */
+final class ClusterOption {
+    @Option(names = "--cluster", paramLabel = "FILE", description = "The cluster file. Default: this machine.")
+    Optional<Path> file = Optional.empty();
+
+    Cluster read(Plugins plugins) {
+        return file.map(path -> Cluster.read(path, plugins)).orElseGet(Cluster::local);
+    }
+
+    Orchestrator open(Plugins plugins) {
+        return Orchestrator.open(read(plugins), plugins);
+    }
+}

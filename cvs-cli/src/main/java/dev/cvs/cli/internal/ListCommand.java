@@ -1,0 +1,62 @@
+package dev.cvs.cli.internal;
+
+import dev.cvs.ConfigKey;
+import dev.cvs.Plugins;
+import dev.cvs.job.TrainingJobFactory;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
+
+/** {@code cvs list}. */
+@CommandLine.Command(name = "list", description = "Show the job types and other plug-ins, or the keys of one job type.")
+final class ListCommand implements Callable<Integer> {
+    @Parameters(arity = "0..1", paramLabel = "TYPE", description = "A job type.")
+    Optional<String> type = Optional.empty();
+
+    private final Terminal terminal;
+    private final Plugins plugins;
+
+    ListCommand(Terminal terminal, Plugins plugins) {
+        this.terminal = terminal;
+        this.plugins = plugins;
+    }
+
+    @Override
+    public Integer call() {
+        if (type.isPresent()) {
+            TrainingJobFactory<?> factory = plugins.jobType(type.get());
+            terminal.out().println(factory.type() + ": " + factory.description() + "\n");
+            section("Keys under config", ConfigKey.of(factory.configClass()), ListCommand::describe);
+            factory.logFormat()
+                    .ifPresent(format -> section(
+                            "Keys for cvs verify --set", ConfigKey.of(format.settingsClass()), ListCommand::describe));
+            return ExitCode.PASS;
+        }
+        section("Job types", plugins.jobTypes(), factory -> List.of(factory.type(), factory.description()));
+        section("Orchestrators", plugins.backEnds(), backEnd -> List.of(backEnd.name(), backEnd.description()));
+        section("Watchers", plugins.watchers(), watcher -> List.of(watcher.name(), watcher.description()));
+        section("Reports", plugins.reporters(), reporter -> List.of(reporter.fileName()));
+        plugins.problems().forEach(problem -> terminal.err().println("warning: " + problem));
+        return ExitCode.PASS;
+    }
+
+    private static List<String> describe(ConfigKey key) {
+        String note = key.required()
+                ? " Required."
+                : key.defaultValue().map(value -> " Default: " + value + ".").orElse("");
+        String choices = key.choices().isEmpty() ? "" : " One of " + String.join(", ", key.choices()) + ".";
+        return List.of(key.path(), (key.help() + choices + note).strip());
+    }
+
+    private <T> void section(String title, List<T> items, Function<T, List<String>> row) {
+        if (!items.isEmpty()) {
+            terminal.out().println(title + ":");
+            Table.lines(items.stream().map(row).toList())
+                    .forEach(line -> terminal.out().println("  " + line));
+            terminal.out().println();
+        }
+    }
+}

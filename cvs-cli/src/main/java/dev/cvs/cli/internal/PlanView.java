@@ -1,0 +1,47 @@
+package dev.cvs.cli.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.ImmutableMap;
+import dev.cvs.Durations;
+import dev.cvs.HostList;
+import dev.cvs.suite.JobSpec;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Shows a dry run. */
+final class PlanView {
+    private PlanView() {}
+
+    static void print(PrintWriter out, Map<JobSpec, Map<String, String>> plan, List<String> allNodes, boolean json) {
+        if (json) {
+            List<Object> jobs = new ArrayList<>();
+            plan.forEach((job, scripts) -> jobs.add(ImmutableMap.of(
+                    "name", job.name(), "type", job.type(), "labels", job.labels(), "scripts", scripts)));
+            out.println(new ObjectMapper()
+                    .valueToTree(ImmutableMap.of("dry_run", true, "jobs", jobs))
+                    .toPrettyString());
+            return;
+        }
+        plan.forEach((job, scripts) -> {
+            out.println(job.title() + " (" + job.type() + ") on "
+                    + HostList.fold(job.nodes().isEmpty() ? allNodes : job.nodes())
+                    + (job.needs().isEmpty() ? "" : " if they pass " + String.join(" and ", job.needs()))
+                    + ", for at most " + Durations.format(job.timeout()));
+            if (!job.env().isEmpty()) {
+                // Only the names, since a value may be a secret.
+                out.println("  sets " + String.join(", ", job.env().keySet()));
+            }
+            scripts.keySet().stream()
+                    .collect(groupingBy(node -> requireNonNull(scripts.get(node)), LinkedHashMap::new, toList()))
+                    .forEach((script, nodes) -> out.print((FoldedView.heading(nodes) + "\n" + script).indent(2)));
+            out.println();
+        });
+    }
+}

@@ -1,0 +1,60 @@
+package dev.cvs.cli.internal;
+
+import com.google.common.base.Ascii;
+import dev.cvs.Durations;
+import dev.cvs.HostList;
+import dev.cvs.result.JobResult;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.RunListener;
+import java.time.Duration;
+import java.util.List;
+
+/** Shows a run's progress on standard error: one redrawn line for a person, plain lines for a log. */
+final class ProgressView implements RunListener {
+    private static final Duration PLAIN_INTERVAL = Duration.ofSeconds(10);
+    private static final String ERASE_LINE = "\r\033[K";
+
+    private final Terminal terminal;
+    private final int jobs;
+    private int finished;
+    private String lastStatus = "";
+    private Duration lastShown = Duration.ZERO;
+
+    ProgressView(Terminal terminal, int jobs) {
+        this.terminal = terminal;
+        this.jobs = jobs;
+    }
+
+    @Override
+    public void jobStarted(JobSpec job, List<String> nodes) {
+        lastStatus = "";
+        lastShown = Duration.ZERO;
+        show(job.title(), "started on " + HostList.fold(nodes), false);
+    }
+
+    @Override
+    public void jobPolled(JobSpec job, String status, Duration elapsed) {
+        if (terminal.live()
+                || (!status.equals(lastStatus) && elapsed.minus(lastShown).compareTo(PLAIN_INTERVAL) >= 0)) {
+            lastStatus = status;
+            lastShown = elapsed;
+            show(job.title(), Durations.format(Duration.ofSeconds(elapsed.toSeconds())) + "  " + status, false);
+        }
+    }
+
+    @Override
+    public void jobFinished(JobResult result) {
+        show(result.title(), result.verdict() + " in " + ResultView.time(result.seconds()), true);
+        finished++;
+    }
+
+    private void show(String title, String text, boolean lasting) {
+        String line = Terminal.harmless("[" + (finished + 1) + "/" + jobs + "] " + title + ": " + text);
+        if (terminal.live() && !lasting) {
+            terminal.err().print(ERASE_LINE + Ascii.truncate(line, terminal.width() - 1, "..."));
+            terminal.err().flush();
+        } else {
+            terminal.err().println((terminal.live() ? ERASE_LINE : "") + line);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.cvs.cli.internal;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
+import dev.cvs.Durations;
+import dev.cvs.HostList;
+import dev.cvs.Numbers;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Shows a result: a table by job and node, what was measured, the findings with their evidence, and the verdict. */
+final class ResultView {
+    private static final int FINDINGS_PER_JOB = 12;
+    private static final int METRICS_PER_JOB = 12;
+    private static final int EVIDENCE_CHARS = 200;
+    private static final ImmutableList<Verdict> WORST_FIRST =
+            ImmutableList.of(Verdict.FAIL, Verdict.ERROR, Verdict.PASS, Verdict.SKIPPED);
+
+    private final List<String> lines = new ArrayList<>();
+    private final Optional<Path> folder;
+
+    private ResultView(Optional<Path> folder) {
+        this.folder = folder;
+    }
+
+    static void print(Terminal terminal, RunResult result, Optional<Path> folder, boolean json) {
+        result.warnings().forEach(warning -> terminal.err().println("warning: " + warning));
+        if (json) {
+            terminal.out().print(result.toJson());
+        } else {
+            ResultView view = new ResultView(folder);
+            view.table(result);
+            result.jobs().forEach(view::details);
+            view.verdict(result);
+            view.lines.forEach(line -> terminal.out().println(Terminal.harmless(line)));
+        }
+        terminal.out().flush();
+        folder.ifPresent(path -> terminal.err().println("Run folder: " + path));
+    }
+
+    static String time(double seconds) {
+        return seconds < 60
+                ? String.format(Locale.ROOT, "%.1fs", seconds)
+                : Durations.format(Duration.ofSeconds(Math.round(seconds)));
+    }
+
+    private void table(RunResult result) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("JOB", "VERDICT", "TIME", result.nodes().isEmpty() ? "" : "NODES"));
+        for (JobResult job : result.jobs()) {
+            String verdict = job.verdict() + (job.verdict() == Verdict.PASS && !job.gated() ? " (ungated)" : "");
+            rows.add(List.of(job.title(), verdict, time(job.seconds()), byVerdict(job.nodes())));
+        }
+        lines.addAll(Table.lines(rows));
+    }
+
+    private void details(JobResult job) {
+        List<String> body = new ArrayList<>(measured(job));
+        body.addAll(findings(job));
+        if (!body.isEmpty()) {
+            lines.add("");
+            lines.add(job.title() + ":");
+            body.forEach(line -> lines.add("  " + line));
+        }
+    }
+
+    private static List<String> measured(JobResult job) {
+        return Table.lines(job.measurements().stream()
+                .collect(groupingBy(Measurement::metric, LinkedHashMap::new, toList()))
+                .values()
+                .stream()
+                .limit(METRICS_PER_JOB)
+                .map(values -> {
+                    DoubleSummaryStatistics range =
+                            values.stream().mapToDouble(Measurement::value).summaryStatistics();
+                    String low = Numbers.format(range.getMin());
+                    String high = Numbers.format(range.getMax());
+                    String amount = ((low.equals(high) ? low : low + " to " + high) + " "
+                                    + values.get(0).unit())
+                            .strip();
+                    return List.of(
+                            values.get(0).metric(),
+                            amount + (values.size() > 1 ? " (" + values.size() + " values)" : ""));
+                })
+                .toList());
+    }
+
+    private List<String> findings(JobResult job) {
+        List<List<Finding>> alike = job.findings().stream()
+                .sorted(Comparator.comparing(finding -> WORST_FIRST.indexOf(finding.verdict())))
+                .collect(groupingBy(
+                        finding -> List.of(finding.verdict(), finding.message(), finding.labels()),
+                        LinkedHashMap::new,
+                        toList()))
+                .values()
+                .stream()
+                .toList();
+        List<String> shown = new ArrayList<>();
+        for (List<Finding> same : alike.subList(0, Math.min(alike.size(), FINDINGS_PER_JOB))) {
+            Finding first = same.get(0);
+            List<String> nodes = same.stream()
+                    .flatMap(finding -> finding.node().stream())
+                    .distinct()
+                    .toList();
+            shown.add((first.blocks() ? first.verdict() : "warning")
+                    + (nodes.isEmpty() ? "" : " " + HostList.fold(nodes)) + ": " + first.message()
+                    + (first.labels().isEmpty() ? "" : " " + first.labels().entrySet()));
+            first.evidence()
+                    .ifPresent(line -> shown.add(
+                            "    " + folder.map(path -> path + "/").orElse("") + line.file() + ":" + line.line() + ": "
+                                    + Ascii.truncate(
+                                            CharMatcher.whitespace().trimAndCollapseFrom(line.text(), ' '),
+                                            EVIDENCE_CHARS,
+                                            "...")));
+        }
+        if (alike.size() > FINDINGS_PER_JOB) {
+            shown.add("and " + (alike.size() - FINDINGS_PER_JOB) + " more; the result document has them all");
+        }
+        return shown;
+    }
+
+    private void verdict(RunResult result) {
+        lines.add("");
+        if (!result.nodes().isEmpty()) {
+            lines.add("Nodes:   " + byVerdict(result.nodes()));
+        }
+        lines.add("Verdict: " + result.verdict() + (result.complete() ? "" : " (interrupted)"));
+    }
+
+    private static String byVerdict(Map<String, Verdict> nodes) {
+        return WORST_FIRST.stream()
+                .filter(nodes::containsValue)
+                .map(verdict -> verdict + " "
+                        + HostList.fold(
+                                Maps.filterValues(nodes, verdict::equals).keySet()))
+                .collect(joining("   "));
+    }
+}

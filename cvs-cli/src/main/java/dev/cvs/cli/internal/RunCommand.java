@@ -1,0 +1,103 @@
+package dev.cvs.cli.internal;
+
+import com.google.common.base.Ascii;
+import dev.cvs.ConfigException;
+import dev.cvs.Plugins;
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.result.RunResult;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.SuiteRunner;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code cvs run}. */
+@CommandLine.Command(name = "run", description = "Run a suite.", sortOptions = false)
+final class RunCommand implements Callable<Integer> {
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    @Parameters(paramLabel = "SUITE", description = "The suite file.")
+    Path suiteFile = Path.of("");
+
+    @Mixin
+    ClusterOption cluster = new ClusterOption();
+
+    @Option(names = "--out", paramLabel = "DIR", description = "The run folder. Default: a new one under ./runs.")
+    Optional<Path> out = Optional.empty();
+
+    @Option(names = "--dry-run", description = "Check the files and show what each node would run, without connecting.")
+    boolean dryRun;
+
+    @Option(names = "--json", description = "Print the result document instead of the table.")
+    boolean json;
+
+    private final Terminal terminal;
+    private final Plugins plugins;
+
+    RunCommand(Terminal terminal, Plugins plugins) {
+        this.terminal = terminal;
+        this.plugins = plugins;
+    }
+
+    @Override
+    public Integer call() {
+        List<String> problems = new ArrayList<>();
+        Optional<Suite> suite = collecting(problems, () -> Suite.read(suiteFile, plugins));
+        Optional<Cluster> nodes = collecting(problems, () -> cluster.read(plugins));
+        if (suite.isEmpty() || nodes.isEmpty()) {
+            throw new ConfigException(problems);
+        }
+        plugins.problems().forEach(problem -> terminal.err().println("warning: " + problem));
+        try (Orchestrator orchestrator = Orchestrator.open(nodes.get(), plugins)) {
+            SuiteRunner runner = SuiteRunner.on(orchestrator).withPlugins(plugins);
+            Map<JobSpec, Map<String, String>> plan = runner.plan(suite.get());
+            if (dryRun) {
+                PlanView.print(terminal.out(), plan, Node.names(orchestrator.nodes()), json);
+                return ExitCode.PASS;
+            }
+            Path folder = out.orElseGet(() -> newFolder(suite.get()));
+            RunResult result = runner.withRunFolder(folder)
+                    .withListener(new ProgressView(terminal, suite.get().jobs().size()))
+                    .run(suite.get());
+            ResultView.print(terminal, result, Optional.of(folder), json);
+            return result.complete() ? ExitCode.of(result.verdict()) : ExitCode.INTERRUPTED;
+        }
+    }
+
+    private static <T> Optional<T> collecting(List<String> problems, Supplier<T> reader) {
+        try {
+            return Optional.of(reader.get());
+        } catch (ConfigException e) {
+            problems.addAll(e.problems());
+            return Optional.empty();
+        }
+    }
+
+    private static Path newFolder(Suite suite) {
+        String name = STAMP.format(Instant.now()) + "-"
+                + Ascii.truncate(suite.name().replaceAll("[^A-Za-z0-9_.-]+", "-"), 60, "");
+        Path folder = Path.of("runs", name);
+        // Making it here claims it, in case another run starts in the same second.
+        for (int copy = 2; !folder.toFile().mkdirs() && Files.exists(folder); copy++) {
+            folder = Path.of("runs", name + "-" + copy);
+        }
+        return folder;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.cvs;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.OptionalDouble;
+import java.util.regex.Pattern;
+
+/** Numbers as programs print them and as people read them, in every locale. */
+public final class Numbers {
+    private static final Pattern DECIMAL = Pattern.compile("[-+]?(\\d++\\.?\\d*+|\\.\\d++)([eE][-+]?\\d++)?");
+    private static final Pattern NAN = Pattern.compile("[-+]?\\.?nan(\\(\\w*\\))?", Pattern.CASE_INSENSITIVE);
+    private static final Pattern INFINITY = Pattern.compile("[-+]?\\.?inf(inity)?", Pattern.CASE_INSENSITIVE);
+
+    private Numbers() {}
+
+    /** Reads a decimal number, or NaN or infinity as C, Python and Java print them. Anything else gives empty. */
+    public static OptionalDouble parse(String text) {
+        if (DECIMAL.matcher(text).matches()) {
+            return OptionalDouble.of(Double.parseDouble(text));
+        }
+        if (NAN.matcher(text).matches()) {
+            return OptionalDouble.of(Double.NaN);
+        }
+        if (INFINITY.matcher(text).matches()) {
+            return OptionalDouble.of(text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+        }
+        return OptionalDouble.empty();
+    }
+
+    /** Writes a number without an exponent: whole numbers exactly, others to six significant digits. */
+    public static String format(double value) {
+        if (!Double.isFinite(value)) {
+            return Double.toString(value);
+        }
+        MathContext digits = Math.abs(value) >= 1e6 ? MathContext.DECIMAL64 : new MathContext(6);
+        return BigDecimal.valueOf(value).round(digits).stripTrailingZeros().toPlainString();
+    }
+}

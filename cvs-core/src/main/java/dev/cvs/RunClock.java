@@ -1,0 +1,30 @@
+package dev.cvs;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/** The engine's sense of time. Tests give it a virtual one, so that an hour's deadline passes at once. */
+public interface RunClock {
+    /** The present. It never goes backwards. */
+    Instant now();
+
+    /** Lets this much time pass. */
+    void sleep(Duration duration) throws InterruptedException;
+
+    /** Real time, unaffected by later changes to the machine's clock. */
+    static RunClock system() {
+        Instant origin = Instant.now();
+        long originNanos = System.nanoTime();
+        return new RunClock() {
+            @Override
+            public Instant now() {
+                return origin.plusNanos(System.nanoTime() - originNanos);
+            }
+
+            @Override
+            public void sleep(Duration duration) throws InterruptedException {
+                Thread.sleep(duration.toMillis());
+            }
+        };
+    }
+}

@@ -1,0 +1,51 @@
+package dev.cvs.command;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.cvs.Help;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.immutables.value.Value;
+
+/** The configuration of a {@code command} job. */
+@Value.Immutable
+public interface CommandConfig {
+    /** Which nodes run the command. */
+    enum RunOn {
+        ALL,
+        /** Only the first. The others are not measured, and so are {@code SKIPPED}. */
+        HEAD
+    }
+
+    /** A bash script. Its exit status is that of its last command. */
+    @Help("A bash script. It must exit with 0.")
+    String run();
+
+    /** Which nodes run it. */
+    @Help("Which nodes run it.")
+    @Value.Default
+    default RunOn runOn() {
+        return RunOn.ALL;
+    }
+
+    /** The numbers to read from its output. */
+    @Help("The numbers to read from its output.")
+    List<OutputMetric> metrics();
+
+    /** Refuses an empty script, which would pass without doing anything. */
+    @Value.Check
+    default void check() {
+        checkArgument(!run().isBlank(), "run is empty");
+        Set<String> names = new HashSet<>();
+        metrics().forEach(metric -> checkArgument(names.add(metric.name()), "metrics has '%s' twice", metric.name()));
+    }
+
+    /** Starts a configuration that runs the script. */
+    static Builder running(String script) {
+        return new Builder().run(script);
+    }
+
+    /** Builds a {@link CommandConfig}. */
+    final class Builder extends ImmutableCommandConfig.Builder {}
+}

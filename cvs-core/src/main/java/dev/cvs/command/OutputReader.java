@@ -1,0 +1,106 @@
+package dev.cvs.command;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import dev.cvs.Numbers;
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one node's output for the configured metrics. */
+final class OutputReader {
+    private static final int MAX_VALUES = 10_000;
+
+    private final String node;
+    private final List<Series> series;
+    private @Nullable LogLine lastLine;
+
+    OutputReader(String node, List<OutputMetric> metrics) {
+        this.node = node;
+        series = metrics.stream().map(Series::new).toList();
+    }
+
+    static Metric declare(OutputMetric metric) {
+        return new Metric(metric.name(), metric.unit(), metric.better(), List.of());
+    }
+
+    void accept(LogLine line) {
+        if (!line.text().isBlank()) {
+            lastLine = line;
+        }
+        series.forEach(one -> one.accept(line));
+    }
+
+    Outcome finish(ProcessStatus ending) {
+        Outcome.Builder outcome = Outcome.builder();
+        ending.finding().ifPresent(finding -> outcome.addFindings(finding.shownBy(lastLine)));
+        List<String> absent = new ArrayList<>();
+        for (Series one : series) {
+            one.values.forEach(value -> outcome.addMeasurements(value.on(node)));
+            if (one.trouble != null) {
+                outcome.addFindings(one.trouble.on(node));
+            } else if (one.values.isEmpty()) {
+                absent.add(one.config.name());
+            }
+        }
+        if (ending.succeeded()) {
+            outcome.addChecked(node);
+            if (!absent.isEmpty()) {
+                String message = "no line matches the pattern of " + String.join(" or ", absent);
+                // One metric may be optional, but a command that yields none has measured nothing.
+                Finding finding = absent.size() == series.size()
+                        ? Finding.error("missing-metric", message)
+                        : Finding.warning("missing-metric", message);
+                outcome.addFindings(finding.on(node).shownBy(lastLine));
+            }
+        }
+        return outcome.build();
+    }
+
+    /** The values of one metric. */
+    private static final class Series {
+        private final OutputMetric config;
+        private final Metric metric;
+        private final Matcher matcher;
+        private final Deque<Measurement> values = new ArrayDeque<>();
+        private @Nullable Finding trouble;
+
+        Series(OutputMetric config) {
+            this.config = config;
+            metric = declare(config);
+            matcher = Pattern.compile(config.pattern()).matcher("");
+        }
+
+        void accept(LogLine line) {
+            for (matcher.reset(line.text()); matcher.find(); ) {
+                String text = Strings.nullToEmpty(matcher.group(1)).strip();
+                OptionalDouble value = Numbers.parse(text);
+                if (config.take() == OutputMetric.Take.LAST
+                        && !values.isEmpty()
+                        && Double.isFinite(values.getLast().value())) {
+                    values.removeLast();
+                }
+                if (value.isPresent() && values.size() < MAX_VALUES) {
+                    values.add(metric.measured(value.getAsDouble()).shownBy(line));
+                } else if (trouble == null) {
+                    String why = value.isEmpty()
+                            ? "its pattern matched '" + Ascii.truncate(text, 60, "...") + "', which is not a number"
+                            : "it has more than " + MAX_VALUES + " values; narrow the pattern, or set take: last";
+                    trouble = Finding.error("unreadable", metric.name() + " cannot be read: " + why)
+                            .shownBy(line);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.cvs.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.CharMatcher;
+import dev.cvs.ByteSize;
+import dev.cvs.ConfigException;
+import dev.cvs.log.LineSplitter;
+import dev.cvs.log.LogLine;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PushbackInputStream;
+import java.io.Reader;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
+
+/** Reads text as people save it, and writes files whole or not at all. */
+public final class TextFiles {
+    private static final int MAX_DOCUMENT_BYTES = 256 << 20;
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    /** Produces a file's content. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    private TextFiles() {}
+
+    /** The whole text of a file. */
+    public static String read(Path file) {
+        return read(file, MAX_DOCUMENT_BYTES);
+    }
+
+    /** The whole text of a file that may not be larger than this. */
+    public static String read(Path file, int maxBytes) {
+        try (InputStream raw = Files.newInputStream(file);
+                InputStream in = asUtf8(raw)) {
+            byte[] bytes = in.readNBytes(maxBytes + 1);
+            if (bytes.length > maxBytes) {
+                throw new ConfigException(file + ": larger than the limit of " + new ByteSize(maxBytes));
+            }
+            return CharMatcher.is('\uFEFF').trimLeadingFrom(new String(bytes, UTF_8));
+        } catch (IOException e) {
+            throw new ConfigException(file + ": " + reason(e));
+        }
+    }
+
+    /** Passes on every line of a stream of any size. */
+    public static void forEachLine(String name, InputStream raw, Consumer<LogLine> consumer) throws IOException {
+        InputStream in = asUtf8(raw);
+        LineSplitter splitter = new LineSplitter(name, consumer);
+        byte[] buffer = new byte[BUFFER_BYTES];
+        for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+            splitter.accept(buffer, 0, count);
+        }
+        splitter.finish();
+    }
+
+    /** Replaces the file in one step, so that a reader or a crash never meets half of it. */
+    public static void writeAtomically(Path file, Content content) throws IOException {
+        Path partial = file.resolveSibling("." + file.getFileName() + "." + Titles.randomToken());
+        try {
+            try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
+                BufferedOutputStream buffered = new BufferedOutputStream(out) {
+                    @Override
+                    public void close() throws IOException {
+                        flush();
+                    }
+                };
+                content.writeTo(buffered);
+                buffered.flush();
+                out.getFD().sync();
+            }
+            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    /** The cause in words. The JDK's own message is often just the path. */
+    public static String reason(IOException e) {
+        if (e instanceof NoSuchFileException) {
+            return "no such file or folder";
+        }
+        if (e instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        if (e instanceof FileAlreadyExistsException) {
+            return "a file of that name is in the way";
+        }
+        if (e instanceof FileSystemException failure && failure.getReason() != null) {
+            return failure.getReason();
+        }
+        return requireNonNullElse(e.getMessage(), e.toString());
+    }
+
+    /** Undoes gzip and UTF-16, which are told by the first bytes. */
+    private static InputStream asUtf8(InputStream raw) throws IOException {
+        PushbackInputStream in = new PushbackInputStream(raw, 4);
+        byte[] head = in.readNBytes(4);
+        in.unread(head);
+        if (head.length < 4) {
+            return in;
+        }
+        int mark = (head[0] & 0xff) << 8 | (head[1] & 0xff);
+        if (mark == 0x1f8b) {
+            return asUtf8(new GZIPInputStream(in, BUFFER_BYTES));
+        }
+        if (mark == 0xfffe || (head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0)) {
+            return new Utf8Stream(new InputStreamReader(in, StandardCharsets.UTF_16LE));
+        }
+        if (mark == 0xfeff || (head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0)) {
+            return new Utf8Stream(new InputStreamReader(in, StandardCharsets.UTF_16BE));
+        }
+        return in;
+    }
+
+    /** The characters of a reader, as UTF-8. */
+    private static final class Utf8Stream extends InputStream {
+        private final Reader reader;
+        private final ByteArrayOutputStream encoded = new ByteArrayOutputStream();
+        private final Writer encoder = new OutputStreamWriter(encoded, UTF_8);
+        private final char[] chars = new char[BUFFER_BYTES];
+        private ByteArrayInputStream ready = new ByteArrayInputStream(new byte[0]);
+
+        Utf8Stream(Reader reader) {
+            this.reader = reader;
+        }
+
+        @Override
+        public int read() throws IOException {
+            return refill().read();
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            return length == 0 ? 0 : refill().read(bytes, offset, length);
+        }
+
+        private InputStream refill() throws IOException {
+            int count;
+            while (ready.available() == 0 && (count = reader.read(chars)) > 0) {
+                encoder.write(chars, 0, count);
+                encoder.flush();
+                ready = new ByteArrayInputStream(encoded.toByteArray());
+                encoded.reset();
+            }
+            return ready;
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.cvs.internal.cluster;
+
+import dev.cvs.CancelledException;
+import dev.cvs.Durations;
+import dev.cvs.Shell;
+import dev.cvs.backend.Transport;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.State;
+import dev.cvs.internal.TextFiles;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Sends requests through a transport, keeps their timeouts, and ends on the node whatever it stops waiting for. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every path completes the call's reply, which is what callers wait on.
+final class Dispatcher implements AutoCloseable {
+    final Transport transport;
+    final Workers workers;
+
+    private final Map<Call, Future<?>> inFlight = new ConcurrentHashMap<>();
+
+    Dispatcher(Transport transport, int nodes) {
+        this.transport = transport;
+        this.workers = new Workers(nodes);
+    }
+
+    /** Returns at once. The call's reply always completes, and never exceptionally. */
+    Call send(Node node, Request request) {
+        Call call = new Call(node, request);
+        call.exit().whenComplete((code, failure) -> {
+            if (failure == null) {
+                call.exited(code);
+            } else if (!(failure instanceof CancellationException)) {
+                call.end(
+                        State.UNREACHABLE,
+                        failure instanceof IOException io ? TextFiles.reason(io) : failure.toString());
+            }
+        });
+        try {
+            inFlight.put(call, workers.send(() -> dispatch(call)));
+        } catch (RejectedExecutionException e) {
+            call.end(State.BROKEN, "the orchestrator is closed");
+        }
+        call.reply.thenRun(() -> inFlight.remove(call));
+        return call;
+    }
+
+    /** Sends one request to each node and waits for all the replies. */
+    List<Reply> sendAll(List<Node> nodes, Function<Node, Request> requests) {
+        List<Request> prepared = nodes.stream().map(requests).toList();
+        List<Call> calls = IntStream.range(0, nodes.size())
+                .mapToObj(i -> send(nodes.get(i), prepared.get(i)))
+                .toList();
+        try {
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
+            allReplies(calls).get();
+            return calls.stream().map(call -> call.reply.join()).toList();
+        } catch (InterruptedException e) {
+            cancel(calls);
+            throw CancelledException.after(e);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Ends every command that is still in flight, and waits for that. */
+    void cancelAll() {
+        cancel(List.copyOf(inFlight.keySet()));
+    }
+
+    @Override
+    public void close() {
+        transport.close();
+        workers.close();
+        inFlight.keySet().forEach(call -> call.end(State.BROKEN, "the orchestrator is closed"));
+    }
+
+    static CompletableFuture<Void> allReplies(List<Call> calls) {
+        return CompletableFuture.allOf(calls.stream().map(call -> call.reply).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private void cancel(List<Call> calls) {
+        calls.forEach(call -> abandon(call, State.STOPPED));
+        allReplies(calls).join();
+    }
+
+    private void dispatch(Call call) {
+        try {
+            transport.connect(call.node);
+            if (call.depart()) {
+                Future<?> deadline = workers.after(call.request.timeout(), () -> abandon(call, State.TIMED_OUT));
+                call.reply.thenRun(() -> deadline.cancel(false));
+                transport.run(call.node, call);
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            call.exit().completeExceptionally(e);
+        }
+    }
+
+    /** Closing a channel does not end the command behind it, so a second script is sent to do that. */
+    private void abandon(Call call, State state) {
+        if (!call.exit().completeExceptionally(new CancellationException())) {
+            return;
+        }
+        Optional.ofNullable(inFlight.get(call)).ifPresent(sender -> sender.cancel(true));
+        String limit = Durations.format(call.request.timeout());
+        String why = state == State.TIMED_OUT ? "still running after " + limit : "interrupted";
+        if (!call.sent() || call.request.marker().isEmpty()) {
+            call.end(
+                    state == State.TIMED_OUT ? State.UNREACHABLE : state,
+                    state == State.TIMED_OUT ? "no answer within " + limit : why);
+            return;
+        }
+        OptionalInt group = call.group();
+        String sweep =
+                Scripts.SWEEP + "cvs_sweep " + Shell.quote(call.request.marker().get()) + " " + Scripts.GRACE_SECONDS
+                        + (group.isPresent() ? " " + group.getAsInt() : "");
+        send(call.node, Request.housekeeping(sweep, Scripts.SWEEP_TIMEOUT))
+                .reply
+                .thenAccept(swept -> {
+                    if (swept.state() == State.UNREACHABLE) {
+                        call.end(State.UNREACHABLE, swept.problem().orElse(why));
+                    } else if (group.isEmpty() && state == State.TIMED_OUT) {
+                        call.end(State.BROKEN, "the node's shell did not start it within " + limit);
+                    } else {
+                        call.end(
+                                state,
+                                why
+                                        + swept.asChore("could not end it")
+                                                .problem()
+                                                .map(problem -> "; " + problem)
+                                                .orElse(""));
+                    }
+                });
+    }
+}

@@ -1,0 +1,52 @@
+package dev.cvs.internal.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.io.Resources;
+import dev.cvs.backend.Invocation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Arrays;
+
+/** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
+public final class Scripts {
+    /** How long a process has between SIGTERM and SIGKILL. */
+    static final int GRACE_SECONDS = 5;
+
+    /** The longest that ending processes may take on a node that answers. */
+    public static final Duration SWEEP_TIMEOUT = Duration.ofSeconds(30);
+
+    /** Defines {@code cvs_sweep}, which several of the others need. */
+    public static final String SWEEP = load(Scripts.class, "sweep.sh");
+
+    static final String START = SWEEP + load(Scripts.class, "start.sh");
+    static final String STOP = SWEEP + load(Scripts.class, "stop.sh");
+    static final String CLEAN_UP = SWEEP + load(Scripts.class, "clean-up.sh");
+    static final String POLL = load(Scripts.class, "poll.sh");
+
+    private Scripts() {}
+
+    /** A script beside the class, without comments or indentation: it crosses the network many times. */
+    public static String load(Class<?> neighbour, String name) {
+        try {
+            return Resources.readLines(Resources.getResource(neighbour, name), UTF_8).stream()
+                    .map(String::strip)
+                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                    .collect(joining("\n", "", "\n"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The script with these arguments, each of which is already a shell word. */
+    public static String withArguments(String script, Object... words) {
+        return Arrays.stream(words).map(String::valueOf).collect(joining(" ", "set -- ", "\n")) + script;
+    }
+
+    /** What {@link Invocation#LOADER} must read to run the script with this standard input. */
+    public static String loaderInput(String script, String stdin) {
+        return script.getBytes(UTF_8).length + "\n" + script + stdin;
+    }
+}

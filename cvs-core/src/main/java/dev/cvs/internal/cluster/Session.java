@@ -1,0 +1,72 @@
+package dev.cvs.internal.cluster;
+
+import dev.cvs.backend.Transport;
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** What all views of one opened cluster share: the connections, and the jobs that have yet to be cleaned up. */
+final class Session implements AutoCloseable {
+    final Cluster cluster;
+    final Dispatcher dispatcher;
+
+    private final Set<Scope> openScopes = ConcurrentHashMap.newKeySet();
+    private boolean closed;
+
+    Session(Cluster cluster, Transport transport) {
+        this.cluster = cluster;
+        this.dispatcher = new Dispatcher(transport, cluster.nodes().size());
+    }
+
+    /** Sends requests that may leave something of the job on the nodes. */
+    List<Reply> sendAll(Scope scope, List<Node> nodes, Function<Node, Request> requests) {
+        Set<Node> touchedBefore = Set.copyOf(scope.touched());
+        openScopes.add(scope);
+        nodes.forEach(scope::touch);
+        List<Reply> replies = dispatcher.sendAll(nodes, requests);
+        // A node that was never reached holds nothing, and cleaning it up would only wait for it again.
+        for (int i = 0; i < nodes.size(); i++) {
+            if (replies.get(i).sent()) {
+                scope.touch(nodes.get(i));
+            } else if (!touchedBefore.contains(nodes.get(i))) {
+                scope.cleaned(nodes.get(i));
+            }
+        }
+        return replies;
+    }
+
+    List<ExecResult> cleanUp(Scope scope) {
+        List<Node> nodes = scope.touched();
+        List<Reply> replies = dispatcher.sendAll(
+                nodes,
+                node -> Request.housekeeping(
+                        Scripts.withArguments(
+                                Scripts.CLEAN_UP, scope.folder(node), scope.jobMarker(), Scripts.GRACE_SECONDS),
+                        Scripts.SWEEP_TIMEOUT.multipliedBy(4)));
+        nodes.forEach(scope::cleaned);
+        openScopes.remove(scope);
+        return replies.stream().map(reply -> reply.asChore("cleaning up")).toList();
+    }
+
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        boolean interrupted = Thread.interrupted();
+        try {
+            dispatcher.cancelAll();
+            List.copyOf(openScopes).forEach(this::cleanUp);
+        } finally {
+            dispatcher.close();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

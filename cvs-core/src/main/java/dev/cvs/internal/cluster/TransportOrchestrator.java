@@ -1,0 +1,208 @@
+package dev.cvs.internal.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Ints;
+import dev.cvs.CvsException;
+import dev.cvs.Numbers;
+import dev.cvs.Shell;
+import dev.cvs.backend.Invocation;
+import dev.cvs.backend.Transport;
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Endpoint;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.Ranks;
+import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.Titles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The orchestrator that every {@link Transport} gets. An instance is a view: some nodes, and perhaps a job. */
+public final class TransportOrchestrator implements Orchestrator {
+    private static final int SHARED_OUTPUT = 128 << 20;
+    private static final int LEAST_OUTPUT = 64 << 10;
+    private static final int MOST_OUTPUT = 64 << 20;
+    private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 16;
+    private static final Duration START_TIMEOUT = Duration.ofMinutes(1);
+
+    private final Session session;
+    private final List<Node> nodes;
+    private final Scope scope;
+    /** Outside a job, the scope serves only detached processes; commands run at home and unmarked, as with ssh. */
+    private final boolean inJob;
+
+    private final boolean ownsSession;
+
+    private TransportOrchestrator(Session session, List<Node> nodes, Scope scope, boolean inJob, boolean ownsSession) {
+        this.session = session;
+        this.nodes = nodes;
+        this.scope = scope;
+        this.inJob = inJob;
+        this.ownsSession = ownsSession;
+    }
+
+    /** See {@link Transport#orchestrate}. */
+    public static Orchestrator open(Cluster cluster, Transport transport) {
+        Scope scope =
+                new Scope("cvs-" + Titles.randomToken(), cluster.workDir(), cluster.nodes(), List.of(cluster.env()));
+        return new TransportOrchestrator(new Session(cluster, transport), cluster.nodes(), scope, false, true);
+    }
+
+    @Override
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    @Override
+    public List<ExecResult> exec(Command command) {
+        return exec(nodes, node -> command);
+    }
+
+    @Override
+    public List<ExecResult> execEach(Map<String, Command> commands) {
+        return exec(NodeViews.among(nodes, commands.keySet()), node -> requireNonNull(commands.get(node.name())));
+    }
+
+    @Override
+    public ProcessGroup start(String name, Command command) {
+        return start(name, nodes, node -> command);
+    }
+
+    @Override
+    public ProcessGroup startEach(String name, Map<String, Command> commands) {
+        return start(
+                name, NodeViews.among(nodes, commands.keySet()), node -> requireNonNull(commands.get(node.name())));
+    }
+
+    @Override
+    public ProcessGroup startRanks(String name, Ranks ranks) {
+        Orchestrator job = new TransportOrchestrator(session, nodes, scope, true, false);
+        return new Mpirun(job, scope.env, node -> Mpirun.sshTo(node, session.cluster)).start(name, ranks);
+    }
+
+    @Override
+    public Endpoint reach(String node, int port) {
+        try {
+            return session.dispatcher.transport.reach(
+                    NodeViews.select(nodes, List.of(node)).get(0), port);
+        } catch (IOException e) {
+            throw new CvsException("cannot reach port " + port + " of " + node + ": " + TextFiles.reason(e), e);
+        }
+    }
+
+    @Override
+    public List<ExecResult> upload(Path source, String destination) {
+        return transfer().upload(source, destination);
+    }
+
+    @Override
+    public List<ExecResult> download(String source, Path folder) {
+        return transfer().download(source, folder);
+    }
+
+    @Override
+    public Orchestrator on(List<String> names) {
+        return new TransportOrchestrator(session, NodeViews.select(nodes, names), scope, inJob, false);
+    }
+
+    @Override
+    public Orchestrator host() {
+        return this;
+    }
+
+    @Override
+    public Orchestrator forJob(String jobId, Map<String, String> env) {
+        Scope job = new Scope(
+                jobId, session.cluster.workDir(), nodes, List.of(session.cluster.env(), ImmutableMap.copyOf(env)));
+        return new TransportOrchestrator(session, nodes, job, true, false);
+    }
+
+    @Override
+    public List<ExecResult> cleanUp() {
+        return session.cleanUp(scope);
+    }
+
+    @Override
+    public void close() {
+        if (ownsSession) {
+            session.close();
+        }
+    }
+
+    private List<ExecResult> exec(List<Node> targets, Function<Node, Command> commands) {
+        int shared = (int) Math.min(SHARED_OUTPUT, Runtime.getRuntime().maxMemory() / 8);
+        int share = Ints.constrainToRange(shared / Math.max(1, targets.size()), LEAST_OUTPUT, MOST_OUTPUT);
+        return send(targets, node -> {
+                    Command command = commands.apply(node);
+                    int limit = command.outputLimit()
+                            .map(size -> (int) Math.min(size.bytes(), LARGEST_ARRAY))
+                            .orElse(share);
+                    return request(node, command, Scope.withVariables(scope.env, command), inJob)
+                            .keeping(limit);
+                })
+                .stream()
+                .map(Reply::result)
+                .toList();
+    }
+
+    private List<Reply> send(List<Node> targets, Function<Node, Request> requests) {
+        return inJob ? session.sendAll(scope, targets, requests) : session.dispatcher.sendAll(targets, requests);
+    }
+
+    private Request request(Node node, Command command, String script, boolean enter) {
+        String marker = scope.nextCommandMarker(node);
+        String setUp = (enter ? scope.enter(node) : "") + "export " + marker + "; ";
+        Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
+        boolean probe = command.probe() && command.stdin().isEmpty();
+        if (probe || !enter) {
+            return new Request(setUp, script, command.stdin(), probe, timeout, LEAST_OUTPUT, Optional.of(marker));
+        }
+        // /proc shows the environment that a program began with, so only a fresh bash and its subshells carry the
+        // markers.
+        String fresh = "exec \"$BASH\" -c " + Shell.quote(Invocation.LOADER);
+        return new Request(
+                setUp,
+                fresh,
+                Scripts.loaderInput(script, command.stdin()),
+                false,
+                timeout,
+                LEAST_OUTPUT,
+                Optional.of(marker));
+    }
+
+    private ProcessGroup start(String name, List<Node> targets, Function<Node, Command> commands) {
+        Scope.checkName("process name", name);
+        List<Reply> replies = session.sendAll(scope, targets, node -> {
+            Command command = commands.apply(node);
+            String seconds = command.timeout()
+                    .map(timeout -> Numbers.format(timeout.toMillis() / 1000.0))
+                    .orElse("''");
+            String script = Scripts.withArguments(
+                    Scripts.START, name, seconds, Scripts.GRACE_SECONDS, Shell.quote(Invocation.LOADER));
+            String input = Scripts.loaderInput(Scope.withVariables(scope.env, command), command.stdin());
+            return request(node, Command.of(script).withStdin(input).withTimeout(START_TIMEOUT), script, true);
+        });
+        return new DetachedGroup(session, scope, name, targets, replies);
+    }
+
+    private FileTransfer transfer() {
+        return new FileTransfer(
+                session.dispatcher,
+                nodes,
+                (targets, scripts) -> send(
+                        targets,
+                        node -> Request.housekeeping(scripts.apply(node), Command.DEFAULT_TIMEOUT)
+                                .keeping(MOST_OUTPUT)
+                                .after(inJob ? scope.enter(node) : "")));
+    }
+}

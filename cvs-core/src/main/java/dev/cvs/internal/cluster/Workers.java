@@ -1,0 +1,85 @@
+package dev.cvs.internal.cluster;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The threads of one orchestrator. A few dozen serve any number of nodes, because a thread only sends a command and
+ * does not wait for it. When all are stuck, on dead nodes for instance, more are added so that the others go on.
+ */
+final class Workers implements AutoCloseable {
+    private static final int USUAL_THREADS = 64;
+    private static final int TRANSFER_THREADS = 32;
+    private static final int MOST_THREADS = 1024;
+    private static final long STALL_MILLIS = 500;
+
+    private final int usual;
+    private final ThreadPoolExecutor senders;
+    private final ThreadPoolExecutor transfers;
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads("timer"));
+    private long completedAtLastLook;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The look runs until the timer is shut down.
+    Workers(int nodes) {
+        usual = Math.min(USUAL_THREADS, nodes + 2);
+        senders = pool(usual, "send");
+        transfers = pool(TRANSFER_THREADS, "transfer");
+        timer.setRemoveOnCancelPolicy(true);
+        timer.scheduleWithFixedDelay(this::relieveStall, STALL_MILLIS, STALL_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    Future<?> send(Runnable task) {
+        return senders.submit(task);
+    }
+
+    <T> Future<T> transfer(Callable<T> task) {
+        return transfers.submit(task);
+    }
+
+    /** Runs the task on a sender, since it may block and the timer must not. */
+    Future<?> after(Duration delay, Runnable task) {
+        return timer.schedule(() -> senders.execute(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void close() {
+        for (ExecutorService pool : List.of(timer, senders, transfers)) {
+            pool.shutdownNow();
+            boolean unused = Uninterruptibles.awaitTerminationUninterruptibly(pool, Duration.ofSeconds(2));
+        }
+    }
+
+    private void relieveStall() {
+        long completed = senders.getCompletedTaskCount();
+        if (senders.getQueue().isEmpty()) {
+            senders.setCorePoolSize(usual);
+        } else if (completed == completedAtLastLook) {
+            senders.setCorePoolSize(Math.min(MOST_THREADS, 2 * senders.getCorePoolSize()));
+        }
+        completedAtLastLook = completed;
+    }
+
+    private static ThreadPoolExecutor pool(int size, String name) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                size, MOST_THREADS, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads(name));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
+    }
+
+    private static ThreadFactory threads(String name) {
+        return new ThreadFactoryBuilder()
+                .setNameFormat("cvs-" + name + "-%d")
+                .setDaemon(true)
+                .build();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.cvs.internal.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableMap;
+import dev.cvs.CvsException;
+import dev.cvs.Secret;
+import dev.cvs.internal.Suggestions;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Turns a {@link Tree} into a typed value. It goes on after a mistake; an empty answer means that one was noted. */
+final class Binder {
+    private final Problems problems;
+    private final Path folder;
+    private final Map<Class<?>, Shape> shapes = new HashMap<>();
+    private final Map<Class<?>, Optional<Function<String, Object>>> parsers = new HashMap<>();
+
+    /** A relative path on the runner is taken from the folder. */
+    Binder(Problems problems, Path folder) {
+        this.problems = problems;
+        this.folder = folder;
+    }
+
+    static Binder forFile(Path file, Problems problems) {
+        return new Binder(problems, requireNonNullElse(file.getParent(), Path.of("")));
+    }
+
+    /** The name says in messages what the value is. */
+    <T> Optional<T> bind(Tree tree, Class<T> type, String name) {
+        return value(tree, type, name).map(type::cast);
+    }
+
+    /** The tree as a mapping; nothing at all counts as an empty one. */
+    Optional<Tree.Mapping> mapping(Tree tree, String name) {
+        if (tree instanceof Tree.Empty) {
+            return Optional.of(Tree.Mapping.empty(tree.place()));
+        }
+        return tree instanceof Tree.Mapping mapping ? Optional.of(mapping) : mismatch(tree, name, "keys and values");
+    }
+
+    private Optional<Object> value(Tree tree, Type type, String name) {
+        if (type instanceof ParameterizedType generic) {
+            Type[] arguments = generic.getActualTypeArguments();
+            if (generic.getRawType() == List.class) {
+                return list(tree, arguments[0], name);
+            }
+            if (generic.getRawType() == Map.class && arguments[0] == String.class) {
+                return mapping(tree, name).flatMap(mapping -> map(mapping, arguments[1]));
+            }
+        }
+        if (!(type instanceof Class<?> plain)) {
+            throw new CvsException(name + " has the type " + type + ", which cannot be read from a file");
+        }
+        if (plain == Tree.class) {
+            return Optional.of(tree);
+        }
+        if (plain == Secret.class && tree instanceof Tree.Mapping) {
+            return bind(tree, SecretSource.class, name).flatMap(source -> problems.attempt(tree.place(), source::read));
+        }
+        Optional<Function<String, Object>> parser = parsers.computeIfAbsent(plain, Scalars::parserFor);
+        return parser.isPresent()
+                ? scalar(tree, parser.get(), name)
+                : mapping(tree, name)
+                        .flatMap(mapping -> object(mapping, shapes.computeIfAbsent(plain, Shape::new), name));
+    }
+
+    private Optional<Object> scalar(Tree tree, Function<String, Object> parser, String name) {
+        if (!(tree instanceof Tree.Scalar scalar)) {
+            return mismatch(tree, name, "a single value");
+        }
+        try {
+            checkArgument(scalar.text().indexOf('\0') < 0, "it holds a NUL character");
+            Object value = parser.apply(scalar.text());
+            return Optional.of(value instanceof Path path ? onRunner(path) : value);
+        } catch (IllegalArgumentException e) {
+            problems.add(tree.place(), name + ": " + e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private Path onRunner(Path path) {
+        if (path.startsWith("~")) {
+            String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+            return Path.of(home + path.toString().substring(1));
+        }
+        return folder.resolve(path);
+    }
+
+    private Optional<Object> list(Tree tree, Type itemType, String name) {
+        List<Tree> items = Tree.items(tree);
+        List<Object> values = new ArrayList<>();
+        items.forEach(item -> value(item, itemType, name).ifPresent(values::add));
+        return values.size() == items.size() ? Optional.of(List.copyOf(values)) : Optional.empty();
+    }
+
+    private Optional<Object> map(Tree.Mapping mapping, Type valueType) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        mapping.entries()
+                .forEach((key, entry) ->
+                        value(entry.value(), valueType, key).ifPresent(value -> values.put(key, value)));
+        return values.size() == mapping.entries().size() ? Optional.of(ImmutableMap.copyOf(values)) : Optional.empty();
+    }
+
+    private Optional<Object> object(Tree.Mapping mapping, Shape shape, String name) {
+        Map<String, Object> values = new LinkedHashMap<>();
+        List<String> complaints = new ArrayList<>();
+        boolean whole = true;
+        for (Map.Entry<String, Tree.Entry> entry : mapping.entries().entrySet()) {
+            Shape.Key key = shape.keys().get(entry.getKey());
+            if (key != null) {
+                Optional<Object> value = value(entry.getValue().value(), key.valueType(), key.name());
+                value.ifPresent(present -> values.put(key.name(), present));
+                whole &= value.isPresent();
+            } else if (!entry.getKey().startsWith("_")) {
+                String complaint =
+                        Suggestions.unknown("key", entry.getKey(), shape.keys().keySet());
+                complaints.add(complaint);
+                problems.add(entry.getValue().place(), complaint);
+            }
+        }
+        for (Shape.Key key : shape.keys().values()) {
+            if (key.required() && mapping.get(key.name()).isEmpty()) {
+                whole = false;
+                // A mistyped key is one mistake, not two.
+                if (complaints.stream().noneMatch(complaint -> complaint.endsWith("'" + key.name() + "'?"))) {
+                    problems.add(mapping.place(), name + " needs the key '" + key.name() + "'");
+                }
+            }
+        }
+        return whole ? create(mapping, shape, values) : Optional.empty();
+    }
+
+    private Optional<Object> create(Tree.Mapping mapping, Shape shape, Map<String, Object> values) {
+        try {
+            return Optional.of(shape.create(values));
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            String message = requireNonNullElse(e.getMessage(), e.toString());
+            // By convention such a message starts with the key at fault.
+            problems.add(mapping.placeOf(message.replaceFirst("(?s)\\W.*", "")), message);
+            return Optional.empty();
+        }
+    }
+
+    private <T> Optional<T> mismatch(Tree tree, String name, String expected) {
+        problems.add(tree.place(), name + " takes " + expected + ", but has " + tree.kind());
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.cvs.internal.config;
+
+import dev.cvs.ConfigException;
+import dev.cvs.HostList;
+import dev.cvs.Plugins;
+import dev.cvs.cluster.Cluster;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a cluster file. */
+public final class ClusterFile {
+    private ClusterFile() {}
+
+    /** See {@link Cluster#read}. */
+    public static Cluster read(Path file, Plugins plugins) {
+        Problems problems = new Problems();
+        Binder binder = Binder.forFile(file, problems);
+        return problems.resolve(binder.mapping(TreeParser.read(file, problems), "a cluster file")
+                .flatMap(root -> {
+                    if (root.get("orchestrator").orElse(null) instanceof Tree.Scalar name) {
+                        problems.attempt(name.place(), () -> plugins.backEnd(name.text()));
+                    }
+                    return binder.bind(withNodesExpanded(root, problems), Cluster.class, "a cluster file");
+                }));
+    }
+
+    /** Rewrites every host list, bare or as the name of an entry, into one entry for each node. */
+    private static Tree.Mapping withNodesExpanded(Tree.Mapping root, Problems problems) {
+        Optional<Tree> given = root.get("nodes");
+        if (given.isEmpty()) {
+            return root;
+        }
+        List<Tree> nodes = new ArrayList<>();
+        for (Tree item : Tree.items(given.get())) {
+            Tree.Mapping entry = item instanceof Tree.Mapping mapping
+                    ? mapping
+                    : Tree.Mapping.empty(item.place()).with("name", item);
+            if (entry.get("name").orElse(null) instanceof Tree.Scalar list) {
+                // A stand-in name lets the entry's other keys be checked too.
+                List<String> names = problems.attempt(list.place(), () -> HostList.expand(list.text()))
+                        .orElse(List.of("invalid" + nodes.size()));
+                if (names.size() > 1
+                        && (entry.get("address").isPresent()
+                                || entry.get("peer_address").isPresent())) {
+                    problems.add(
+                            list.place(), "'" + list.text() + "' names several nodes, which cannot share an address");
+                }
+                names.forEach(name -> nodes.add(entry.with("name", new Tree.Scalar(list.place(), name))));
+            } else {
+                nodes.add(entry);
+            }
+            if (nodes.size() > HostList.MAX_HOSTS) {
+                throw new ConfigException(item.place() + ": more than " + HostList.MAX_HOSTS + " nodes");
+            }
+        }
+        return root.with("nodes", new Tree.Sequence(root.placeOf("nodes"), nodes));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.cvs.internal.config;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.cvs.ConfigException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Collects what is wrong with a file, so that the user hears all of it at once. */
+final class Problems {
+    private static final int MAX_LISTED = 200;
+
+    private record Problem(Place place, String message) {}
+
+    // A set, because every cell of a matrix meets the same mistake.
+    private final Set<Problem> found = new LinkedHashSet<>();
+
+    void add(Place place, String message) {
+        found.add(new Problem(place, message));
+    }
+
+    /** Runs a step that refuses bad input by throwing, and notes a refusal. */
+    <T> Optional<T> attempt(Place place, Supplier<T> step) {
+        try {
+            return Optional.of(step.get());
+        } catch (IllegalArgumentException | ConfigException e) {
+            add(place, requireNonNullElse(e.getMessage(), e.toString()));
+            return Optional.empty();
+        }
+    }
+
+    /** Returns the value if nothing was wrong. */
+    <T> T resolve(Optional<T> value) {
+        throwIfAny();
+        return value.orElseThrow();
+    }
+
+    void throwIfAny() {
+        if (found.isEmpty()) {
+            return;
+        }
+        List<String> lines = found.stream()
+                .sorted(Comparator.comparing(
+                                (Problem problem) -> problem.place().source())
+                        .thenComparingInt(problem -> problem.place().line()))
+                .limit(MAX_LISTED)
+                .map(problem -> problem.place() + ": " + problem.message())
+                .collect(toCollection(ArrayList::new));
+        if (found.size() > MAX_LISTED) {
+            lines.add("and " + (found.size() - MAX_LISTED) + " more");
+        }
+        throw new ConfigException(lines);
+    }
+}

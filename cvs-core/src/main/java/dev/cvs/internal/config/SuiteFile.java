@@ -1,0 +1,192 @@
+package dev.cvs.internal.config;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.io.MoreFiles;
+import dev.cvs.HostList;
+import dev.cvs.Plugins;
+import dev.cvs.internal.Suggestions;
+import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Threshold;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.Workload;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads a suite file. A job with a matrix becomes one {@link JobSpec} for each cell. */
+public final class SuiteFile {
+    private record Document(Optional<String> name, Tree jobs) {}
+
+    /** The keys of a job. Those typed as trees are read apart, so that a mistake in one key hides none in another. */
+    private record Entry(
+            Optional<String> name,
+            String type,
+            List<String> nodes,
+            Optional<Duration> timeout,
+            Optional<Duration> idleTimeout,
+            Map<String, String> env,
+            Map<String, String> labels,
+            List<String> needs,
+            List<String> watch,
+            Optional<Tree> matrix,
+            Optional<Tree> config,
+            Optional<Tree> thresholds) {}
+
+    private final Problems problems;
+    private final Binder binder;
+    private final Plugins plugins;
+    private final Set<String> earlierNames = new LinkedHashSet<>();
+    private final Set<String> titles = new HashSet<>();
+
+    private SuiteFile(Problems problems, Binder binder, Plugins plugins) {
+        this.problems = problems;
+        this.binder = binder;
+        this.plugins = plugins;
+    }
+
+    /** See {@link Suite#read}. */
+    public static Suite read(Path file, Plugins plugins) {
+        Problems problems = new Problems();
+        Binder binder = Binder.forFile(file, problems);
+        Tree root = TreeParser.read(file, problems);
+        Optional<Document> document = binder.bind(root, Document.class, "a suite file");
+        SuiteFile reader = new SuiteFile(problems, binder, plugins);
+        List<JobSpec> jobs = new ArrayList<>();
+        if (root instanceof Tree.Mapping mapping) {
+            for (Tree job : mapping.get("jobs").map(Tree::items).orElse(List.of())) {
+                binder.mapping(job, "a job").map(reader::cells).ifPresent(jobs::addAll);
+            }
+        }
+        String name = problems.resolve(document).name().orElse(MoreFiles.getNameWithoutExtension(file));
+        return problems.resolve(problems.attempt(root.place(), () -> Suite.of(name, jobs)));
+    }
+
+    private List<JobSpec> cells(Tree.Mapping job) {
+        Optional<JobSpec.Builder> common =
+                binder.bind(job, Entry.class, "a job").map(entry -> common(entry, job));
+        job.get("name").or(() -> job.get("type")).ifPresent(name -> {
+            if (name instanceof Tree.Scalar scalar) {
+                earlierNames.add(scalar.text());
+            }
+        });
+        List<ThresholdFile.Located> thresholds = job.get("thresholds")
+                .map(tree -> ThresholdFile.read(tree, binder, problems))
+                .orElse(List.of());
+        if (!(job.get("type").orElse(null) instanceof Tree.Scalar type)) {
+            return List.of();
+        }
+        return problems.<TrainingJobFactory<?>>attempt(type.place(), () -> plugins.jobType(type.text()))
+                .map(factory -> cells(job, factory, common, thresholds))
+                .orElse(List.of());
+    }
+
+    private JobSpec.Builder common(Entry entry, Tree.Mapping job) {
+        JobSpec.Builder spec = new JobSpec.Builder()
+                .name(entry.name().orElse(entry.type()))
+                .origin(job.place().toString())
+                .idleTimeout(entry.idleTimeout())
+                .env(entry.env())
+                .labels(entry.labels())
+                .needs(entry.needs())
+                .watch(entry.watch());
+        entry.timeout().ifPresent(spec::timeout);
+        if (job.get("nodes").isPresent()) {
+            problems.attempt(job.placeOf("nodes"), () -> HostList.expand(String.join(",", entry.nodes())))
+                    .ifPresent(spec::nodes);
+        }
+        entry.watch().forEach(watcher -> problems.attempt(job.placeOf("watch"), () -> plugins.watcher(watcher)));
+        for (String needed : entry.needs()) {
+            if (!earlierNames.contains(needed)) {
+                problems.add(
+                        job.placeOf("needs"), "needs: " + Suggestions.unknown("earlier job", needed, earlierNames));
+            }
+        }
+        return spec;
+    }
+
+    private <C> List<JobSpec> cells(
+            Tree.Mapping job,
+            TrainingJobFactory<C> factory,
+            Optional<JobSpec.Builder> common,
+            List<ThresholdFile.Located> thresholds) {
+        Optional<Tree.Mapping> config = section(job, "config");
+        Optional<Tree.Mapping> matrix = section(job, "matrix");
+        if (config.isEmpty() || matrix.isEmpty()) {
+            return List.of();
+        }
+        List<List<Matrix.Setting>> cells =
+                new Matrix(new Shape(factory.configClass()).keys().keySet(), problems).cells(matrix.get());
+        Set<ThresholdFile.Located> unused = new LinkedHashSet<>(thresholds);
+        List<JobSpec> specs = new ArrayList<>();
+        for (List<Matrix.Setting> cell : cells) {
+            Map<String, String> labels = new LinkedHashMap<>();
+            cell.forEach(setting -> labels.put(setting.label(), setting.text()));
+            Optional<C> typed = binder.bind(withSettings(config.get(), cell), factory.configClass(), "config");
+            if (typed.isEmpty()) {
+                unused.clear();
+                continue;
+            }
+            List<Metric> metrics = factory.metrics(typed.get());
+            List<Threshold> gates = new ArrayList<>();
+            for (ThresholdFile.Located located : thresholds) {
+                if (!located.fits(metrics, labels.keySet(), problems)) {
+                    unused.remove(located);
+                    continue;
+                }
+                ThresholdRules.inCell(located.threshold(), labels).ifPresent(gate -> {
+                    gates.add(gate);
+                    unused.remove(located);
+                });
+            }
+            common.flatMap(shared -> problems.attempt(
+                            job.place(), () -> spec(shared, new Workload<>(factory, typed.get()), cell, gates)))
+                    .ifPresent(specs::add);
+        }
+        unused.forEach(located -> problems.add(located.tree().place(), "'where' matches no cell of the matrix"));
+        return specs;
+    }
+
+    private JobSpec spec(
+            JobSpec.Builder shared, Workload<?> workload, List<Matrix.Setting> cell, List<Threshold> gates) {
+        JobSpec plain = shared.workload(workload).build();
+        Map<String, String> env = new LinkedHashMap<>(plain.env());
+        Map<String, String> labels = new LinkedHashMap<>(plain.labels());
+        for (Matrix.Setting setting : cell) {
+            labels.put(setting.label(), setting.text());
+            setting.variable().ifPresent(variable -> env.put(variable, setting.text()));
+        }
+        JobSpec spec = new JobSpec.Builder()
+                .from(plain)
+                .env(env)
+                .labels(labels)
+                .thresholds(gates)
+                .build();
+        checkArgument(titles.add(spec.title()), "there is already a job named '%s'", spec.title());
+        return spec;
+    }
+
+    private Optional<Tree.Mapping> section(Tree.Mapping job, String key) {
+        return binder.mapping(job.get(key).orElse(new Tree.Empty(job.place())), key);
+    }
+
+    private static Tree.Mapping withSettings(Tree.Mapping config, List<Matrix.Setting> cell) {
+        Tree.Mapping changed = config;
+        for (Matrix.Setting setting : cell) {
+            if (setting.variable().isEmpty()) {
+                changed = changed.withPath(setting.label(), setting.value());
+            }
+        }
+        return changed;
+    }
+}

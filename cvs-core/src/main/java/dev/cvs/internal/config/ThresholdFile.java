@@ -1,0 +1,73 @@
+package dev.cvs.internal.config;
+
+import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Threshold;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads thresholds, given in place or in a file of their own, and checks them against the declared metrics. */
+public final class ThresholdFile {
+    /** A threshold with the place where it was written. */
+    record Located(Threshold threshold, Tree.Mapping tree) {
+        /** Notes what keeps it from ever matching. The cell's labels are valid in {@code where} too. */
+        boolean fits(List<Metric> metrics, Set<String> cellLabels, Problems problems) {
+            List<String> faults = ThresholdRules.problems(threshold, metrics, cellLabels);
+            faults.forEach(fault -> problems.add(tree.place(), fault));
+            return faults.isEmpty();
+        }
+    }
+
+    private record Document(Tree thresholds) {}
+
+    private ThresholdFile() {}
+
+    /** Reads a file that holds a list of thresholds, bare or under the key {@code thresholds}. */
+    public static List<Threshold> read(Path file, List<Metric> metrics) {
+        Problems problems = new Problems();
+        List<Located> thresholds = read(file, problems);
+        thresholds.forEach(located -> located.fits(metrics, Set.of(), problems));
+        problems.throwIfAny();
+        return thresholds.stream().map(Located::threshold).toList();
+    }
+
+    /** Reads the value of a job's {@code thresholds}: each item is a threshold or the name of a file. */
+    static List<Located> read(Tree tree, Binder binder, Problems problems) {
+        List<Located> thresholds = new ArrayList<>();
+        for (Tree item : Tree.items(tree)) {
+            if (item instanceof Tree.Scalar) {
+                binder.bind(item, Path.class, "thresholds")
+                        .flatMap(file -> problems.attempt(item.place(), () -> read(file, problems)))
+                        .ifPresent(thresholds::addAll);
+            } else {
+                one(item, binder).ifPresent(thresholds::add);
+            }
+        }
+        return thresholds;
+    }
+
+    private static List<Located> read(Path file, Problems problems) {
+        Binder binder = Binder.forFile(file, problems);
+        Tree root = TreeParser.read(file, problems);
+        Optional<List<Tree>> items =
+                root instanceof Tree.Mapping mapping && mapping.get("metric").isEmpty()
+                        ? binder.bind(root, Document.class, "a thresholds file")
+                                .map(document -> Tree.items(document.thresholds()))
+                        : Optional.of(Tree.items(root));
+        if (items.filter(List::isEmpty).isPresent()) {
+            problems.add(root.place(), "the file holds no thresholds");
+        }
+        return items.orElse(List.of()).stream()
+                .flatMap(item -> one(item, binder).stream())
+                .toList();
+    }
+
+    private static Optional<Located> one(Tree item, Binder binder) {
+        return binder.mapping(item, "a threshold")
+                .flatMap(mapping -> binder.bind(mapping, Threshold.class, "a threshold")
+                        .map(threshold -> new Located(threshold, mapping)));
+    }
+}

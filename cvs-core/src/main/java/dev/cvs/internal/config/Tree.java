@@ -1,0 +1,83 @@
+package dev.cvs.internal.config;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A YAML or JSON value that remembers its place. Scalars keep the text that was typed; the target decides its type. */
+sealed interface Tree {
+    Place place();
+
+    /** What kind of value it is, for messages. */
+    String kind();
+
+    record Scalar(Place place, String text) implements Tree {
+        @Override
+        public String kind() {
+            return "a single value";
+        }
+    }
+
+    record Empty(Place place) implements Tree {
+        @Override
+        public String kind() {
+            return "nothing";
+        }
+    }
+
+    record Sequence(Place place, List<Tree> items) implements Tree {
+        @Override
+        public String kind() {
+            return "a list";
+        }
+    }
+
+    /** A key's own place, with its value. */
+    record Entry(Place place, Tree value) {}
+
+    record Mapping(Place place, Map<String, Entry> entries) implements Tree {
+        static Mapping empty(Place place) {
+            return new Mapping(place, Map.of());
+        }
+
+        @Override
+        public String kind() {
+            return "keys and values";
+        }
+
+        Optional<Tree> get(String key) {
+            return Optional.ofNullable(entries.get(key)).map(Entry::value);
+        }
+
+        /** The key's place, or the mapping's own if the key is absent. */
+        Place placeOf(String key) {
+            return Optional.ofNullable(entries.get(key)).map(Entry::place).orElse(place);
+        }
+
+        Mapping with(String key, Tree value) {
+            Map<String, Entry> changed = new LinkedHashMap<>(entries);
+            changed.put(key, new Entry(value.place(), value));
+            return new Mapping(place, changed);
+        }
+
+        /** Sets a value at a path such as {@code checkpoint.interval}, making the mappings on the way. */
+        Mapping withPath(String path, Tree value) {
+            int dot = path.indexOf('.');
+            if (dot < 0) {
+                return with(path, value);
+            }
+            String key = path.substring(0, dot);
+            Mapping child = get(key).orElse(null) instanceof Mapping existing ? existing : empty(value.place());
+            return with(key, child.withPath(path.substring(dot + 1), value));
+        }
+    }
+
+    /** The items of a list. A lone value counts as a list of one. */
+    static List<Tree> items(Tree tree) {
+        if (tree instanceof Sequence sequence) {
+            return sequence.items();
+        }
+        return tree instanceof Empty ? List.of() : List.of(tree);
+    }
+}

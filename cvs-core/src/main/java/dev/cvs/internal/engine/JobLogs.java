@@ -1,0 +1,76 @@
+package dev.cvs.internal.engine;
+
+import com.google.common.collect.Lists;
+import dev.cvs.internal.TextFiles;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LogLine;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One job's part of the run folder. */
+final class JobLogs {
+    private final Optional<Path> runFolder;
+    private final String name;
+    private final Consumer<String> warnings;
+    private final Set<String> logs = new LinkedHashSet<>();
+
+    JobLogs(Optional<Path> runFolder, String name, Consumer<String> warnings) {
+        this.runFolder = runFolder;
+        this.name = name;
+        this.warnings = warnings;
+    }
+
+    /** The file is opened anew each time, since a thousand nodes' logs would use up the file descriptors. */
+    synchronized void append(String log, byte[] bytes) {
+        if ((!logs.add(log) && bytes.length == 0) || runFolder.isEmpty()) {
+            return;
+        }
+        try {
+            Path folder = Files.createDirectories(runFolder.get().resolve(name));
+            try (OutputStream out = new FileOutputStream(folder.resolve(log).toFile(), true)) {
+                out.write(bytes);
+            }
+        } catch (IOException e) {
+            warnings.accept("the logs in " + name + " are not whole: " + TextFiles.reason(e));
+        }
+    }
+
+    /** The logs, relative to the run folder. */
+    synchronized List<String> files() {
+        return runFolder.isEmpty()
+                ? List.of()
+                : logs.stream().map(log -> name + "/" + log).toList();
+    }
+
+    /** The outcome with its evidence pointing into the run folder. */
+    synchronized Outcome located(Outcome outcome) {
+        return Outcome.builder()
+                .from(outcome)
+                .measurements(Lists.transform(
+                        outcome.measurements(),
+                        measurement -> measurement
+                                .evidence()
+                                .map(this::located)
+                                .map(measurement::shownBy)
+                                .orElse(measurement)))
+                .findings(Lists.transform(
+                        outcome.findings(),
+                        finding -> finding.evidence()
+                                .map(this::located)
+                                .map(finding::shownBy)
+                                .orElse(finding)))
+                .build();
+    }
+
+    private LogLine located(LogLine line) {
+        return logs.contains(line.file()) ? new LogLine(name + "/" + line.file(), line.line(), line.text()) : line;
+    }
+}

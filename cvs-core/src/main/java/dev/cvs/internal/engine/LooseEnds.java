@@ -1,0 +1,68 @@
+package dev.cvs.internal.engine;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.State;
+import dev.cvs.job.Outcome;
+import dev.cvs.result.Finding;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What the engine saw go wrong and the job did not report. It keeps a careless job type from passing a bad node. */
+final class LooseEnds {
+    private LooseEnds() {}
+
+    /** Findings for processes that failed unremarked, and for a missed deadline that the job blamed on nobody. */
+    static List<Finding> of(Outcome outcome, List<ProcessStatus> endings, Optional<String> missedDeadline) {
+        List<Finding> blocking =
+                outcome.findings().stream().filter(Finding::blocks).toList();
+        List<Finding> findings = new ArrayList<>();
+        boolean hung = endings.stream().anyMatch(ending -> ending.state() == State.TIMED_OUT);
+        boolean lost = endings.stream().anyMatch(ending -> ending.state() == State.UNREACHABLE);
+        boolean reported = blocking.stream().anyMatch(finding -> finding.code().equals(Finding.TIMEOUT));
+        // Waiting for a node that is out of reach is no evidence of a hang.
+        if ((missedDeadline.isPresent() || hung) && !reported && (hung || !lost)) {
+            findings.add(Finding.fail(Finding.TIMEOUT, missedDeadline.orElse("a process passed its deadline")));
+        }
+        boolean inDoubt = !findings.isEmpty()
+                || blocking.stream().anyMatch(finding -> finding.node().isEmpty());
+        Set<String> named =
+                blocking.stream().flatMap(finding -> finding.node().stream()).collect(toCollection(HashSet::new));
+        Set<String> vouchedFor = new HashSet<>(outcome.checked());
+        outcome.measurements().forEach(measurement -> measurement.node().ifPresent(vouchedFor::add));
+        for (ProcessStatus ending : endings) {
+            // Where the job has blamed another node and does not vouch for this one, its failure may be a victim's.
+            boolean couldPass = !inDoubt && (blocking.isEmpty() || vouchedFor.contains(ending.node()));
+            boolean noteworthy = ending.state() == State.UNREACHABLE || (couldPass && ending.state() != State.STOPPED);
+            if (ending.ended() && !ending.succeeded() && noteworthy && named.add(ending.node())) {
+                ending.finding().ifPresent(findings::add);
+            }
+        }
+        return findings;
+    }
+
+    /** Findings for nodes on which something may have been left behind. */
+    static List<Finding> afterCleanUp(Outcome outcome, List<ExecResult> cleanUps) {
+        Set<String> knownLost = outcome.findings().stream()
+                .filter(finding -> finding.code().equals("unreachable"))
+                .flatMap(finding -> finding.node().stream())
+                .collect(toSet());
+        return cleanUps.stream()
+                .filter(result -> !result.succeeded())
+                .map(result -> {
+                    String message = "processes or files of this job may remain: "
+                            + result.problem().orElse(result.explain());
+                    return (knownLost.contains(result.node())
+                                    ? Finding.warning("cleanup", message)
+                                    : Finding.error("cleanup", message))
+                            .on(result.node());
+                })
+                .toList();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.cvs.internal.engine;
+
+import com.google.common.collect.Sets;
+import dev.cvs.HostList;
+import dev.cvs.cluster.Node;
+import dev.cvs.internal.Titles;
+import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.job.Outcome;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.SuiteRunner;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One run of a suite: its jobs in order, each on the nodes that passed what it needs. */
+public final class SuiteRun {
+    private final RunSetup setup;
+    private final Suite suite;
+    private final Instant started;
+    private final String token = Titles.randomToken();
+    private final List<JobResult> results = new ArrayList<>();
+    private final RunFolder folder;
+    private boolean interrupted;
+
+    /** Claims the run folder. */
+    public SuiteRun(RunSetup setup, Suite suite) {
+        this.setup = setup;
+        this.suite = suite;
+        started = setup.clock().now();
+        folder = RunFolder.claim(setup.folder(), suite);
+    }
+
+    /** See {@link SuiteRunner#run}. */
+    public RunResult run() {
+        ShutdownGuard guard = ShutdownGuard.install(setup.orchestrator());
+        try {
+            for (JobSpec job : suite.jobs()) {
+                folder.save(() -> result(false));
+                JobResult result = run(job);
+                results.add(result);
+                setup.tell(listener -> listener.jobFinished(result));
+            }
+            boolean complete = !interrupted;
+            // A file channel refuses to work for an interrupted thread, and a reporter may use one.
+            interrupted |= Thread.interrupted();
+            folder.writeReports(setup.plugins().reporters(), () -> result(complete));
+            folder.save(() -> result(complete));
+            return result(complete);
+        } finally {
+            guard.close();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private JobResult run(JobSpec job) {
+        Instant began = setup.clock().now();
+        List<String> asked = Node.names(setup.nodesOf(job));
+        List<String> eligible =
+                asked.stream().filter(node -> passedNeeds(job, node)).toList();
+        List<String> leftOut = List.copyOf(Sets.difference(new LinkedHashSet<>(asked), Set.copyOf(eligible)));
+        Outcome.Builder outcome = Outcome.builder();
+        List<String> logs = List.of();
+        interrupted |= Thread.interrupted();
+        if (interrupted) {
+            outcome.addFindings(Finding.error(JobRun.INTERRUPTED, "not run, because the run was interrupted"));
+        } else {
+            if (!leftOut.isEmpty()) {
+                outcome.addAllSkipped(leftOut)
+                        .addFindings(Finding.warning(
+                                "needs",
+                                HostList.fold(leftOut) + " did not pass " + String.join(" and ", job.needs())));
+            }
+            if (!eligible.isEmpty()) {
+                setup.tell(listener -> listener.jobStarted(job, eligible));
+                JobLogs jobLogs = folder.logsOf(job);
+                String id = Titles.slug(job.name()) + "-" + (results.size() + 1) + "-" + token;
+                JobRun run = new JobRun(setup, job, id, eligible, jobLogs);
+                outcome.from(run.run());
+                interrupted = run.wasInterrupted();
+                logs = jobLogs.files();
+            }
+        }
+        boolean skipped = eligible.isEmpty() && !interrupted;
+        return Verdicts.job(asked, outcome.build(), job.workload().metrics(), skipped ? List.of() : job.thresholds())
+                .name(job.name())
+                .type(job.type())
+                .labels(job.labels())
+                .logs(logs)
+                .started(began)
+                .seconds(Verdicts.secondsSince(began, setup.clock()))
+                .build();
+    }
+
+    private boolean passedNeeds(JobSpec job, String node) {
+        return results.stream()
+                .filter(earlier -> job.needs().contains(earlier.name()))
+                .allMatch(earlier -> earlier.nodes().get(node) == Verdict.PASS);
+    }
+
+    private RunResult result(boolean complete) {
+        return Verdicts.run(suite.name(), setup.orchestrator().nodes(), results, complete)
+                .started(started)
+                .seconds(Verdicts.secondsSince(started, setup.clock()))
+                .warnings(folder.warnings())
+                .build();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.cvs.internal.judge;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.cvs.RunClock;
+import dev.cvs.cluster.Node;
+import dev.cvs.job.Outcome;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Threshold;
+import dev.cvs.result.Verdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The rules by which nodes, jobs and runs get their verdicts. Every {@code PASS} comes from here. */
+public final class Verdicts {
+    private Verdicts() {}
+
+    /** Judges an outcome. The caller adds the job's name and times. */
+    public static JobResult.Builder job(
+            List<String> nodes, Outcome outcome, List<Metric> metrics, List<Threshold> thresholds) {
+        Map<String, Metric> declared =
+                metrics.stream().collect(toMap(Metric::name, metric -> metric, (first, second) -> first));
+        Set<String> covered = new HashSet<>(outcome.checked());
+        outcome.measurements().forEach(measurement -> measurement.node().ifPresent(covered::add));
+
+        Set<Finding> findings = new LinkedHashSet<>(outcome.findings());
+        outcome.measurements()
+                .forEach(measurement -> flaw(measurement, declared).ifPresent(findings::add));
+        Map<String, Verdict> beforeGates = nodeVerdicts(nodes, covered, outcome.skipped(), findings);
+        List<String> sound = nodes.stream()
+                .filter(node -> beforeGates.get(node) == Verdict.PASS)
+                .toList();
+        boolean explained = sound.isEmpty() && findings.stream().anyMatch(Finding::blocks);
+        for (Threshold threshold : thresholds) {
+            Gate.apply(threshold, requireNonNull(declared.get(threshold.metric())), outcome.measurements(), sound)
+                    .stream()
+                    // When every node is already lost, that its numbers are missing is no news.
+                    .filter(finding -> !(explained && finding.code().equals(Gate.MISSING)))
+                    .forEach(findings::add);
+        }
+        boolean leftOut = !nodes.isEmpty() && outcome.skipped().containsAll(nodes);
+        if (findings.stream().noneMatch(Finding::blocks) && !leftOut) {
+            if (covered.isEmpty() && outcome.measurements().isEmpty()) {
+                findings.add(Finding.error("not-measured", "the job measured nothing and checked no node"));
+            } else {
+                nodes.stream()
+                        .filter(node ->
+                                !covered.contains(node) && !outcome.skipped().contains(node))
+                        .forEach(node ->
+                                findings.add(Finding.error("not-measured", "the job reported nothing about this node")
+                                        .on(node)));
+            }
+        }
+        Verdict verdict = findings.stream()
+                .filter(Finding::blocks)
+                .map(Finding::verdict)
+                .reduce(leftOut ? Verdict.SKIPPED : Verdict.PASS, Verdict::worst);
+        return JobResult.builder()
+                .verdict(verdict)
+                .gated(thresholds.stream().anyMatch(Threshold::bounded))
+                .nodes(nodeVerdicts(nodes, covered, outcome.skipped(), findings))
+                .findings(findings)
+                .metrics(metrics)
+                .thresholds(thresholds)
+                .measurements(outcome.measurements());
+    }
+
+    /** Sums up the jobs of a run. The caller adds the times. */
+    public static RunResult.Builder run(String name, List<Node> nodes, List<JobResult> jobs, boolean complete) {
+        // Nobody is vetted by half a suite.
+        Verdict floor = complete ? Verdict.SKIPPED : Verdict.ERROR;
+        RunResult.Builder result =
+                RunResult.builder().name(name).complete(complete).jobs(jobs);
+        Map<String, Verdict> verdicts = new LinkedHashMap<>();
+        for (Node node : nodes) {
+            verdicts.put(node.name(), floor);
+            node.rack().ifPresent(rack -> result.putRacks(node.name(), rack));
+        }
+        jobs.forEach(job -> job.nodes().forEach((node, verdict) -> verdicts.merge(node, verdict, Verdict::worst)));
+        Verdict verdict = jobs.stream().map(JobResult::verdict).reduce(floor, Verdict::worst);
+        return result.nodes(verdicts).verdict(verdict == Verdict.SKIPPED ? Verdict.ERROR : verdict);
+    }
+
+    /** The time since then, to the millisecond. */
+    public static double secondsSince(Instant then, RunClock clock) {
+        return Duration.between(then, clock.now()).toMillis() / 1000.0;
+    }
+
+    private static Optional<Finding> flaw(Measurement measurement, Map<String, Metric> declared) {
+        if (!Double.isFinite(measurement.value())) {
+            return Optional.of(Finding.fail("not-finite", measurement.metric() + " is " + measurement.value())
+                    .about(measurement));
+        }
+        return declared.containsKey(measurement.metric())
+                ? Optional.empty()
+                : Optional.of(Finding.error(
+                        "job-bug", "the job measured '" + measurement.metric() + "', which its type does not declare"));
+    }
+
+    private static Map<String, Verdict> nodeVerdicts(
+            List<String> nodes, Set<String> covered, Set<String> skipped, Collection<Finding> findings) {
+        Map<String, Verdict> named = new HashMap<>();
+        findings.stream()
+                .filter(Finding::blocks)
+                .forEach(finding -> named.merge(finding.node().orElse(""), finding.verdict(), Verdict::worst));
+        // A fault that names none of the nodes could be any of them.
+        boolean doubt = !Set.copyOf(nodes).containsAll(named.keySet());
+        Map<String, Verdict> verdicts = new LinkedHashMap<>();
+        for (String node : nodes) {
+            Verdict unnamed = skipped.contains(node)
+                    ? Verdict.SKIPPED
+                    : covered.contains(node) && !doubt ? Verdict.PASS : Verdict.ERROR;
+            verdicts.put(node, named.getOrDefault(node, unnamed));
+        }
+        return verdicts;
+    }
+}

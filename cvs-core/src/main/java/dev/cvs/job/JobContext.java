@@ -1,0 +1,49 @@
+package dev.cvs.job;
+
+import dev.cvs.RunClock;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import java.util.List;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** What one instance of a job is given. Instances may run side by side, also on the same nodes. */
+@Value.Immutable
+public interface JobContext {
+    /** The job's nodes. Commands start in the job's work folder, with the job's variables. */
+    Orchestrator orchestrator();
+
+    /** Unique to this instance and fit for file and container names. Processes see it as {@code CVS_JOB_ID}. */
+    @Value.Default
+    default String id() {
+        return "job";
+    }
+
+    /** The variables that the suite and its matrix set. Every command already has them. */
+    @Value.Redacted
+    Map<String, String> env();
+
+    /** The engine's clock. */
+    @Value.Default
+    default RunClock clock() {
+        return RunClock.system();
+    }
+
+    /** The names of the job's nodes, in order. The first is the head. */
+    default List<String> nodes() {
+        return Node.names(orchestrator().nodes());
+    }
+
+    /** For tests: a context around a mock or a fake. */
+    static JobContext of(Orchestrator orchestrator) {
+        return builder().orchestrator(orchestrator).build();
+    }
+
+    /** Starts an empty context. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Builds a {@link JobContext}. */
+    final class Builder extends ImmutableJobContext.Builder {}
+}

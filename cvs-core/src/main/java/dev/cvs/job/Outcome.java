@@ -1,0 +1,35 @@
+package dev.cvs.job;
+
+import dev.cvs.result.Finding;
+import dev.cvs.result.Measurement;
+import java.util.List;
+import java.util.Set;
+import org.immutables.value.Value;
+
+/**
+ * What a job saw. It has no verdict: the engine derives that, so that no job can pass without evidence.
+ *
+ * <p>A node can pass only if a measurement names it or it is listed as {@link #checked}.
+ */
+@Value.Immutable
+public interface Outcome {
+    /** Values of the metrics that the job type declared. */
+    List<Measurement> measurements();
+
+    /** Faults, reasons for doubt, and warnings. */
+    List<Finding> findings();
+
+    /** Nodes that were seen to do their part, whether or not a measurement names them. */
+    Set<String> checked();
+
+    /** Nodes that the configuration left out. */
+    Set<String> skipped();
+
+    /** Starts an empty outcome. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Builds an {@link Outcome}. */
+    final class Builder extends ImmutableOutcome.Builder {}
+}

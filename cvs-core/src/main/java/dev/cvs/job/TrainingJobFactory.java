@@ -1,0 +1,44 @@
+package dev.cvs.job;
+
+import dev.cvs.cluster.Node;
+import dev.cvs.result.Metric;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/**
+ * A job type. Found by {@link ServiceLoader}, so it needs a public constructor without arguments, and keeps no state.
+ *
+ * <p>The configuration class is a record, or an interface with a nested {@code Builder} as Immutables generates it. Its
+ * properties become the keys under {@code config}, in snake case. A key is required unless it is optional, a collection
+ * or has a default. An {@link IllegalArgumentException} from its constructor is reported with file and line.
+ *
+ * @param <C> the configuration class
+ */
+public interface TrainingJobFactory<C> {
+    /** The value of {@code type} in a suite that selects it. */
+    String type();
+
+    /** One line for {@code cvs list}. */
+    String description();
+
+    /** The configuration class. */
+    Class<C> configClass();
+
+    /** Every metric that a job with this configuration may measure. */
+    List<Metric> metrics(C config);
+
+    /** Creates one instance, without touching the nodes. */
+    TrainingJob create(JobContext context, C config);
+
+    /** For {@code --dry-run}: what each node would run, by node name, worked out without connecting. */
+    default Map<String, String> plan(C config, List<Node> nodes) {
+        return Map.of();
+    }
+
+    /** For {@code cvs verify}: how saved output is judged, if it can be. */
+    default Optional<LogFormat<?>> logFormat() {
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.cvs.result;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableMap;
+import dev.cvs.log.LogLine;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that went wrong, or that a reader should know.
+ *
+ * @param verdict {@code FAIL} or {@code ERROR}; {@code PASS} marks a warning
+ * @param code a stable, short name for the kind of finding, such as {@code threshold}
+ * @param node the node at fault; empty unless the evidence points at one
+ * @param message the cause, in one line
+ * @param labels the device, size or the like that it concerns
+ * @param evidence the line that proves it
+ */
+public record Finding(
+        Verdict verdict,
+        String code,
+        Optional<String> node,
+        String message,
+        Map<String, String> labels,
+        Optional<LogLine> evidence) {
+    /** The code of work that passed a deadline. A job that can tell which node hung reports it under this code. */
+    public static final String TIMEOUT = "timeout";
+
+    public Finding {
+        checkArgument(verdict != Verdict.SKIPPED, "a finding cannot be SKIPPED");
+        labels = ImmutableMap.copyOf(labels);
+    }
+
+    /** Evidence of a fault. */
+    public static Finding fail(String code, String message) {
+        return of(Verdict.FAIL, code, message);
+    }
+
+    /** A reason why it was not possible to tell. */
+    public static Finding error(String code, String message) {
+        return of(Verdict.ERROR, code, message);
+    }
+
+    /** A remark that does not change the verdict. */
+    public static Finding warning(String code, String message) {
+        return of(Verdict.PASS, code, message);
+    }
+
+    private static Finding of(Verdict verdict, String code, String message) {
+        return new Finding(verdict, code, Optional.empty(), message, Map.of(), Optional.empty());
+    }
+
+    /** Whether this stands in the way of a pass, which a warning does not. */
+    public boolean blocks() {
+        return verdict != Verdict.PASS;
+    }
+
+    /** The same finding, naming a node. */
+    public Finding on(String node) {
+        return new Finding(verdict, code, Optional.of(node), message, labels, evidence);
+    }
+
+    /** The same finding, naming nobody. Use it where nodes work together and the one that reports may be a victim. */
+    public Finding onNobody() {
+        return new Finding(verdict, code, Optional.empty(), message, labels, evidence);
+    }
+
+    /** The same finding with more labels. */
+    public Finding labelled(Map<String, String> more) {
+        return new Finding(verdict, code, node, message, Labels.merge(labels, more), evidence);
+    }
+
+    /** The same finding with the line that proves it, if there is one. */
+    public Finding shownBy(@Nullable LogLine line) {
+        return line == null
+                ? this
+                : new Finding(verdict, code, node, message, labels, Optional.of(Labels.excerpt(line)));
+    }
+
+    /** The same finding with the node, labels and evidence of the measurement that it is about. */
+    public Finding about(Measurement measurement) {
+        return new Finding(verdict, code, measurement.node(), message, measurement.labels(), measurement.evidence());
+    }
+}

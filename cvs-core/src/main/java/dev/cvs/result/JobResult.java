@@ -1,0 +1,67 @@
+package dev.cvs.result;
+
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import dev.cvs.internal.Titles;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** What one job, or one cell of a matrix, found. */
+@Value.Immutable
+@JsonDeserialize(builder = JobResult.Builder.class)
+@JsonPropertyOrder({"name", "type", "labels", "verdict", "gated", "started", "seconds", "nodes", "findings"})
+public interface JobResult {
+    /** The job's name in the suite. The cells of a matrix share it. */
+    String name();
+
+    /** The job type. */
+    String type();
+
+    /** The matrix values of this cell. */
+    Map<String, String> labels();
+
+    /** The job's verdict. */
+    Verdict verdict();
+
+    /** Whether any threshold limited a value. A pass without one says nothing about performance. */
+    boolean gated();
+
+    /** When it began. */
+    Instant started();
+
+    /** How long it took, cleanup included. */
+    double seconds();
+
+    /** The verdict of each node that the job was meant for, in the cluster's order. */
+    Map<String, Verdict> nodes();
+
+    /** Faults, reasons for doubt, and warnings. */
+    List<Finding> findings();
+
+    /** The metrics that the job type declared. */
+    List<Metric> metrics();
+
+    /** The gates that were applied. */
+    List<Threshold> thresholds();
+
+    /** Every value that was measured. */
+    List<Measurement> measurements();
+
+    /** The job's logs, relative to the run folder. */
+    List<String> logs();
+
+    /** The name with the cell's labels, as in {@code sweep[size=8]}. */
+    default String title() {
+        return Titles.of(name(), labels());
+    }
+
+    /** Starts an empty result. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Builds a {@link JobResult}. */
+    final class Builder extends ImmutableJobResult.Builder {}
+}

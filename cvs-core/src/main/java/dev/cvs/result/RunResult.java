@@ -1,0 +1,87 @@
+package dev.cvs.result;
+
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.google.common.collect.Maps;
+import dev.cvs.ConfigException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.immutables.value.Value;
+
+/** What a run found. It is saved as {@code result.json} and holds everything that a report needs. */
+@Value.Immutable
+@JsonDeserialize(builder = RunResult.Builder.class)
+@JsonPropertyOrder({"format", "name", "verdict", "complete", "started", "seconds", "nodes", "racks", "warnings", "jobs"
+})
+public interface RunResult {
+    /** The name of the result document in a run folder. */
+    String FILE_NAME = "result.json";
+
+    /** The version of the document's format. */
+    @Value.Default
+    default int format() {
+        return ResultJson.FORMAT;
+    }
+
+    /** The suite's name. */
+    String name();
+
+    /** Never {@code SKIPPED}, and never {@code PASS} unless the run is complete. */
+    Verdict verdict();
+
+    /** False while the run goes on, and after it was interrupted. */
+    boolean complete();
+
+    /** When it began. */
+    Instant started();
+
+    /** How long it took. */
+    double seconds();
+
+    /** The verdict of every node of the cluster, in order. */
+    Map<String, Verdict> nodes();
+
+    /** The rack of each node that has one. */
+    Map<String, String> racks();
+
+    /** Trouble that has no bearing on the nodes, such as a report that could not be written. */
+    List<String> warnings();
+
+    /** One entry for each job and matrix cell, in order. */
+    List<JobResult> jobs();
+
+    /** The nodes that a finding proves faulty. */
+    default List<String> failedNodes() {
+        return nodesThatAre(Verdict.FAIL);
+    }
+
+    /** The nodes with this verdict. */
+    default List<String> nodesThatAre(Verdict verdict) {
+        return List.copyOf(Maps.filterValues(nodes(), verdict::equals).keySet());
+    }
+
+    /** The result document. */
+    default String toJson() {
+        return ResultJson.write(this);
+    }
+
+    /**
+     * Reads a result document, or the one in a run folder.
+     *
+     * @throws ConfigException if it is missing, damaged, or of a newer format
+     */
+    static RunResult read(Path fileOrFolder) {
+        return ResultJson.read(Files.isDirectory(fileOrFolder) ? fileOrFolder.resolve(FILE_NAME) : fileOrFolder);
+    }
+
+    /** Starts an empty result. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Builds a {@link RunResult}. */
+    final class Builder extends ImmutableRunResult.Builder {}
+}

@@ -1,0 +1,98 @@
+package dev.cvs.suite;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.cvs.Shell;
+import dev.cvs.internal.Titles;
+import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.job.Watcher;
+import dev.cvs.result.Threshold;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.immutables.value.Value;
+
+/** One job of a suite, or one cell of a matrix: what to run, where, for how long, and with which gates. */
+@Value.Immutable
+public interface JobSpec {
+    /** What results and {@link #needs} call it. The cells of a matrix share a name and differ in their labels. */
+    String name();
+
+    /** What to run. */
+    Workload<?> workload();
+
+    /** What sets this cell apart from the others of its name. */
+    Map<String, String> labels();
+
+    /** The nodes to run on, the head first. Empty means all. */
+    List<String> nodes();
+
+    /** Earlier jobs. This one runs on the nodes that passed every cell of them. */
+    List<String> needs();
+
+    /** The names of the {@link Watcher}s that look at the hosts before and after. */
+    List<String> watch();
+
+    /** The longest that the job may take, from preparing to its end. */
+    @Value.Default
+    default Duration timeout() {
+        return Duration.ofHours(1);
+    }
+
+    /** The longest that it may go on without new output or progress. */
+    Optional<Duration> idleTimeout();
+
+    /** Variables for every process of the job; see {@link Shell#exports}. */
+    @Value.Redacted
+    Map<String, String> env();
+
+    /** The gates. */
+    List<Threshold> thresholds();
+
+    /** The file and line where it was defined, for messages. */
+    @Value.Auxiliary
+    Optional<String> origin();
+
+    /** The name of the job type. */
+    default String type() {
+        return workload().factory().type();
+    }
+
+    /** The name with the cell's labels, as in {@code sweep[size=8]}. */
+    default String title() {
+        return Titles.of(name(), labels());
+    }
+
+    /** Refuses a job that could not be run or whose gates could never match. */
+    @Value.Check
+    default void check() {
+        checkArgument(!name().isBlank(), "a job's name cannot be blank");
+        checkArgument(
+                timeout().toMillis() > 0 && idleTimeout().orElse(timeout()).toMillis() > 0,
+                "a timeout must be positive");
+        checkArgument(Set.copyOf(nodes()).size() == nodes().size(), "nodes lists a node twice");
+        for (String variable : env().keySet()) {
+            Shell.checkVariableName(variable);
+            checkArgument(
+                    !variable.matches("CVS_(JOB_ID|PROCESS_ID|WORK_DIR|NODE|NODE_RANK|NODES|HEAD)"),
+                    "env cannot set %s: CVS does",
+                    variable);
+        }
+        for (Threshold threshold : thresholds()) {
+            List<String> problems =
+                    ThresholdRules.problems(threshold, workload().metrics(), Set.of());
+            checkArgument(problems.isEmpty(), "%s", String.join("; ", problems));
+        }
+    }
+
+    /** Starts a job of the given type. */
+    static <C> Builder builder(String name, TrainingJobFactory<C> factory, C config) {
+        return new Builder().name(name).workload(new Workload<>(factory, config));
+    }
+
+    /** Builds a {@link JobSpec}. */
+    final class Builder extends ImmutableJobSpec.Builder {}
+}

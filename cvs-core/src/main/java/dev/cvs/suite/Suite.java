@@ -1,0 +1,65 @@
+package dev.cvs.suite;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.cvs.ConfigException;
+import dev.cvs.Plugins;
+import dev.cvs.internal.config.SuiteFile;
+import dev.cvs.internal.config.SuiteWriter;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.immutables.value.Value;
+
+/** Jobs that run one after another: the content of a suite file. */
+@Value.Immutable
+public interface Suite {
+    /** What the result calls it. */
+    String name();
+
+    /** In the order in which they run. */
+    List<JobSpec> jobs();
+
+    /** Refuses a suite with no jobs, with two jobs that cannot be told apart, or with a need that comes too late. */
+    @Value.Check
+    default void check() {
+        checkArgument(!jobs().isEmpty(), "a suite needs at least one job");
+        Set<String> titles = new HashSet<>();
+        Set<String> begun = new HashSet<>();
+        Set<String> needed = new HashSet<>();
+        for (JobSpec job : jobs()) {
+            checkArgument(titles.add(job.title()), "there is already a job named '%s'", job.title());
+            job.needs()
+                    .forEach(need -> checkArgument(
+                            begun.contains(need), "'%s' needs '%s', which is not an earlier job", job.title(), need));
+            needed.addAll(job.needs());
+            checkArgument(!needed.contains(job.name()), "'%s' comes after a job that needs it", job.title());
+            begun.add(job.name());
+        }
+    }
+
+    /** The suite as a file, with defaults filled in, matrices expanded and secrets masked. */
+    default String toYaml() {
+        return SuiteWriter.write(this);
+    }
+
+    /** A suite of these jobs. */
+    static Suite of(String name, List<JobSpec> jobs) {
+        return ImmutableSuite.builder().name(name).jobs(jobs).build();
+    }
+
+    /**
+     * Reads a suite file in YAML or JSON.
+     *
+     * @throws ConfigException with every problem of the file
+     */
+    static Suite read(Path file) {
+        return read(file, Plugins.load());
+    }
+
+    /** Reads a suite file whose job types and watchers are among these plug-ins. */
+    static Suite read(Path file, Plugins plugins) {
+        return SuiteFile.read(file, plugins);
+    }
+}

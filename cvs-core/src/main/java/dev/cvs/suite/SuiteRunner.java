@@ -1,0 +1,84 @@
+package dev.cvs.suite;
+
+import com.google.common.collect.Maps;
+import dev.cvs.ConfigException;
+import dev.cvs.Plugins;
+import dev.cvs.RunClock;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.engine.RunSetup;
+import dev.cvs.internal.engine.SuiteRun;
+import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.result.RunResult;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Runs suites. It is immutable, and each {@code with} method returns a changed copy.
+ *
+ * <pre>{@code
+ * try (Orchestrator cluster = Orchestrator.open(Cluster.read(Path.of("cluster.yaml")))) {
+ *     RunResult result = SuiteRunner.on(cluster).run(Suite.read(Path.of("acceptance.yaml")));
+ * }
+ * }</pre>
+ */
+public final class SuiteRunner {
+    private final RunSetup setup;
+
+    private SuiteRunner(RunSetup setup) {
+        this.setup = setup;
+    }
+
+    /** A runner that writes no files and tells nobody of its progress. */
+    public static SuiteRunner on(Orchestrator orchestrator) {
+        return new SuiteRunner(
+                new RunSetup(orchestrator, Plugins.load(), RunClock.system(), new RunListener() {}, Optional.empty()));
+    }
+
+    /** Keeps the result, the reports, the resolved suite and every log in this folder, which may not hold another run. */
+    public SuiteRunner withRunFolder(Path folder) {
+        return new SuiteRunner(new RunSetup(
+                setup.orchestrator(), setup.plugins(), setup.clock(), setup.listener(), Optional.of(folder)));
+    }
+
+    /** Tells the listener of the run's progress. */
+    public SuiteRunner withListener(RunListener listener) {
+        return new SuiteRunner(
+                new RunSetup(setup.orchestrator(), setup.plugins(), setup.clock(), listener, setup.folder()));
+    }
+
+    /** Keeps deadlines and waits between polls by this clock. */
+    public SuiteRunner withClock(RunClock clock) {
+        return new SuiteRunner(
+                new RunSetup(setup.orchestrator(), setup.plugins(), clock, setup.listener(), setup.folder()));
+    }
+
+    /** Takes watchers and reporters from these plug-ins. */
+    public SuiteRunner withPlugins(Plugins plugins) {
+        return new SuiteRunner(
+                new RunSetup(setup.orchestrator(), plugins, setup.clock(), setup.listener(), setup.folder()));
+    }
+
+    /**
+     * Runs the suite to its end.
+     *
+     * <p>If the thread is interrupted, or the JVM shuts down as on Ctrl-C, the running job is ended and cleaned up, and
+     * the result is saved and returned as not {@link RunResult#complete}, with the interrupt flag set.
+     *
+     * @throws ConfigException before any node is touched, if the suite does not fit the cluster or the run folder is taken
+     */
+    public RunResult run(Suite suite) {
+        setup.check(suite);
+        return new SuiteRun(setup, suite).run();
+    }
+
+    /**
+     * Checks that the suite fits the cluster, and says what each node would run, without connecting.
+     *
+     * @return for each job, what its {@link TrainingJobFactory#plan} gives if every needed job passes
+     */
+    public Map<JobSpec, Map<String, String>> plan(Suite suite) {
+        setup.check(suite);
+        return Maps.toMap(suite.jobs(), job -> job.workload().plan(setup.nodesOf(job)));
+    }
+}

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# Prints a detached process's state on one line, then up to LIMIT bytes of its log from OFFSET.
+dir=$1 offset=$2 limit=$3
+
+supervisor_lives() {
+  local known line=
+  read -r _ known <"$dir/pid" || return
+  IFS= read -r -d '' line <"/proc/${known%:*}/stat"
+  # shellcheck disable=SC2086
+  set -- ${line##*) }
+  [ "$1" != Z ] && [ "${20}" = "${known#*:}" ]
+}
+
+# The state is read before the log, so that a process that has ended has nothing left to write.
+state=lost
+if supervisor_lives 2>/dev/null; then state=running; fi
+if read -r code 2>/dev/null <"$dir/exit"; then
+  state="exited $code"
+  [ ! -e "$dir/timed-out" ] || state=timed-out
+fi
+[ -r "$dir/log" ] || state=lost
+echo "$state"
+[ -s "$dir/log" ] || exit 0
+tail -c "+$((offset + 1))" "$dir/log" | head -c "$limit"
+# 141 is tail being cut off by head, which is how a full chunk ends.
+[[ ${PIPESTATUS[*]} =~ ^(0|141)\ 0$ ]]

@@ -1,0 +1,10 @@
+# shellcheck shell=bash
+# What mpirun starts for every rank. Arguments: process name, ranks per node, then the job's folders.
+rank=${OMPI_COMM_WORLD_RANK:-${PMIX_RANK:-$PMI_RANK}}
+for folder in "${@:3}"; do
+  for file in "$folder"/*/"$1.rank$((rank / $2))"; do
+    if [ -f "$file" ]; then exec "$BASH" "$file"; fi
+  done
+done
+echo "cvs: rank $rank was placed on $HOSTNAME, but ranks must fill the nodes in order" >&2
+exit 1

@@ -1,0 +1,7 @@
+package dev.cvs.rccl;
+
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** What a run should have been. Whatever is absent is not checked, or is checked against the run's own header. */
+record Expected(Optional<String> collective, Optional<String> type, OptionalInt ranks, Optional<Sweep> sweep) {}

@@ -1,0 +1,88 @@
+package dev.cvs.rccl;
+
+import static java.util.stream.Collectors.toCollection;
+
+import com.google.common.collect.ImmutableMap;
+import dev.cvs.Shell;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Ranks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/** One start of a benchmark: a collective with one data type. */
+record Launch(RcclConfig config, String collective, String type) {
+    static List<Launch> all(RcclConfig config) {
+        return config.collectives().stream()
+                .flatMap(collective ->
+                        config.types().stream().map(type -> new Launch(config, Names.collective(collective), type)))
+                .toList();
+    }
+
+    /** Names its process, and so its log. */
+    String name() {
+        return collective + "-" + type;
+    }
+
+    /** In the job's work folder, which is fresh, so no launch can be judged on another's results. */
+    String jsonFile() {
+        return name() + ".json";
+    }
+
+    Map<String, String> labels() {
+        return ImmutableMap.of("collective", collective, "type", type);
+    }
+
+    /** A shell word. */
+    String program() {
+        return Shell.path(config.testsDir().map(dir -> dir + "/").orElse("") + collective + "_perf");
+    }
+
+    /** The suite's variables are set again after the script, which must not override a sweep over one of them. */
+    static String environment(RcclConfig config, Map<String, String> env) {
+        return config.envScript()
+                .map(script -> "source " + Shell.path(script) + "\n" + Shell.exports(env))
+                .orElse("");
+    }
+
+    /** What each rank runs. The flag is the one by which this build of the benchmark writes JSON, if it can. */
+    String script(Map<String, String> env, Optional<String> jsonFlag) {
+        List<String> arguments = Stream.of(
+                        "-b", config.minSize().bytes(),
+                        "-e", config.maxSize().bytes(),
+                        "-f", config.stepFactor(),
+                        "-t", config.threadsPerRank(),
+                        "-g", config.gpusPerThread(),
+                        "-w", config.warmupIterations(),
+                        "-n", config.iterations(),
+                        "-c", config.validate() ? 1 : 0,
+                        "-d", type)
+                .map(Object::toString)
+                .collect(toCollection(ArrayList::new));
+        arguments.addAll(config.extraArgs());
+        String json = jsonFlag.map(flag -> " -Z json " + flag + " \"$CVS_WORK_DIR\"/" + jsonFile())
+                .orElse("");
+        return environment(config, env) + "exec " + program() + " " + Shell.join(arguments) + json;
+    }
+
+    Ranks ranks(Map<String, String> env, Optional<String> jsonFlag) {
+        return Ranks.builder()
+                .command(Command.of(script(env, jsonFlag)))
+                .perNode(config.ranksPerNode())
+                .mpiDir(config.mpiDir())
+                .mca(config.mca())
+                .mpirunArgs(config.mpirunArgs())
+                .build();
+    }
+
+    Expected expected(int nodes) {
+        return new Expected(
+                Optional.of(collective),
+                Optional.of(type),
+                OptionalInt.of(nodes * config.ranksPerNode() * config.threadsPerRank() * config.gpusPerThread()),
+                Optional.of(new Sweep(config.minSize().bytes(), config.maxSize().bytes(), config.stepFactor(), 0)));
+    }
+}

@@ -1,0 +1,59 @@
+package dev.cvs.rccl;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
+
+/** The benchmarks' names for collectives and data types. */
+final class Names {
+    /** The label of a run whose output does not say, as that of older versions does not. */
+    static final String UNKNOWN = "unknown";
+
+    private static final ImmutableList<String> COLLECTIVES = ImmutableList.of(
+            "all_reduce",
+            "all_reduce_bias",
+            "all_gather",
+            "reduce_scatter",
+            "broadcast",
+            "reduce",
+            "alltoall",
+            "alltoallv",
+            "scatter",
+            "gather",
+            "sendrecv",
+            "hypercube");
+    private static final ImmutableList<String> TYPES = ImmutableList.of(
+            "int8",
+            "uint8",
+            "int32",
+            "uint32",
+            "int64",
+            "uint64",
+            "half",
+            "float",
+            "double",
+            "bfloat16",
+            "fp8_e4m3",
+            "fp8_e5m2",
+            "f8e4m3",
+            "f8e5m2");
+
+    private Names() {}
+
+    /** The program's name without {@code _perf}, from any spelling. */
+    static String collective(String name) {
+        String plain = Ascii.toLowerCase(name).replaceFirst("_perf(_mpi)?$", "");
+        String squeezed = plain.replaceAll("[-_]", "");
+        return COLLECTIVES.stream()
+                .filter(known -> known.replace("_", "").equals(squeezed))
+                .findAny()
+                .orElse(plain);
+    }
+
+    /** The benchmark would fall back to float, with a remark that is easily missed. */
+    static void checkType(String type) {
+        checkArgument(
+                TYPES.contains(type), "types: unknown data type '%s'; choose from: %s", type, String.join(", ", TYPES));
+    }
+}

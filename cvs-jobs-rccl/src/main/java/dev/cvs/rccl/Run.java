@@ -1,0 +1,47 @@
+package dev.cvs.rccl;
+
+import dev.cvs.log.LogLine;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the output says of one start of a benchmark. A reader fills it in line by line. */
+final class Run {
+    final List<Row> rows = new ArrayList<>();
+    final Set<Integer> ranksListed = new HashSet<>();
+    /** Lines that should have been rows and could not be read. */
+    final List<LogLine> garbled = new ArrayList<>();
+
+    String collective = Names.UNKNOWN;
+    /** The number of GPUs, as the benchmark counts ranks. */
+    int ranks;
+    /** JSON has no header or footer, so it cannot show what was asked for or that the run ended. */
+    boolean fromJson;
+
+    @Nullable
+    Sweep sweep;
+
+    boolean validationOff;
+    long reducedMax = Long.MAX_VALUE;
+
+    @Nullable
+    LogLine reduction;
+    /** The "Out of bounds values" line, which every version prints after the last row. */
+    @Nullable
+    LogLine footer;
+
+    boolean outOfBounds;
+
+    @Nullable
+    LogLine average;
+
+    double averageBusBw;
+    /** The first line that shows the run was aborted. */
+    @Nullable
+    LogLine abort;
+
+    @Nullable
+    LogLine last;
+}

@@ -1,0 +1,116 @@
+package dev.cvs.rccl;
+
+import dev.cvs.ByteSize;
+import dev.cvs.Help;
+import dev.cvs.job.LogFormat;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Metric;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Judges a saved text or JSON file, which may hold several runs. */
+final class SavedOutput implements LogFormat<SavedOutput.Settings> {
+    /** What the runs should have been. With none of these, each run is held to its own header. */
+    record Settings(
+            @Help("The collective. It labels output that does not name one.")
+            Optional<String> collective,
+
+            @Help("The data type.") Optional<String> type,
+
+            @Help("The number of ranks, counting each GPU as one.")
+            OptionalInt ranks,
+
+            @Help("The first message size.") Optional<ByteSize> minSize,
+            @Help("No message was to be larger than this.") Optional<ByteSize> maxSize,
+
+            @Help("Each size was to be this many times the one before.")
+            OptionalInt stepFactor) {
+        Settings {
+            new Sweep(
+                            minSize.map(ByteSize::bytes).orElse(1L),
+                            maxSize.map(ByteSize::bytes).orElse(Long.MAX_VALUE),
+                            stepFactor.orElse(2),
+                            0)
+                    .check();
+        }
+
+        Expected of(Run run) {
+            LongSummaryStatistics seen = run.rows.stream()
+                    .mapToLong(Row::size)
+                    .filter(size -> size > 0)
+                    .summaryStatistics();
+            Sweep own = run.sweep != null ? run.sweep : new Sweep(seen.getMin(), seen.getMax(), 2, 0);
+            long max = maxSize.map(ByteSize::bytes).orElse(own.max());
+            long min = minSize.map(ByteSize::bytes).orElse(Math.min(own.min(), max));
+            Sweep asked = new Sweep(
+                    min,
+                    Math.max(min, max),
+                    stepFactor.isPresent() ? stepFactor.getAsInt() : own.factor(),
+                    own.increment());
+            boolean sweepGiven = minSize.isPresent() || maxSize.isPresent() || stepFactor.isPresent();
+            return new Expected(
+                    collective.map(Names::collective), type, ranks, sweepGiven ? Optional.of(asked) : Optional.empty());
+        }
+    }
+
+    @Override
+    public Class<Settings> settingsClass() {
+        return Settings.class;
+    }
+
+    @Override
+    public List<Metric> metrics(Settings settings) {
+        return RcclMetrics.ALL;
+    }
+
+    @Override
+    public Judge newJudge(Settings settings) {
+        return new Judge() {
+            private final TableReader table = new TableReader();
+            private final JsonReader json = new JsonReader();
+            private Optional<Boolean> isJson = Optional.empty();
+
+            @Override
+            public void accept(LogLine line) {
+                if (isJson.isEmpty() && !line.text().isBlank()) {
+                    isJson = Optional.of(JsonReader.beginsJson(line.text()));
+                }
+                if (isJson.orElse(false)) {
+                    json.accept(line);
+                } else {
+                    table.accept(line);
+                }
+            }
+
+            @Override
+            public Outcome finish() {
+                return judge(isJson.orElse(false) ? json.finish() : table.finish(), settings);
+            }
+        };
+    }
+
+    private static Outcome judge(List<Run> runs, Settings settings) {
+        Outcome.Builder outcome = Outcome.builder();
+        for (int index = 0; index < runs.size(); index++) {
+            Run run = runs.get(index);
+            Expected expected = settings.of(run);
+            Map<String, String> labels = new LinkedHashMap<>();
+            labels.put(
+                    "collective",
+                    run.collective.equals(Names.UNKNOWN)
+                            ? expected.collective().orElse(Names.UNKNOWN)
+                            : run.collective);
+            if (runs.size() > 1) {
+                labels.put("run", Integer.toString(index + 1));
+            }
+            outcome.addAllMeasurements(RcclMetrics.of(run, run.rows, labels))
+                    .addAllFindings(RunJudge.judge(run, expected, labels));
+        }
+        return outcome.build();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.cvs.rccl;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.TreeMultiset;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+
+/** The message sizes of a run: each is the last times the factor or, where the factor is 1, plus the increment. */
+record Sweep(long min, long max, long factor, long increment) {
+    private static final int MOST_SIZES = 100_000;
+    /** A message is cut into equal, 16-byte-aligned shares, one for each rank, and what is left over is dropped. */
+    private static final int ALIGNMENT = 16;
+
+    void check() {
+        checkArgument(min >= 1, "min_size must be at least 1 byte");
+        checkArgument(min <= max, "min_size is above max_size");
+        checkArgument(factor >= 2, "step_factor must be at least 2");
+    }
+
+    List<Long> sizes() {
+        List<Long> sizes = new ArrayList<>();
+        long size = min;
+        while (size <= max && sizes.size() < MOST_SIZES) {
+            sizes.add(size);
+            long next = factor > 1 ? size * factor : size + increment;
+            if (next <= size) {
+                break;
+            }
+            size = next;
+        }
+        return sizes;
+    }
+
+    /** The sizes, in rising order, for which no row was reported. Each row stands for one size at most. */
+    List<Long> missing(Collection<Long> reported, int ranks) {
+        TreeMultiset<Long> unclaimed = TreeMultiset.create(reported);
+        Deque<Long> missing = new ArrayDeque<>();
+        for (long size : Lists.reverse(sizes())) {
+            Long row = unclaimed.elementSet().floor(size);
+            if (row != null && size - row < (long) ALIGNMENT * Math.max(1, ranks)) {
+                unclaimed.remove(row);
+            } else {
+                missing.addFirst(size);
+            }
+        }
+        return List.copyOf(missing);
+    }
+}

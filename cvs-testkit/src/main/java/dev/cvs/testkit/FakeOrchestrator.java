@@ -1,0 +1,288 @@
+package dev.cvs.testkit;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
+import dev.cvs.ByteSize;
+import dev.cvs.HostList;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Endpoint;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.Ranks;
+import dev.cvs.cluster.State;
+import dev.cvs.suite.SuiteRunner;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * A cluster that runs nothing. Commands get the replies that a test has scripted, in virtual time; one that has no reply
+ * fails the test with an {@link AssertionError} that shows it.
+ *
+ * <pre>{@code
+ * FakeOrchestrator cluster = FakeOrchestrator.of("n[1-4]")
+ *         .reply("./bench", FakeReply.printing("took 1.5 s\n"))
+ *         .replyOn("n3", "./bench", FakeReply.ok().hang());
+ * RunResult result = cluster.runner().run(suite);
+ * }</pre>
+ */
+public final class FakeOrchestrator implements Orchestrator {
+    private final FakeCluster cluster;
+    private final List<Node> nodes;
+    private final Job job;
+
+    /** The id is empty outside a job. */
+    private record Job(String id, List<String> nodes, Map<String, String> env) {}
+
+    private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, Job job) {
+        this.cluster = cluster;
+        this.nodes = List.copyOf(nodes);
+        this.job = job;
+    }
+
+    /** A fake with the nodes of a host list. */
+    public static FakeOrchestrator of(String hostList) {
+        return of(Node.list(hostList));
+    }
+
+    /** A fake with these nodes. */
+    public static FakeOrchestrator of(List<Node> nodes) {
+        return new FakeOrchestrator(new FakeCluster(), nodes, new Job("", Node.names(nodes), Map.of()));
+    }
+
+    /** Answers every command whose script contains the text. A later rule comes before an earlier one. */
+    public FakeOrchestrator reply(String scriptPart, FakeReply reply) {
+        return reply(command -> command.script().contains(scriptPart), command -> reply);
+    }
+
+    /** Answers the commands that meet the condition with a reply made for each. */
+    public FakeOrchestrator reply(Predicate<FakeCommand> condition, Function<FakeCommand, FakeReply> reply) {
+        cluster.addRule(condition, reply);
+        return this;
+    }
+
+    /** Like {@link #reply(String, FakeReply)}, on the nodes of a host list only. */
+    public FakeOrchestrator replyOn(String hostList, String scriptPart, FakeReply reply) {
+        List<String> names = Node.names(select(HostList.expand(hostList)));
+        return reply(
+                command -> names.contains(command.node()) && command.script().contains(scriptPart), command -> reply);
+    }
+
+    /** Makes the nodes of a host list unreachable, from this long after now. */
+    public FakeOrchestrator cutOff(String hostList, Duration after) {
+        select(HostList.expand(hostList))
+                .forEach(node ->
+                        cluster.cutOffAt.put(node.name(), cluster.clock.now().plus(after)));
+        return this;
+    }
+
+    /** The clock by which the replies unfold. */
+    public VirtualClock clock() {
+        return cluster.clock;
+    }
+
+    /** A runner on this fake that keeps its deadlines by the fake's clock. */
+    public SuiteRunner runner() {
+        return SuiteRunner.on(this).withClock(cluster.clock);
+    }
+
+    /** Every command that was run or started, in order. An MPI program counts once, on the head. */
+    public List<FakeCommand> commands() {
+        return List.copyOf(cluster.commands);
+    }
+
+    /** The detached processes that have not ended, as {@code NODE:NAME}. */
+    public List<String> running() {
+        return cluster.running().stream()
+                .map(process -> process.node + ":" + process.name)
+                .sorted()
+                .toList();
+    }
+
+    /** The text of a file that was uploaded to the node or written by a reply. */
+    public Optional<String> file(String node, String path) {
+        return cluster.files.read(node, resolve(path)).map(content -> new String(content, UTF_8));
+    }
+
+    @Override
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    @Override
+    public List<ExecResult> exec(Command command) {
+        return execEach(Maps.toMap(Node.names(nodes), node -> command));
+    }
+
+    @Override
+    public List<ExecResult> execEach(Map<String, Command> commands) {
+        List<ExecResult> results = onEach(commands.keySet(), node -> run(node, requireNonNull(commands.get(node))));
+        results.stream()
+                .map(ExecResult::duration)
+                .max(Comparator.naturalOrder())
+                .ifPresent(cluster.clock::advance);
+        return results;
+    }
+
+    @Override
+    public ProcessGroup start(String name, Command command) {
+        return startEach(name, Maps.toMap(Node.names(nodes), node -> command));
+    }
+
+    @Override
+    public ProcessGroup startEach(String name, Map<String, Command> commands) {
+        checkArgument(
+                name.matches("\\w[\\w.-]*"), "process name '%s' may hold only letters, digits, '_', '.' and '-'", name);
+        List<String> targets = inOrder(commands.keySet());
+        return cluster.group(
+                targets,
+                Maps.toMap(
+                        targets.stream().filter(node -> !cluster.isCutOff(node)).toList(), node -> {
+                            Command command = requireNonNull(commands.get(node));
+                            return cluster.start(
+                                    job.id(),
+                                    node,
+                                    name,
+                                    () -> new FakeProcess(
+                                            node, name, replyTo(node, command), command.timeout(), cluster.clock));
+                        }));
+    }
+
+    @Override
+    public ProcessGroup startRanks(String name, Ranks ranks) {
+        String reporter = Node.names(nodes).stream()
+                .filter(cluster::isCutOff)
+                .findFirst()
+                .orElse(nodes.get(0).name());
+        return startEach(name, Map.of(reporter, ranks.command()));
+    }
+
+    /** Every port is on the runner's loopback, where a test can put a server of its own. */
+    @Override
+    public Endpoint reach(String node, int port) {
+        select(List.of(node));
+        return new Endpoint("127.0.0.1", port, false);
+    }
+
+    @Override
+    public List<ExecResult> upload(Path source, String destination) {
+        return onEach(Node.names(nodes), node -> cluster.files.upload(node, source, resolve(destination)));
+    }
+
+    @Override
+    public List<ExecResult> download(String source, Path folder) {
+        return onEach(Node.names(nodes), node -> cluster.files.download(node, resolve(source), folder));
+    }
+
+    @Override
+    public FakeOrchestrator on(List<String> names) {
+        checkArgument(!names.isEmpty(), "a view needs at least one node");
+        return new FakeOrchestrator(cluster, select(names), job);
+    }
+
+    @Override
+    public FakeOrchestrator host() {
+        return this;
+    }
+
+    @Override
+    public FakeOrchestrator forJob(String jobId, Map<String, String> env) {
+        return new FakeOrchestrator(cluster, nodes, new Job(jobId, Node.names(nodes), ImmutableMap.copyOf(env)));
+    }
+
+    @Override
+    public List<ExecResult> cleanUp() {
+        List<String> reachable =
+                job.nodes().stream().filter(node -> !cluster.isCutOff(node)).toList();
+        for (String node : reachable) {
+            cluster.endJob(job.id(), node);
+            cluster.files.removeFolder(node, workFolder());
+        }
+        return reachable.stream().map(node -> ExecResult.ok(node, "")).toList();
+    }
+
+    /** Does nothing, so that a test can still ask what was left {@link #running}. */
+    @Override
+    public void close() {}
+
+    private ExecResult run(String node, Command command) {
+        FakeReply reply = replyTo(node, command);
+        Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
+        boolean late = reply.length.compareTo(timeout) > 0;
+        Duration duration = late ? timeout : reply.length;
+        String stdout = reply.textBy(duration, output -> !output.error());
+        int limit =
+                Ints.saturatedCast(command.outputLimit().map(ByteSize::bytes).orElse(Long.MAX_VALUE));
+        return ExecResult.builder()
+                .node(node)
+                .state(late ? State.TIMED_OUT : State.EXITED)
+                .exitCode(late ? OptionalInt.empty() : OptionalInt.of(reply.exitCode))
+                .problem(stdout.length() > limit ? Optional.of("standard output was cut") : Optional.empty())
+                .stdout(Ascii.truncate(stdout, limit, ""))
+                .stderr(reply.textBy(duration, FakeReply.Output::error))
+                .duration(duration)
+                .build();
+    }
+
+    private FakeReply replyTo(String node, Command command) {
+        Map<String, String> env = new LinkedHashMap<>();
+        if (!job.id().isEmpty()) {
+            env.put("CVS_JOB_ID", job.id());
+            env.put("CVS_NODE", node);
+            env.put("CVS_NODE_RANK", Integer.toString(job.nodes().indexOf(node)));
+            env.put("CVS_NODES", String.join(",", job.nodes()));
+            env.put("CVS_HEAD", job.nodes().get(0));
+            env.put("CVS_WORK_DIR", workFolder());
+        }
+        env.putAll(job.env());
+        env.putAll(command.env());
+        return cluster.replyTo(new FakeCommand(node, command.script(), env, command.stdin()), this::resolve);
+    }
+
+    private List<ExecResult> onEach(Collection<String> names, Function<String, ExecResult> operation) {
+        return inOrder(names).stream()
+                .map(node -> cluster.isCutOff(node)
+                        ? ExecResult.unreachable(node, FakeCluster.CUT_OFF)
+                        : operation.apply(node))
+                .toList();
+    }
+
+    private List<String> inOrder(Collection<String> names) {
+        return Node.names(
+                nodes.stream().filter(Set.copyOf(select(names))::contains).toList());
+    }
+
+    private List<Node> select(Collection<String> names) {
+        Map<String, Node> byName = Maps.uniqueIndex(nodes, Node::name);
+        names.forEach(name -> checkArgument(byName.containsKey(name), "unknown node '%s'", name));
+        return names.stream().map(name -> requireNonNull(byName.get(name))).toList();
+    }
+
+    private String workFolder() {
+        return "/work/" + job.id();
+    }
+
+    private String resolve(String path) {
+        if (path.startsWith("/") || path.startsWith("~")) {
+            return path;
+        }
+        return (job.id().isEmpty() ? "~" : workFolder()) + "/" + path;
+    }
+}

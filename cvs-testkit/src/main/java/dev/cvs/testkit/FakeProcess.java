@@ -1,0 +1,88 @@
+package dev.cvs.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cvs.RunClock;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.State;
+import dev.cvs.log.LineSplitter;
+import dev.cvs.log.LogLine;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/** A detached {@link FakeReply} on one node. */
+final class FakeProcess {
+    final String node;
+    final String name;
+
+    private final FakeReply reply;
+    private final RunClock clock;
+    private final Instant started;
+    private Duration end;
+    private State ending = State.EXITED;
+
+    FakeProcess(String node, String name, FakeReply reply, Optional<Duration> timeout, RunClock clock) {
+        this.node = node;
+        this.name = name;
+        this.reply = reply;
+        this.clock = clock;
+        started = clock.now();
+        end = reply.length;
+        timeout.ifPresent(limit -> endAt(limit, State.TIMED_OUT));
+    }
+
+    synchronized boolean isRunning() {
+        return age().compareTo(end) < 0;
+    }
+
+    synchronized void stop() {
+        endAt(age(), State.STOPPED);
+    }
+
+    /** A reader with its own position in the log. Each call gives the status with what is new. */
+    Supplier<ProcessStatus> newReader() {
+        List<LogLine> lines = new ArrayList<>();
+        LineSplitter splitter = new LineSplitter(ProcessGroup.logName(node, name), lines::add);
+        AtomicInteger offset = new AtomicInteger();
+        return () -> {
+            synchronized (this) {
+                boolean running = isRunning();
+                String log = reply.textBy(running ? age() : end, output -> true);
+                byte[] fresh = log.substring(offset.getAndSet(log.length())).getBytes(UTF_8);
+                lines.clear();
+                splitter.accept(fresh, 0, fresh.length);
+                if (!running) {
+                    splitter.finish();
+                }
+                return ProcessStatus.builder()
+                        .node(node)
+                        .state(running ? State.RUNNING : ending)
+                        .exitCode(
+                                !running && ending == State.EXITED
+                                        ? OptionalInt.of(reply.exitCode)
+                                        : OptionalInt.empty())
+                        .output(fresh)
+                        .lines(lines)
+                        .build();
+            }
+        };
+    }
+
+    private void endAt(Duration time, State state) {
+        if (time.compareTo(end) < 0) {
+            end = time;
+            ending = state;
+        }
+    }
+
+    private Duration age() {
+        return Duration.between(started, clock.now());
+    }
+}

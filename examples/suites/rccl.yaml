@@ -1,0 +1,26 @@
+# Collectives across all nodes that have a working GPU driver. Change the paths and the limits to fit your cluster.
+#   ./cvs run examples/suites/rccl.yaml --cluster examples/clusters/ssh.yaml
+name: collectives
+jobs:
+  - name: driver
+    type: command
+    timeout: 30s
+    config:
+      run: test -c /dev/kfd || test -c /dev/nvidiactl
+
+  - name: collectives
+    type: rccl
+    needs: driver
+    timeout: 30m
+    idle_timeout: 5m
+    env: {NCCL_DEBUG: WARN}
+    config:
+      tests_dir: /usr/local/rccl-tests/build
+      collectives: [all_reduce, all_gather, alltoall]
+      types: [float, bfloat16]
+      min_size: 1MiB
+      max_size: 8GiB
+      ranks_per_node: 8
+    thresholds:
+      - {metric: peak_bus_bw, where: {collective: all_reduce}, min: 300}
+      - {metric: bus_bw, where: {collective: alltoall, size: 8GiB}, min: 40}
