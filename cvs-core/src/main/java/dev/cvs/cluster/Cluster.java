@@ -102,6 +102,14 @@ public interface Cluster {
     @Value.Redacted
     Map<String, String> env();
 
+    /** The container in which all jobs run, unless a job has its own or asks for the bare host. */
+    @Help("The container in which all jobs run.")
+    Optional<Container> container();
+
+    /** Values for the {@code {name}} placeholders in ROCm CVS configuration files, such as {@code home-mount-dir}. */
+    @Help("Values for the {name} placeholders in ROCm CVS configuration files.")
+    Map<String, String> placeholders();
+
     /** Refuses a cluster that cannot be driven. */
     @Value.Check
     default void check() {
@@ -120,7 +128,7 @@ public interface Cluster {
     }
 
     /**
-     * Reads a cluster file in YAML or JSON.
+     * Reads a cluster file in YAML or JSON: ours, or one of ROCm CVS.
      *
      * @throws ConfigException with every problem of the file
      */

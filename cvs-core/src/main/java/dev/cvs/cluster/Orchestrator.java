@@ -4,6 +4,7 @@ import dev.cvs.CancelledException;
 import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
 import dev.cvs.Plugins;
+import dev.cvs.internal.container.ContainerOrchestrator;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,10 @@ public interface Orchestrator extends AutoCloseable {
 
     /** Opens a cluster whose back end is one of these plug-ins. */
     static Orchestrator open(Cluster cluster, Plugins plugins) {
-        return plugins.backEnd(cluster.orchestrator()).open(cluster);
+        Orchestrator hosts = plugins.backEnd(cluster.orchestrator()).open(cluster);
+        return cluster.container()
+                .map(container -> ContainerOrchestrator.over(hosts, container, cluster.env(), hosts::close))
+                .orElse(hosts);
     }
 
     /** The nodes, in order. The first is the head. */
@@ -81,6 +85,13 @@ public interface Orchestrator extends AutoCloseable {
 
     /** The bare hosts beneath a container view; otherwise this. */
     Orchestrator host();
+
+    /**
+     * The same hosts with everything running in a container on each; the engine makes one for a job that has a {@code
+     * container}. Commands there always start in a work folder, and paths are the container's. A node whose container
+     * cannot be started answers as {@link State#BROKEN}. Closing the result removes the containers that it made.
+     */
+    Orchestrator inContainer(Container container);
 
     /**
      * A view for one job; the engine makes one for each. Every command in it starts in a work folder that is fresh for

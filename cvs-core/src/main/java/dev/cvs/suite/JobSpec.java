@@ -3,6 +3,7 @@ package dev.cvs.suite;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Shell;
+import dev.cvs.cluster.Container;
 import dev.cvs.internal.Titles;
 import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.job.TrainingJobFactory;
@@ -49,6 +50,15 @@ public interface JobSpec {
     @Value.Redacted
     Map<String, String> env();
 
+    /** The container in which it runs, in place of the cluster's. */
+    Optional<Container> container();
+
+    /** Whether it runs on the bare hosts although the cluster has a container. */
+    @Value.Default
+    default boolean onHost() {
+        return false;
+    }
+
     /** The gates. */
     List<Threshold> thresholds();
 
@@ -73,6 +83,7 @@ public interface JobSpec {
         checkArgument(
                 timeout().toMillis() > 0 && idleTimeout().orElse(timeout()).toMillis() > 0,
                 "a timeout must be positive");
+        checkArgument(!onHost() || container().isEmpty(), "a job cannot have a container and run on the host");
         checkArgument(Set.copyOf(nodes()).size() == nodes().size(), "nodes lists a node twice");
         for (String variable : env().keySet()) {
             Shell.checkVariableName(variable);

@@ -11,6 +11,7 @@ import com.google.common.primitives.Ints;
 import dev.cvs.ByteSize;
 import dev.cvs.HostList;
 import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Container;
 import dev.cvs.cluster.Endpoint;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
@@ -47,11 +48,13 @@ public final class FakeOrchestrator implements Orchestrator {
     private final FakeCluster cluster;
     private final List<Node> nodes;
     private final Job job;
+    private final Optional<Container> container;
 
     /** The id is empty outside a job. */
     private record Job(String id, List<String> nodes, Map<String, String> env) {}
 
-    private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, Job job) {
+    private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, Job job, Optional<Container> container) {
+        this.container = container;
         this.cluster = cluster;
         this.nodes = List.copyOf(nodes);
         this.job = job;
@@ -64,7 +67,8 @@ public final class FakeOrchestrator implements Orchestrator {
 
     /** A fake with these nodes. */
     public static FakeOrchestrator of(List<Node> nodes) {
-        return new FakeOrchestrator(new FakeCluster(), nodes, new Job("", Node.names(nodes), Map.of()));
+        return new FakeOrchestrator(
+                new FakeCluster(), nodes, new Job("", Node.names(nodes), Map.of()), Optional.empty());
     }
 
     /** Answers every command whose script contains the text. A later rule comes before an earlier one. */
@@ -108,11 +112,11 @@ public final class FakeOrchestrator implements Orchestrator {
         return List.copyOf(cluster.commands);
     }
 
-    /** The detached processes that have not ended, as {@code NODE:NAME}. */
-    public List<String> running() {
+    /** The commands of the detached processes that have not ended, on the nodes that are not cut off. */
+    public List<FakeCommand> running() {
         return cluster.running().stream()
-                .map(process -> process.node + ":" + process.name)
-                .sorted()
+                .map(process -> process.command)
+                .filter(command -> !cluster.isCutOff(command.node()))
                 .toList();
     }
 
@@ -156,12 +160,17 @@ public final class FakeOrchestrator implements Orchestrator {
                 Maps.toMap(
                         targets.stream().filter(node -> !cluster.isCutOff(node)).toList(), node -> {
                             Command command = requireNonNull(commands.get(node));
+                            FakeCommand asked = asked(node, command);
                             return cluster.start(
                                     job.id(),
                                     node,
                                     name,
                                     () -> new FakeProcess(
-                                            node, name, replyTo(node, command), command.timeout(), cluster.clock));
+                                            asked,
+                                            name,
+                                            cluster.replyTo(asked, this::resolve),
+                                            command.timeout(),
+                                            cluster.clock));
                         }));
     }
 
@@ -194,17 +203,24 @@ public final class FakeOrchestrator implements Orchestrator {
     @Override
     public FakeOrchestrator on(List<String> names) {
         checkArgument(!names.isEmpty(), "a view needs at least one node");
-        return new FakeOrchestrator(cluster, select(names), job);
+        return new FakeOrchestrator(cluster, select(names), job, container);
     }
 
     @Override
     public FakeOrchestrator host() {
-        return this;
+        return new FakeOrchestrator(cluster, nodes, job, Optional.empty());
+    }
+
+    /** Nothing is started; each {@link FakeCommand} says in which container it would have run. */
+    @Override
+    public FakeOrchestrator inContainer(Container container) {
+        return new FakeOrchestrator(cluster, nodes, job, Optional.of(container));
     }
 
     @Override
     public FakeOrchestrator forJob(String jobId, Map<String, String> env) {
-        return new FakeOrchestrator(cluster, nodes, new Job(jobId, Node.names(nodes), ImmutableMap.copyOf(env)));
+        return new FakeOrchestrator(
+                cluster, nodes, new Job(jobId, Node.names(nodes), ImmutableMap.copyOf(env)), container);
     }
 
     @Override
@@ -223,7 +239,7 @@ public final class FakeOrchestrator implements Orchestrator {
     public void close() {}
 
     private ExecResult run(String node, Command command) {
-        FakeReply reply = replyTo(node, command);
+        FakeReply reply = cluster.replyTo(asked(node, command), this::resolve);
         Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
         boolean late = reply.length.compareTo(timeout) > 0;
         Duration duration = late ? timeout : reply.length;
@@ -241,7 +257,7 @@ public final class FakeOrchestrator implements Orchestrator {
                 .build();
     }
 
-    private FakeReply replyTo(String node, Command command) {
+    private FakeCommand asked(String node, Command command) {
         Map<String, String> env = new LinkedHashMap<>();
         if (!job.id().isEmpty()) {
             env.put("CVS_JOB_ID", job.id());
@@ -251,9 +267,10 @@ public final class FakeOrchestrator implements Orchestrator {
             env.put("CVS_HEAD", job.nodes().get(0));
             env.put("CVS_WORK_DIR", workFolder());
         }
+        container.ifPresent(inside -> env.putAll(inside.env()));
         env.putAll(job.env());
         env.putAll(command.env());
-        return cluster.replyTo(new FakeCommand(node, command.script(), env, command.stdin()), this::resolve);
+        return new FakeCommand(node, command.script(), env, command.stdin(), container);
     }
 
     private List<ExecResult> onEach(Collection<String> names, Function<String, ExecResult> operation) {

@@ -19,8 +19,10 @@ import java.util.function.Supplier;
 
 /** A detached {@link FakeReply} on one node. */
 final class FakeProcess {
+    final FakeCommand command;
     final String node;
-    final String name;
+
+    private final String name;
 
     private final FakeReply reply;
     private final RunClock clock;
@@ -28,8 +30,9 @@ final class FakeProcess {
     private Duration end;
     private State ending = State.EXITED;
 
-    FakeProcess(String node, String name, FakeReply reply, Optional<Duration> timeout, RunClock clock) {
-        this.node = node;
+    FakeProcess(FakeCommand command, String name, FakeReply reply, Optional<Duration> timeout, RunClock clock) {
+        this.command = command;
+        node = command.node();
         this.name = name;
         this.reply = reply;
         this.clock = clock;

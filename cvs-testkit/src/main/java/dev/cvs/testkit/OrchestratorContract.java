@@ -54,7 +54,7 @@ public abstract class OrchestratorContract {
     /** Opens an orchestrator with at least two nodes. Each test opens its own and closes it. */
     protected abstract Orchestrator open();
 
-    /** Opens one whose first node works and whose last is unreachable, if the back end can have such a node. */
+    /** Opens one whose first node works and whose last is unreachable, unless the back end cannot have such a node. */
     protected abstract Optional<Orchestrator> openWithUnreachableNode();
 
     /** Tells an orchestrator that runs nothing what the script does. A real one needs no telling. */
@@ -403,11 +403,7 @@ public abstract class OrchestratorContract {
 
     private ProcessGroup startSleeping(Orchestrator job, String name, String seconds) {
         ProcessGroup group = job.start(
-                name,
-                command(
-                        job,
-                        sleepingTree(seconds),
-                        FakeReply.printing("asleep " + seconds + "\n").hang()));
+                name, command(job, sleepingTree(seconds), FakeReply.ok().hang()));
         pollUntil(job, () -> sleepers(job, seconds) >= job.nodes().size());
         return group;
     }

@@ -34,6 +34,13 @@ final class PlanView {
                     + HostList.fold(job.nodes().isEmpty() ? allNodes : job.nodes())
                     + (job.needs().isEmpty() ? "" : " if they pass " + String.join(" and ", job.needs()))
                     + ", for at most " + Durations.format(job.timeout()));
+            job.container()
+                    .ifPresent(container -> out.println("  in a container: "
+                            + container
+                                    .image()
+                                    .or(container::archive)
+                                    .or(container::name)
+                                    .orElseThrow()));
             if (!job.env().isEmpty()) {
                 // Only the names, since a value may be a secret.
                 out.println("  sets " + String.join(", ", job.env().keySet()));

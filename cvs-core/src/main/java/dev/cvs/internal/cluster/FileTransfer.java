@@ -27,12 +27,12 @@ import java.util.function.Function;
 
 /** Uploads and downloads. Files are written under another name and renamed, so that each appears whole or not at all. */
 final class FileTransfer {
-    private static final String STAGE = Scripts.load(FileTransfer.class, "stage-upload.sh");
+
     private static final String LIST = Scripts.load(FileTransfer.class, "list-download.sh");
     private static final Splitter FIELDS = Splitter.on('\0').omitEmptyStrings();
 
     /** Runs one of our own scripts on each node, in the folder that relative paths refer to. */
-    interface Chores {
+    interface ScriptRunner {
         List<Reply> run(List<Node> nodes, Function<Node, String> scripts);
     }
 
@@ -43,10 +43,10 @@ final class FileTransfer {
 
     private final Dispatcher dispatcher;
     private final List<Node> nodes;
-    private final Chores chores;
+    private final ScriptRunner chores;
     private final long began = System.nanoTime();
 
-    FileTransfer(Dispatcher dispatcher, List<Node> nodes, Chores chores) {
+    FileTransfer(Dispatcher dispatcher, List<Node> nodes, ScriptRunner chores) {
         this.dispatcher = dispatcher;
         this.nodes = nodes;
         this.chores = chores;
@@ -55,7 +55,7 @@ final class FileTransfer {
     List<ExecResult> upload(Path source, String destination) {
         UploadPlan plan = UploadPlan.of(source);
         String stage = Scripts.withArguments(
-                STAGE,
+                Scripts.STAGE_UPLOAD,
                 Shell.path(destination.isEmpty() ? "./" : destination),
                 Shell.quote(plan.name()),
                 plan.isFolder() ? "folder" : "file");

@@ -12,7 +12,6 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.cluster.State;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -72,13 +71,13 @@ public final class Mpirun {
             staging.put(
                     node.name(),
                     Command.of(Scripts.withArguments(STAGE, name, staging.size()))
-                            .withStdin(Scope.withVariables(env, ranks.command()))
+                            .withStdin(Scripts.withVariables(env, ranks.command()))
                             .withTimeout(STAGE_TIMEOUT));
         }
         Set<String> jobFolders = new LinkedHashSet<>();
         for (ExecResult staged : job.execEach(staging)) {
             if (!staged.succeeded()) {
-                return notStarted(staged);
+                return ProcessGroup.of(notStarted(Chores.judged(staged, "staging the ranks' script")));
             }
             jobFolders.add(staged.stdout());
         }
@@ -108,17 +107,13 @@ public final class Mpirun {
         };
     }
 
-    /** A group that reports the node which kept the program from starting. */
-    public static ProcessGroup notStarted(ExecResult cause) {
-        boolean unreachable = cause.state() == State.UNREACHABLE;
-        return ProcessGroup.of(ProcessStatus.builder()
+    /** The status of a process that could not be started, because of this failed step. */
+    public static ProcessStatus notStarted(ExecResult cause) {
+        return ProcessStatus.builder()
                 .node(cause.node())
-                .state(unreachable ? State.UNREACHABLE : State.BROKEN)
-                .problem(
-                        cause.state() == State.EXITED
-                                ? cause.explain()
-                                : cause.problem().orElse(cause.describe()))
-                .build());
+                .state(cause.state())
+                .problem(cause.problem())
+                .build();
     }
 
     private String launchScript(String name, Ranks ranks, Set<String> jobFolders) {

@@ -32,13 +32,8 @@ record Reply(
                 .build();
     }
 
-    /** The result of one of our own scripts. Its failure is trouble with the node's set-up, not a fault to blame. */
+    /** See {@link Chores#judged}. */
     ExecResult asChore(String what) {
-        ExecResult result = result();
-        if (result.succeeded() || state == State.UNREACHABLE || state == State.BROKEN) {
-            return result;
-        }
-        String said = result.stderr().strip().lines().findFirst().orElse(result.describe());
-        return ExecResult.broken(node, what + ": " + said);
+        return Chores.judged(result(), what);
     }
 }

@@ -1,10 +1,8 @@
 package dev.cvs.internal.cluster;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.util.stream.Collectors.joining;
 
 import dev.cvs.Shell;
-import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.Titles;
 import java.util.Comparator;
@@ -80,12 +78,6 @@ final class Scope {
                 + "{ [ -d \"$CVS_WORK_DIR\" ] || mkdir -p \"$CVS_WORK_DIR\"; } && cd \"$CVS_WORK_DIR\" || exit; "
                 + "export " + sharedVariables + " CVS_NODE=" + node.name() + " CVS_NODE_RANK=" + ranks.get(node.name())
                 + "; ";
-    }
-
-    /** The user's script with all its variables, on one line so that bash's line numbers are the user's. */
-    static String withVariables(List<Map<String, String>> layers, Command command) {
-        return layers.stream().map(Shell::exports).collect(joining()) + Shell.exports(command.env()) + "eval "
-                + Shell.quote(command.script());
     }
 
     /** Notes that the node may hold something of this job's. */

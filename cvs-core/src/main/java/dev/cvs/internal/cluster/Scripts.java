@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.io.Resources;
+import dev.cvs.Shell;
 import dev.cvs.backend.Invocation;
+import dev.cvs.cluster.Command;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 
 /** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
 public final class Scripts {
@@ -25,6 +29,9 @@ public final class Scripts {
     static final String STOP = SWEEP + load(Scripts.class, "stop.sh");
     static final String CLEAN_UP = SWEEP + load(Scripts.class, "clean-up.sh");
     static final String POLL = load(Scripts.class, "poll.sh");
+
+    /** Works out where an upload goes and makes its staging folder. */
+    public static final String STAGE_UPLOAD = load(Scripts.class, "stage-upload.sh");
 
     private Scripts() {}
 
@@ -43,6 +50,12 @@ public final class Scripts {
     /** The script with these arguments, each of which is already a shell word. */
     public static String withArguments(String script, Object... words) {
         return Arrays.stream(words).map(String::valueOf).collect(joining(" ", "set -- ", "\n")) + script;
+    }
+
+    /** The user's script with all its variables, on one line so that bash's line numbers are the user's. */
+    public static String withVariables(List<Map<String, String>> layers, Command command) {
+        return layers.stream().map(Shell::exports).collect(joining()) + Shell.exports(command.env()) + "eval "
+                + Shell.quote(command.script());
     }
 
     /** What {@link Invocation#LOADER} must read to run the script with this standard input. */

@@ -11,6 +11,7 @@ import dev.cvs.backend.Invocation;
 import dev.cvs.backend.Transport;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Container;
 import dev.cvs.cluster.Endpoint;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
@@ -19,6 +20,7 @@ import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.Ranks;
 import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.Titles;
+import dev.cvs.internal.container.ContainerOrchestrator;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -121,6 +123,11 @@ public final class TransportOrchestrator implements Orchestrator {
     }
 
     @Override
+    public Orchestrator inContainer(Container container) {
+        return ContainerOrchestrator.over(this, container, session.cluster.env(), () -> {});
+    }
+
+    @Override
     public Orchestrator forJob(String jobId, Map<String, String> env) {
         Scope job = new Scope(
                 jobId, session.cluster.workDir(), nodes, List.of(session.cluster.env(), ImmutableMap.copyOf(env)));
@@ -147,7 +154,7 @@ public final class TransportOrchestrator implements Orchestrator {
                     int limit = command.outputLimit()
                             .map(size -> (int) Math.min(size.bytes(), LARGEST_ARRAY))
                             .orElse(share);
-                    return request(node, command, Scope.withVariables(scope.env, command), inJob)
+                    return request(node, command, Scripts.withVariables(scope.env, command), inJob)
                             .keeping(limit);
                 })
                 .stream()
@@ -189,7 +196,7 @@ public final class TransportOrchestrator implements Orchestrator {
                     .orElse("''");
             String script = Scripts.withArguments(
                     Scripts.START, name, seconds, Scripts.GRACE_SECONDS, Shell.quote(Invocation.LOADER));
-            String input = Scripts.loaderInput(Scope.withVariables(scope.env, command), command.stdin());
+            String input = Scripts.loaderInput(Scripts.withVariables(scope.env, command), command.stdin());
             return request(node, Command.of(script).withStdin(input).withTimeout(START_TIMEOUT), script, true);
         });
         return new DetachedGroup(session, scope, name, targets, replies);

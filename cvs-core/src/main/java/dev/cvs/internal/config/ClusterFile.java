@@ -18,6 +18,7 @@ public final class ClusterFile {
         Problems problems = new Problems();
         Binder binder = Binder.forFile(file, problems);
         return problems.resolve(binder.mapping(TreeParser.read(file, problems), "a cluster file")
+                .map(root -> RocmCluster.recognizes(root) ? RocmCluster.translate(root, problems, binder) : root)
                 .flatMap(root -> {
                     if (root.get("orchestrator").orElse(null) instanceof Tree.Scalar name) {
                         problems.attempt(name.place(), () -> plugins.backEnd(name.text()));

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.io.MoreFiles;
 import dev.cvs.HostList;
 import dev.cvs.Plugins;
+import dev.cvs.cluster.Container;
 import dev.cvs.internal.Suggestions;
 import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.job.TrainingJobFactory;
@@ -39,6 +40,7 @@ public final class SuiteFile {
             Map<String, String> labels,
             List<String> needs,
             List<String> watch,
+            Optional<Tree> container,
             Optional<Tree> matrix,
             Optional<Tree> config,
             Optional<Tree> thresholds) {}
@@ -101,6 +103,13 @@ public final class SuiteFile {
                 .needs(entry.needs())
                 .watch(entry.watch());
         entry.timeout().ifPresent(spec::timeout);
+        entry.container().ifPresent(container -> {
+            if (container instanceof Tree.Scalar word && word.text().equals(SuiteWriter.NO_CONTAINER)) {
+                spec.onHost(true);
+            } else {
+                spec.container(binder.bind(container, Container.class, "container"));
+            }
+        });
         if (job.get("nodes").isPresent()) {
             problems.attempt(job.placeOf("nodes"), () -> HostList.expand(String.join(",", entry.nodes())))
                     .ifPresent(spec::nodes);

@@ -15,6 +15,9 @@ import org.yaml.snakeyaml.Yaml;
 
 /** Writes a suite as YAML with every default filled in, every matrix expanded, and secrets masked. */
 public final class SuiteWriter {
+    /** The value of {@code container} that keeps a job on the bare hosts. */
+    static final String NO_CONTAINER = "none";
+
     private static final Pattern SECRET_NAME =
             Pattern.compile("(?i)(^|_)(TOKEN|PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIALS?|API_?KEY|ACCESS_KEY)($|_)");
 
@@ -47,6 +50,10 @@ public final class SuiteWriter {
         put(keys, "timeout", job.timeout());
         job.idleTimeout().ifPresent(timeout -> put(keys, "idle_timeout", timeout));
         put(keys, "env", job.env());
+        job.container().ifPresent(container -> put(keys, "container", container));
+        if (job.onHost()) {
+            keys.put("container", NO_CONTAINER);
+        }
         keys.put(
                 "config",
                 object(job.workload().config(), job.workload().factory().configClass()));

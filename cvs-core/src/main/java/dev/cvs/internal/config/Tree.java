@@ -12,6 +12,12 @@ sealed interface Tree {
     /** What kind of value it is, for messages. */
     String kind();
 
+    /** Whether it is nothing, or an empty text. */
+    default boolean isBlank() {
+        return this instanceof Empty
+                || (this instanceof Scalar scalar && scalar.text().isEmpty());
+    }
+
     record Scalar(Place place, String text) implements Tree {
         @Override
         public String kind() {

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /** Drives one job through its stages, and cleans up whichever way it ends. */
 final class JobRun {
-    static final String INTERRUPTED = "interrupted";
+    static final Finding INTERRUPTION = Finding.error("interrupted", "the run was interrupted");
 
     private static final Logger LOG = LoggerFactory.getLogger(JobRun.class);
     private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
@@ -32,32 +32,31 @@ final class JobRun {
     private final RunSetup setup;
     private final JobSpec spec;
     private final String id;
-    private final List<String> nodes;
+
     private final JobLogs logs;
+    private final Orchestrator view;
     private final Supervision supervision;
     private final Outcome.Builder outcome = Outcome.builder();
     private Optional<String> missedDeadline = Optional.empty();
     private boolean interrupted;
 
-    JobRun(RunSetup setup, JobSpec spec, String id, List<String> nodes, JobLogs logs) {
+    /** The view is the job's own. Its time starts now. */
+    JobRun(RunSetup setup, JobSpec spec, String id, Orchestrator view, JobLogs logs) {
         this.setup = setup;
         this.spec = spec;
         this.id = id;
-        this.nodes = nodes;
+        this.view = view;
         this.logs = logs;
         supervision = new Supervision(setup.clock(), spec, logs);
     }
 
     /** On return the interrupt flag is clear; see {@link #wasInterrupted}. */
     Outcome run() {
-        attempt("setting up", () -> {
-            Orchestrator view = setup.orchestrator().on(nodes).forJob(id, spec.env());
-            try {
-                watched(new SupervisedOrchestrator(view, supervision));
-            } finally {
-                cleanUp(view);
-            }
-        });
+        try {
+            watched(new SupervisedOrchestrator(view, supervision));
+        } finally {
+            cleanUp();
+        }
         return logs.located(outcome.build());
     }
 
@@ -137,7 +136,7 @@ final class JobRun {
         }
     }
 
-    private void cleanUp(Orchestrator view) {
+    private void cleanUp() {
         interrupted |= Thread.interrupted();
         supervision.windDown();
 
@@ -164,7 +163,7 @@ final class JobRun {
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
             if (Thread.interrupted() || e instanceof CancelledException) {
                 interrupted = true;
-                outcome.addFindings(Finding.error(INTERRUPTED, "the run was interrupted"));
+                outcome.addFindings(INTERRUPTION);
             } else {
                 LOG.debug("{} of job {} failed", stage, spec.title(), e);
                 String origin =

@@ -1,8 +1,11 @@
 package dev.cvs.internal.engine;
 
 import com.google.common.collect.Sets;
+import dev.cvs.CancelledException;
 import dev.cvs.HostList;
+import dev.cvs.cluster.Container;
 import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.Titles;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.job.Outcome;
@@ -15,8 +18,10 @@ import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** One run of a suite: its jobs in order, each on the nodes that passed what it needs. */
@@ -27,6 +32,9 @@ public final class SuiteRun {
     private final String token = Titles.randomToken();
     private final List<JobResult> results = new ArrayList<>();
     private final RunFolder folder;
+    /** Jobs with the same container block share its containers. */
+    private final Map<Container, Orchestrator> containers = new HashMap<>();
+
     private boolean interrupted;
 
     /** Claims the run folder. */
@@ -54,7 +62,11 @@ public final class SuiteRun {
             folder.save(() -> result(complete));
             return result(complete);
         } finally {
-            guard.close();
+            try {
+                containers.values().forEach(Orchestrator::close);
+            } finally {
+                guard.close();
+            }
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
@@ -71,7 +83,7 @@ public final class SuiteRun {
         List<String> logs = List.of();
         interrupted |= Thread.interrupted();
         if (interrupted) {
-            outcome.addFindings(Finding.error(JobRun.INTERRUPTED, "not run, because the run was interrupted"));
+            outcome.addFindings(JobRun.INTERRUPTION);
         } else {
             if (!leftOut.isEmpty()) {
                 outcome.addAllSkipped(leftOut)
@@ -82,10 +94,7 @@ public final class SuiteRun {
             if (!eligible.isEmpty()) {
                 setup.tell(listener -> listener.jobStarted(job, eligible));
                 JobLogs jobLogs = folder.logsOf(job);
-                String id = Titles.slug(job.name()) + "-" + (results.size() + 1) + "-" + token;
-                JobRun run = new JobRun(setup, job, id, eligible, jobLogs);
-                outcome.from(run.run());
-                interrupted = run.wasInterrupted();
+                outcome.from(runOn(eligible, job, jobLogs));
                 logs = jobLogs.files();
             }
         }
@@ -98,6 +107,26 @@ public final class SuiteRun {
                 .started(began)
                 .seconds(Verdicts.secondsSince(began, setup.clock()))
                 .build();
+    }
+
+    private Outcome runOn(List<String> nodes, JobSpec job, JobLogs logs) {
+        String id = Titles.slug(job.name()) + "-" + (results.size() + 1) + "-" + token;
+        Orchestrator cluster = setup.orchestrator();
+        Orchestrator place = job.container()
+                .map(container -> containers.computeIfAbsent(container, cluster::inContainer))
+                .orElseGet(() -> job.onHost() ? cluster.host() : cluster);
+        Orchestrator view;
+        try {
+            view = place.on(nodes).forJob(id, job.env());
+        } catch (CancelledException e) {
+            interrupted = true;
+            Thread.interrupted();
+            return Outcome.builder().addFindings(JobRun.INTERRUPTION).build();
+        }
+        JobRun run = new JobRun(setup, job, id, view, logs);
+        Outcome outcome = run.run();
+        interrupted = run.wasInterrupted();
+        return outcome;
     }
 
     private boolean passedNeeds(JobSpec job, String node) {

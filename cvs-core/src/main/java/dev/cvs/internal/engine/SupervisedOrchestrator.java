@@ -3,6 +3,7 @@ package dev.cvs.internal.engine;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Container;
 import dev.cvs.cluster.Endpoint;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
@@ -75,6 +76,11 @@ record SupervisedOrchestrator(Orchestrator delegate, Supervision supervision) im
     @Override
     public Orchestrator host() {
         return new SupervisedOrchestrator(delegate.host(), supervision);
+    }
+
+    @Override
+    public Orchestrator inContainer(Container container) {
+        throw new UnsupportedOperationException("a job's container is set in its suite, so that the engine removes it");
     }
 
     @Override

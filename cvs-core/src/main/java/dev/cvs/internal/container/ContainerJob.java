@@ -1,0 +1,67 @@
+package dev.cvs.internal.container;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.cluster.Scripts;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One job's use of the containers: its variables, its ways in, and what it must clean up. */
+final class ContainerJob {
+    /** A shell word for the container's own folder that holds the job's SSH keys. */
+    static final String KEY_FOLDER = "/tmp/cvs-ssh-\"$CVS_JOB_ID-$CVS_NODE_RANK\"";
+
+    /** The job on the hosts without its variables, which are meant for the inside and could upset the engine. */
+    final Orchestrator outside;
+
+    final List<Map<String, String>> env;
+    final PeerLogins peerLogins = new PeerLogins();
+
+    private final Supplier<ContainerSet.Access> access;
+    private volatile boolean entered;
+
+    ContainerJob(ContainerSet containers, Orchestrator hosts, String id, List<Map<String, String>> env) {
+        this.env = env;
+        outside = hosts.forJob(id, Map.of());
+        access = Suppliers.memoize(() -> containers.bringUp(Node.names(hosts.nodes())));
+    }
+
+    ContainerSet.Access access() {
+        ContainerSet.Access known = access.get();
+        entered = true;
+        return known;
+    }
+
+    /** Ends the job's processes inside and removes its files from there, since they may belong to another user. */
+    List<ExecResult> cleanUp() {
+        if (!entered) {
+            return List.of();
+        }
+        entered = false;
+        // It carries no marker, so it cannot meet itself.
+        String inside = Scripts.SWEEP + """
+                cvs_sweep "CVS_JOB_ID=$JOB" 5 || exit
+                shopt -s dotglob
+                if [ "$SHARED" = true ]; then rm -rf "$WORK"/*; else rm -rf "${WORK%/work}"; rmdir "${WORK%/*/work}" 2>/dev/null; fi
+                rm -rf "$KEYS"
+                """;
+        Map<String, Command> commands = Maps.transformValues(
+                access.get().entrances(),
+                entrance -> Command.of(entrance.functions()
+                                // A container that has stopped has no processes left.
+                                + "[ \"$(engine container inspect -f '{{.State.Running}}' \"$name\")\" = true ] || exit 0\n"
+                                + "inside -e JOB=\"$CVS_JOB_ID\" -e WORK=\"$CVS_WORK_DIR\" -e SHARED="
+                                + entrance.shared() + " -e KEYS=" + KEY_FOLDER)
+                        .withStdin(Scripts.loaderInput(inside, ""))
+                        .withTimeout(Duration.ofMinutes(2)));
+        return Stream.concat(outside.execEach(commands).stream(), outside.cleanUp().stream())
+                .toList();
+    }
+}

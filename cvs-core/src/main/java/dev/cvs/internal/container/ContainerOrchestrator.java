@@ -1,0 +1,206 @@
+package dev.cvs.internal.container;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Completion;
+import dev.cvs.cluster.Container;
+import dev.cvs.cluster.Endpoint;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.Ranks;
+import dev.cvs.internal.Titles;
+import dev.cvs.internal.cluster.Mpirun;
+import dev.cvs.internal.cluster.NodeViews;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Runs everything in a container on each node of another orchestrator. An instance is a view, as that one's are. */
+public final class ContainerOrchestrator implements Orchestrator {
+    private final ContainerSet containers;
+    private final Map<String, String> clusterEnv;
+    /** The same nodes and job, bare. */
+    private final Orchestrator hosts;
+
+    private final ContainerJob job;
+    private final Runnable onClose;
+
+    private ContainerOrchestrator(
+            ContainerSet containers,
+            Map<String, String> clusterEnv,
+            Orchestrator hosts,
+            ContainerJob job,
+            Runnable onClose) {
+        this.containers = containers;
+        this.clusterEnv = clusterEnv;
+        this.hosts = hosts;
+        this.job = job;
+        this.onClose = onClose;
+    }
+
+    /** See {@link Orchestrator#inContainer}. Closing it removes the containers that it made, and then does the last step. */
+    public static Orchestrator over(
+            Orchestrator hosts, Container container, Map<String, String> clusterEnv, Runnable lastStep) {
+        ContainerSet containers = new ContainerSet(hosts, container);
+        ContainerJob own = new ContainerJob(
+                containers, hosts, "cvs-" + Titles.randomToken(), List.of(clusterEnv, container.env()));
+        AtomicBoolean open = new AtomicBoolean(true);
+        return new ContainerOrchestrator(containers, clusterEnv, hosts, own, () -> {
+            // A second caller, such as a shutdown hook, waits for the first.
+            synchronized (own) {
+                if (open.getAndSet(false)) {
+                    dismantle(own, containers, lastStep);
+                }
+            }
+        });
+    }
+
+    private static void dismantle(ContainerJob own, ContainerSet containers, Runnable lastStep) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            own.cleanUp();
+            containers.remove();
+        } finally {
+            lastStep.run();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    public List<Node> nodes() {
+        return hosts.nodes();
+    }
+
+    @Override
+    public List<ExecResult> exec(Command command) {
+        return execEach(Maps.toMap(Node.names(nodes()), node -> command));
+    }
+
+    @Override
+    public List<ExecResult> execEach(Map<String, Command> commands) {
+        return onEach(commands.keySet(), up -> job.outside.execEach(wrap(up, commands)));
+    }
+
+    @Override
+    public ProcessGroup start(String name, Command command) {
+        return startEach(name, Maps.toMap(Node.names(nodes()), node -> command));
+    }
+
+    @Override
+    public ProcessGroup startEach(String name, Map<String, Command> commands) {
+        List<String> names = Node.names(NodeViews.among(nodes(), commands.keySet()));
+        ProcessGroup started = job.outside.startEach(name, wrap(withContainer(names), commands));
+        return new ProcessGroup() {
+            @Override
+            public List<ProcessStatus> poll() {
+                return inOrder(names, started.poll(), Mpirun::notStarted);
+            }
+
+            @Override
+            public void stop() {
+                started.stop();
+            }
+        };
+    }
+
+    @Override
+    public ProcessGroup startRanks(String name, Ranks ranks) {
+        return job.peerLogins.start(this, containers.container, name, ranks, job.env);
+    }
+
+    @Override
+    public Endpoint reach(String node, int port) {
+        return hosts.reach(node, port);
+    }
+
+    @Override
+    public List<ExecResult> upload(Path source, String destination) {
+        return onEach(Node.names(nodes()), up -> new ContainerFiles(job, up).upload(source, destination));
+    }
+
+    @Override
+    public List<ExecResult> download(String source, Path folder) {
+        return onEach(Node.names(nodes()), up -> new ContainerFiles(job, up).download(source, folder));
+    }
+
+    @Override
+    public Orchestrator on(List<String> names) {
+        return new ContainerOrchestrator(containers, clusterEnv, hosts.on(names), job, () -> {});
+    }
+
+    @Override
+    public Orchestrator host() {
+        return hosts.on(Node.names(nodes()));
+    }
+
+    @Override
+    public Orchestrator inContainer(Container container) {
+        return hosts.inContainer(container);
+    }
+
+    /** The containers are brought up here, so that pulling an image does not use up the job's time. */
+    @Override
+    public Orchestrator forJob(String jobId, Map<String, String> env) {
+        ContainerJob own = new ContainerJob(
+                containers, hosts, jobId, List.of(clusterEnv, containers.container.env(), ImmutableMap.copyOf(env)));
+        own.access();
+        return new ContainerOrchestrator(containers, clusterEnv, hosts.forJob(jobId, env), own, () -> {});
+    }
+
+    @Override
+    public List<ExecResult> cleanUp() {
+        Map<String, ExecResult> worst = new LinkedHashMap<>();
+        Stream.concat(job.cleanUp().stream(), hosts.cleanUp().stream())
+                .forEach(result ->
+                        worst.merge(result.node(), result, (first, second) -> first.succeeded() ? second : first));
+        return List.copyOf(worst.values());
+    }
+
+    @Override
+    public void close() {
+        onClose.run();
+    }
+
+    private Map<String, Command> wrap(List<String> up, Map<String, Command> commands) {
+        return Maps.toMap(
+                up,
+                node -> requireNonNull(job.access().entrances().get(node))
+                        .wrap(requireNonNull(commands.get(node)), job.env));
+    }
+
+    /** Runs the operation on the nodes that have a container; each of the others answers with why it has none. */
+    private List<ExecResult> onEach(Collection<String> targets, Function<List<String>, List<ExecResult>> operation) {
+        List<String> names = Node.names(NodeViews.among(nodes(), Set.copyOf(targets)));
+        List<String> up = withContainer(names);
+        return inOrder(names, up.isEmpty() ? List.of() : operation.apply(up), failure -> failure);
+    }
+
+    private List<String> withContainer(List<String> names) {
+        return names.stream().filter(job.access().entrances()::containsKey).toList();
+    }
+
+    private <T extends Completion> List<T> inOrder(
+            List<String> names, List<T> answers, Function<ExecResult, T> fromFailure) {
+        Map<String, T> byNode = Maps.uniqueIndex(answers, Completion::node);
+        return names.stream()
+                .map(node -> Optional.ofNullable(byNode.get(node))
+                        .orElseGet(() -> fromFailure.apply(
+                                requireNonNull(job.access().failures().get(node)))))
+                .toList();
+    }
+}

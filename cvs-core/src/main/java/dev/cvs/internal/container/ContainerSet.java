@@ -1,0 +1,91 @@
+package dev.cvs.internal.container;
+
+import com.google.common.collect.Maps;
+import dev.cvs.Shell;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Container;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.State;
+import dev.cvs.internal.Titles;
+import dev.cvs.internal.cluster.Scripts;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One container on each node, for one run: brings them up when they are first needed, and removes those it made. */
+final class ContainerSet {
+    private static final Logger LOG = LoggerFactory.getLogger(ContainerSet.class);
+    private static final String REMOVE = Scripts.load(ContainerSet.class, "remove.sh");
+    private static final Duration REMOVE_TIMEOUT = Duration.ofMinutes(2);
+
+    final Container container;
+
+    private final String run = Titles.randomToken();
+    private final BringUp bringUp;
+    /** A job of its own, so that no job's cleanup touches it. */
+    private final Orchestrator keeper;
+    /** For each node that may hold a container, the ways in which its engine may have been run. */
+    private final Map<String, List<String>> clients = new ConcurrentHashMap<>();
+
+    /** Where the containers stand: each node has either an entrance or the result that says why not. */
+    record Access(Map<String, Entrance> entrances, Map<String, ExecResult> failures) {}
+
+    ContainerSet(Orchestrator hosts, Container container) {
+        this.container = container;
+        bringUp = new BringUp(container);
+        keeper = hosts.forJob("containers-" + run, Map.of());
+    }
+
+    /** Each job asks anew, so a container that has died, or a node that has come back, is brought up again. */
+    synchronized Access bringUp(List<String> nodes) {
+        Set<String> known = Set.copyOf(clients.keySet());
+        nodes.forEach(node -> clients.putIfAbsent(node, bringUp.clients()));
+        Access access = new Access(new HashMap<>(), new HashMap<>());
+        for (ExecResult result : keeper.execEach(Maps.toMap(
+                nodes, node -> Command.of(bringUp.script(run, node)).withTimeout(container.startTimeout())))) {
+            String node = result.node();
+            if (result.succeeded()) {
+                Entrance entrance = Entrance.parse(result.stdout());
+                access.entrances().put(node, entrance);
+                clients.put(node, List.of(String.join(" ", entrance.client())));
+            } else if (result.state() == State.UNREACHABLE) {
+                access.failures().put(node, result);
+                // No time spent means that the script never left, so there is nothing to come back for.
+                if (result.duration().isZero() && !known.contains(node)) {
+                    clients.remove(node);
+                }
+            } else {
+                String why = result.state() == State.EXITED
+                        ? result.stderr().strip().lines().reduce(result.describe(), (first, last) -> last)
+                        : "starting it " + result.describe();
+                access.failures().put(node, ExecResult.broken(node, "no container: " + why));
+            }
+        }
+        return access;
+    }
+
+    synchronized void remove() {
+        if (container.lifetime() == Container.Lifetime.PER_RUN) {
+            Map<String, Command> removals = Maps.transformValues(
+                    Map.copyOf(clients),
+                    words -> Command.of(
+                                    BringUp.ENGINE + "run=" + run + " clients=(" + Shell.join(words) + ")\n" + REMOVE)
+                            .withTimeout(REMOVE_TIMEOUT));
+            keeper.execEach(removals).stream()
+                    .filter(result -> !result.succeeded())
+                    .forEach(result -> LOG.warn(
+                            "A container labelled dev.cvs.run={} may remain on {}: {}",
+                            run,
+                            result.node(),
+                            result.explain()));
+        }
+        clients.clear();
+        keeper.cleanUp();
+    }
+}

@@ -1,0 +1,51 @@
+package dev.cvs.internal.container;
+
+import com.google.common.base.Splitter;
+import dev.cvs.Shell;
+import dev.cvs.backend.Invocation;
+import dev.cvs.cluster.Command;
+import dev.cvs.internal.cluster.Scripts;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The way into the container on one node.
+ *
+ * @param name the container's name
+ * @param shared whether it has the work folders mounted, which one that someone else made may not
+ * @param client the words that run the engine there
+ */
+record Entrance(String name, boolean shared, List<String> client) {
+    private static final String ENTER = BringUp.ENGINE + Scripts.load(Entrance.class, "enter.sh");
+
+    /** Reads the last line that bring-up.sh printed. */
+    static Entrance parse(String output) {
+        List<String> words = Splitter.on(' ').splitToList(output.strip().lines().reduce("", (first, last) -> last));
+        return new Entrance(words.get(0), words.get(1).equals("shared"), words.subList(2, words.size()));
+    }
+
+    /** Host script that defines {@code run_inside}, which gives its standard input to the loader in the container. */
+    String functions() {
+        return "client=(" + Shell.join(client) + ") name=" + Shell.quote(name) + " sharing="
+                + (shared ? "shared" : "apart") + " loader=" + Shell.quote(Invocation.LOADER) + " sweep="
+                + Shell.quote(Scripts.SWEEP) + "\n" + ENTER;
+    }
+
+    /** The loader's input for a script. The subshell keeps a marked parent around a script that replaces its shell. */
+    static String input(String script, String stdin) {
+        return Scripts.loaderInput(
+                "{ [ -d \"$CVS_WORK_DIR\" ] || mkdir -p \"$CVS_WORK_DIR\"; } && cd \"$CVS_WORK_DIR\" || exit 126; "
+                        + "__cvs=$CVS_RECEIPT; unset CVS_RECEIPT; (" + script + "\n) && : >\"$__cvs\"",
+                stdin);
+    }
+
+    /** The host command that runs the command inside, with these layers of variables before its own. */
+    Command wrap(Command command, List<Map<String, String>> env) {
+        return Command.builder()
+                .script(functions() + "run_inside")
+                .stdin(input(Scripts.withVariables(env, command), command.stdin()))
+                .timeout(command.timeout())
+                .outputLimit(command.outputLimit())
+                .build();
+    }
+}

@@ -1,0 +1,53 @@
+package dev.cvs.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.job.JobContext;
+import dev.cvs.job.Outcome;
+import dev.cvs.job.TrainingJob;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Measurement;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+/** A custom job, taken through its four stages with a plain Mockito mock. */
+class HashJobTest {
+    private final Orchestrator cluster = mock(Orchestrator.class);
+    private final TrainingJob job =
+            new HashJobFactory().create(JobContext.of(cluster), new HashJobFactory.Config("/data/set", "c0ffee"));
+
+    @Test
+    void timesEachNodeAndNamesTheOneWithOtherData() {
+        when(cluster.exec(any())).thenReturn(List.of(ExecResult.ok("n1", ""), ExecResult.ok("n2", "")));
+        when(cluster.start(any(), any()))
+                .thenReturn(ProcessGroup.of(
+                        ProcessStatus.exited("n1", 0, "c0ffee  -\nreal 1.50\n"),
+                        ProcessStatus.exited("n2", 0, "decaf  -\nreal 2.00\n")));
+
+        assertThat(job.prepare()).isEmpty();
+        job.launch();
+        assertThat(job.poll().over()).isTrue();
+        Outcome outcome = job.verify();
+
+        assertThat(outcome.measurements()).extracting(Measurement::value).containsExactly(1.5, 2.0);
+        assertThat(outcome.findings())
+                .extracting(Finding::code, Finding::node)
+                .containsExactly(tuple("wrong-hash", Optional.of("n2")));
+    }
+
+    @Test
+    void stopsInPrepareWhenANodeIsUnreachable() {
+        when(cluster.exec(any())).thenReturn(List.of(ExecResult.unreachable("n1", "timed out")));
+
+        assertThat(job.prepare()).extracting(Finding::message).containsExactly("unreachable: timed out");
+    }
+}
