@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.immutables.value.Value;
 
 /**
- * A container on each node, in which jobs run. Its image needs bash, grep and sleep; for MPI across nodes, also sshd.
+ * A container on each node, in which jobs run. Its image needs bash and coreutils or BusyBox; for MPI across nodes, also OpenSSH.
  *
  * <p>It gets no device, capability or privilege that is not asked for here. The work folders are mounted at their own path.
  */

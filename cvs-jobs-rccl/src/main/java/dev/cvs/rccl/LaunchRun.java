@@ -26,6 +26,7 @@ final class LaunchRun {
             "Permission denied \\(",
             "Host key verification failed",
             "^ssh: ",
+            "TE was unable to reliably start",
             "(?:orted|prted|ssh|mpirun): (?:command )?not found",
             "mpirun: No such file",
             "error while loading shared libraries",

@@ -120,7 +120,11 @@ public final class ContainerOrchestrator implements Orchestrator {
 
     @Override
     public ProcessGroup startRanks(String name, Ranks ranks) {
-        return job.peerLogins.start(this, containers.container, name, ranks, job.env);
+        return nodes().stream()
+                .flatMap(node -> Stream.ofNullable(job.access().failures().get(node.name())))
+                .findFirst()
+                .map(failure -> ProcessGroup.of(Mpirun.notStarted(failure)))
+                .orElseGet(() -> job.peerLogins.start(this, containers.container, name, ranks, job.env));
     }
 
     @Override

@@ -59,8 +59,9 @@ public final class SuiteRun {
             // A file channel refuses to work for an interrupted thread, and a reporter may use one.
             interrupted |= Thread.interrupted();
             folder.writeReports(setup.plugins().reporters(), () -> result(complete));
-            folder.save(() -> result(complete));
-            return result(complete);
+            RunResult result = result(complete);
+            folder.save(() -> result);
+            return RunResult.builder().from(result).warnings(folder.warnings()).build();
         } finally {
             try {
                 containers.values().forEach(Orchestrator::close);

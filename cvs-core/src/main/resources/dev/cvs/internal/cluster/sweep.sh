@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds and ends our own processes, and no others. Only bash, grep and sleep are needed.
+# Finds and ends our own processes, and no others. Only bash and sleep are needed.
 
 # Sets state, parent, group and born from /proc/PID/stat, or fails if there is no such process.
 cvs_stat() {
@@ -12,6 +12,15 @@ cvs_stat() {
   [ -n "$born" ]
 }
 
+# Prints the environment files that may hold $marker: all of them, if grep stops at a NUL as BusyBox's does.
+cvs_candidates() {
+  if printf 'a\0b' | grep -qaF b 2>/dev/null; then
+    grep -lsaF -e "$marker" /proc/[0-9]*/environ
+  else
+    printf '%s\n' /proc/[0-9]*/environ
+  fi
+}
+
 # Sets victims to the live processes that carry $marker, are in one of $groups, or descend from such a process.
 # Their groups are added to $groups, so that a child is not forgotten once its parent has died.
 cvs_find_victims() {
@@ -21,7 +30,7 @@ cvs_find_victims() {
     while IFS= read -r -d '' entry; do
       [ "$entry" != "$marker" ] || chosen[${file//[^0-9]/}]=1
     done 2>/dev/null <"$file"
-  done < <(grep -lsaF -e "$marker" /proc/[0-9]*/environ)
+  done < <(cvs_candidates)
   victims=()
   [ $((${#chosen[@]} + ${#groups[@]})) -gt 0 ] || return 0
   for file in /proc/[0-9]*; do

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2154,SC2034
 # Removes the containers that the run $run made for itself, and no others. It follows engine.sh.
 
 for words in "${clients[@]}"; do

@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableList;
 import com.hierynomus.sshj.key.KeyAlgorithm;
 import com.hierynomus.sshj.key.KeyAlgorithms;
 import com.hierynomus.sshj.transport.cipher.BlockCiphers;
-import com.hierynomus.sshj.transport.cipher.ChachaPolyCiphers;
 import com.hierynomus.sshj.transport.cipher.GcmCipher;
 import com.hierynomus.sshj.transport.kex.DHGroups;
 import com.hierynomus.sshj.transport.kex.ExtInfoClientFactory;
@@ -47,6 +46,8 @@ final class Algorithms extends DefaultConfig {
                     "rsa-sha2-512-cert-v01@openssh.com", new SignatureRSA.FactoryRSASHA512(), KeyType.RSA_CERT));
 
     Algorithms() {
+        // HostKeyCheck does this, knowing the host's name; sshj is only given streams.
+        setVerifyHostKeyCertificates(false);
         // sshj logs every lost connection as an error with a stack trace. Here that is a result, so it needs asking
         // for.
         if (!LoggerFactory.getLogger(Algorithms.class).isDebugEnabled()) {
@@ -54,8 +55,10 @@ final class Algorithms extends DefaultConfig {
         }
     }
 
-    static List<String> certificateNames() {
-        return CERTIFICATES.stream().map(Factory.Named::getName).toList();
+    static List<String> certificateTypes() {
+        return CERTIFICATES.stream()
+                .map(certificate -> certificate.create().getKeyFormat().toString())
+                .toList();
     }
 
     @Override
@@ -80,12 +83,9 @@ final class Algorithms extends DefaultConfig {
 
     @Override
     protected void initCipherFactories() {
-        setCipherFactories(List.of(
-                new JdkGcm(128),
-                new JdkGcm(256),
-                BlockCiphers.AES128CTR(),
-                BlockCiphers.AES256CTR(),
-                ChachaPolyCiphers.CHACHA_POLY_OPENSSH()));
+        // sshj's ChaCha20 needs BouncyCastle.
+        setCipherFactories(
+                List.of(new JdkGcm(128), new JdkGcm(256), BlockCiphers.AES128CTR(), BlockCiphers.AES256CTR()));
     }
 
     @Override

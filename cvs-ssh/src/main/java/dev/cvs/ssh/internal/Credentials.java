@@ -1,5 +1,7 @@
 package dev.cvs.ssh.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.hierynomus.sshj.userauth.agent.AgentIdentity;
 import com.hierynomus.sshj.userauth.agent.AgentProxy;
 import com.hierynomus.sshj.userauth.agent.AuthAgent;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import net.schmizz.sshj.Config;
+import net.schmizz.sshj.common.KeyType;
 import net.schmizz.sshj.userauth.keyprovider.KeyPairWrapper;
 import net.schmizz.sshj.userauth.method.AuthKeyboardInteractive;
 import net.schmizz.sshj.userauth.method.AuthMethod;
@@ -138,7 +141,15 @@ final class Credentials implements AutoCloseable {
     /** A socket that is left over from an earlier login is common, and no reason not to try the other ways. */
     private static Optional<Agent> connectAgent(String socket) {
         try {
-            AgentProxy proxy = new AgentProxy(new AgentSocket(socket));
+            AgentProxy proxy = new AgentProxy(new AgentSocket(socket)) {
+                // sshj would ask for a SHA-1 signature for an RSA certificate, which it has announced as SHA-512.
+                @Override
+                public synchronized byte[] sign(byte[] key, byte[] data, int flags) throws IOException {
+                    boolean rsaCertificate =
+                            new String(key, ISO_8859_1).startsWith(KeyType.RSA_CERT.toString(), Integer.BYTES);
+                    return super.sign(key, data, rsaCertificate ? SSH_AGENT_RSA_SHA2_512 : flags);
+                }
+            };
             return Optional.of(new Agent(proxy, proxy.getIdentities()));
         } catch (IOException e) {
             return Optional.empty();

@@ -55,13 +55,9 @@ final class HostKeyCheck implements HostKeyVerifier {
     @Override
     public List<String> findExistingAlgorithms(String ignoredHost, int ignoredPort) {
         if (of(KnownHosts.Kind.AUTHORITY).findAny().isPresent()) {
-            return Algorithms.certificateNames();
+            return Algorithms.certificateTypes();
         }
-        return of(KnownHosts.Kind.KEY)
-                .flatMap(entry -> entry.type().equals("ssh-rsa")
-                        ? Stream.of("rsa-sha2-512", "rsa-sha2-256")
-                        : Stream.of(entry.type()))
-                .toList();
+        return of(KnownHosts.Kind.KEY).map(KnownHosts.Entry::type).toList();
     }
 
     private Optional<String> judge(PublicKey offered) throws IOException {

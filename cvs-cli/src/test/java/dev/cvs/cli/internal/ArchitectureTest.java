@@ -1,0 +1,92 @@
+package dev.cvs.cli.internal;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.cvs.cluster.Orchestrator;
+import org.junit.jupiter.api.Test;
+
+/** The dependency rules, over every module at once. */
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.cvs");
+    private static final String CORE = "cvs-core";
+
+    @Test
+    void aModuleUsesOnlyTheCoreAndOnlyItsPublicApi() {
+        assertThat(PRODUCT.stream().map(ArchitectureTest::module))
+                .contains(CORE, "cvs-ssh", "cvs-jobs-rccl", "cvs-testkit", "cvs-cli");
+        assertThat(PRODUCT.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
+                .filteredOn(dependency ->
+                        PRODUCT.contain(dependency.getTargetClass().getName()))
+                .filteredOn(
+                        dependency -> !module(dependency.getOriginClass()).equals(module(dependency.getTargetClass())))
+                .isNotEmpty()
+                .filteredOn(dependency -> !module(dependency.getTargetClass()).equals(CORE)
+                        || dependency.getTargetClass().getPackageName().contains(".internal"))
+                .isEmpty();
+    }
+
+    @Test
+    void librariesStayInTheModuleThatNeedsThem() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.cvs.ssh..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("net.schmizz..", "com.hierynomus..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.cvs.cli..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("picocli..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheCommandLinePrintsOrExits() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.cvs.cli..")
+                .should()
+                .accessField(System.class, "out")
+                .orShould()
+                .accessField(System.class, "err")
+                .orShould()
+                .callMethod(System.class, "exit", int.class)
+                .orShould()
+                .callMethod(System.class, "setProperty", String.class, String.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void judgingDoesNoInputOrOutput() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.cvs.internal.judge", "dev.cvs.log")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("java.nio.file..", "java.net..")
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(Orchestrator.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void noStaticIsMutable() {
+        fields().that().areStatic().should().beFinal().check(PRODUCT);
+    }
+
+    private static String module(JavaClass type) {
+        return type.getSource().orElseThrow().getUri().toString().replaceFirst("^.*/([^/]+)/target/.*$", "$1");
+    }
+}

@@ -1,0 +1,163 @@
+package dev.cvs.ssh.internal;
+
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import net.schmizz.sshj.common.KeyType;
+import org.apache.sshd.server.Environment;
+import org.apache.sshd.server.ExitCallback;
+import org.apache.sshd.server.SshServer;
+import org.apache.sshd.server.channel.ChannelSession;
+import org.apache.sshd.server.command.Command;
+import org.apache.sshd.server.forward.AcceptAllForwardingFilter;
+import org.apache.sshd.sftp.server.SftpSubsystemFactory;
+
+/** Apache MINA's SSH server on loopback. It runs commands on this machine, as the user who runs the tests. */
+final class EmbeddedServer implements AutoCloseable {
+    static final String PASSWORD = "correct horse";
+
+    final SshServer server = SshServer.setUpDefaultServer();
+    final Path home;
+
+    private final ExecutorService pumps = Executors.newCachedThreadPool();
+
+    EmbeddedServer(Path home) throws IOException, GeneralSecurityException {
+        this.home = home;
+        KeyPair host = KeyPairGenerator.getInstance("EC").generateKeyPair();
+        KeyPairGenerator rsa = KeyPairGenerator.getInstance("RSA");
+        rsa.initialize(2048);
+        KeyPair user = rsa.generateKeyPair();
+        server.setHost("127.0.0.1");
+        server.setKeyPairProvider(session -> List.of(host));
+        server.setPublickeyAuthenticator((name, key, session) -> key.equals(user.getPublic()));
+        server.setPasswordAuthenticator((name, password, session) -> password.equals(PASSWORD));
+        server.setCommandFactory((channel, line) -> new ShellCommand(line));
+        server.setSubsystemFactories(List.of(new SftpSubsystemFactory()));
+        server.setForwardingFilter(AcceptAllForwardingFilter.INSTANCE);
+        server.start();
+        Files.writeString(
+                home.resolve("key"),
+                "-----BEGIN PRIVATE KEY-----\n"
+                        + Base64.getMimeEncoder()
+                                .encodeToString(user.getPrivate().getEncoded()) + "\n-----END PRIVATE KEY-----\n");
+        Files.writeString(
+                home.resolve("known_hosts"),
+                "[127.0.0.1]:" + server.getPort() + " " + KeyType.fromKey(host.getPublic()) + " "
+                        + KnownHosts.encode(host.getPublic()) + "\n");
+    }
+
+    /** Two nodes that are both this server, with no way to log in yet. */
+    Cluster.Builder cluster() {
+        return Cluster.builder()
+                .addNodes(node("a"), node("b"))
+                .port(server.getPort())
+                .knownHosts(home.resolve("known_hosts"))
+                .workDir(home.toString());
+    }
+
+    Orchestrator open(Cluster.Builder cluster) {
+        return SshProvider.open(cluster.build(), new Account("tester", home, home, Map.of()));
+    }
+
+    static Node node(String name) {
+        return Node.builder().name(name).address("127.0.0.1").build();
+    }
+
+    /** A loopback port on which nothing listens. */
+    static int closedPort() {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.stop(true);
+        pumps.shutdownNow();
+    }
+
+    /** Runs a command line as sshd does: under a shell, in a session of its own, and it outlives its channel. */
+    private final class ShellCommand implements Command {
+        private final String line;
+        private InputStream in;
+        private OutputStream out;
+        private OutputStream err;
+        private ExitCallback callback;
+
+        ShellCommand(String line) {
+            this.line = line;
+        }
+
+        @Override
+        public void setInputStream(InputStream in) {
+            this.in = in;
+        }
+
+        @Override
+        public void setOutputStream(OutputStream out) {
+            this.out = out;
+        }
+
+        @Override
+        public void setErrorStream(OutputStream err) {
+            this.err = err;
+        }
+
+        @Override
+        public void setExitCallback(ExitCallback callback) {
+            this.callback = callback;
+        }
+
+        @Override
+        public void start(ChannelSession channel, Environment environment) throws IOException {
+            Process process = new ProcessBuilder("setsid", "sh", "-c", line)
+                    .directory(home.toFile())
+                    .start();
+            pumps.execute(() -> {
+                pump(in, process.getOutputStream());
+                Wire.closeQuietly(process.getOutputStream());
+            });
+            CompletableFuture<Void> errors =
+                    CompletableFuture.runAsync(() -> pump(process.getErrorStream(), err), pumps);
+            pumps.execute(() -> {
+                pump(process.getInputStream(), out);
+                errors.join();
+                callback.onExit(process.onExit().join().exitValue());
+            });
+        }
+
+        @Override
+        public void destroy(ChannelSession channel) {}
+
+        private static void pump(InputStream from, OutputStream to) {
+            byte[] buffer = new byte[32 << 10];
+            try {
+                for (int count = from.read(buffer); count >= 0; count = from.read(buffer)) {
+                    to.write(buffer, 0, count);
+                    to.flush();
+                }
+            } catch (IOException ignored) {
+                // One end has gone away.
+            }
+        }
+    }
+}
