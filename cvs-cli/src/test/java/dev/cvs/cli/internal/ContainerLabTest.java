@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real Docker, and Podman under sudo, with the image that the lab builds. */
+/** Real Docker, and Podman both rootless and under sudo, with the image that the lab builds. */
 @EnabledIfEnvironmentVariable(named = "CVS_LAB", matches = ".+")
 class ContainerLabTest {
     private static final String IMAGE = "localhost/lab:1";
@@ -168,7 +168,11 @@ class ContainerLabTest {
                     .contains(
                             "PASS lab1",
                             "ERROR lab2: could not be run: no container: the container theirs is not running");
-            assertThat(Lab.on("lab1", "docker exec theirs find /tmp -mindepth 2; pgrep -cfx 'sleep 999'; pgrep -fx 'sleep 309' || true")).isEqualTo("1\n");
+            assertThat(
+                            Lab.on(
+                                    "lab1",
+                                    "docker exec theirs find /tmp -mindepth 2; pgrep -cfx 'sleep 999'; pgrep -fx 'sleep 309' || true"))
+                    .isEqualTo("1\n");
         } finally {
             Lab.on("lab1", "docker rm -f theirs");
         }
@@ -209,12 +213,19 @@ class ContainerLabTest {
         try {
             Function<String, Container.Builder> with = file -> Container.builder()
                     .engine(engine)
+                    .sudo(engine == Container.Engine.PODMAN)
                     .image(image)
                     .registry(new Container.Registry(Optional.empty(), "ops", file));
 
             assertThat(once(with.apply("/tmp/wrong"), "true").describe()).contains("logging in to 127.0.0.1:5000");
             assertThat(once(with.apply("/tmp/right"), "cat /in-image").stdout()).isEqualTo("inside\n");
-            assertThat(once(Container.builder().engine(engine).image(image).pull(Container.Pull.ALWAYS), "true")
+            assertThat(once(
+                                    Container.builder()
+                                            .engine(engine)
+                                            .sudo(engine == Container.Engine.PODMAN)
+                                            .image(image)
+                                            .pull(Container.Pull.ALWAYS),
+                                    "true")
                             .describe())
                     .contains("pulling " + image);
         } finally {
@@ -223,7 +234,7 @@ class ContainerLabTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"docker", "podman"})
+    @ValueSource(strings = {"docker", "podman, sudo: true"})
     void rcclRunsAcrossContainersWithAKeyOfItsOwn(String engine) {
         Lab.NODES.forEach(node -> Lab.on(
                 node,
@@ -268,7 +279,11 @@ class ContainerLabTest {
     }
 
     private static Container.Builder container(Container.Engine engine) {
-        return Container.builder().engine(engine).image(IMAGE).archive("/mnt/images/lab.tar");
+        return Container.builder()
+                .engine(engine)
+                .sudo(engine == Container.Engine.PODMAN)
+                .image(IMAGE)
+                .archive("/mnt/images/lab.tar");
     }
 
     private static Cluster.Builder cluster(Container.Builder container) {

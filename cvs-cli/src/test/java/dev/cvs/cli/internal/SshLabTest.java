@@ -103,8 +103,8 @@ class SshLabTest {
                 .extracting(Finding::code)
                 .containsExactly("timeout");
         assertThat(Lab.NODES)
-                .allMatch(node -> Lab.on(node, "pgrep -c 'orted|all_reduce|mpirun' || true")
-                        .equals("0\n"));
+                .allMatch(node ->
+                        Lab.on(node, "pgrep -c 'orted|_perf|mpi' || true").equals("0\n"));
     }
 
     @Test

@@ -179,7 +179,6 @@ class OpenSshLoginTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                
                 "Ciphers aes256-gcm@openssh.com",
                 "Ciphers aes256-ctr",
                 "KexAlgorithms ecdh-sha2-nistp384",
