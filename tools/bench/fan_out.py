@@ -50,9 +50,7 @@ def drivers(hosts: Hosts, count: int) -> Iterator[tuple[Ask, Ask]]:
 
 def tool(name: str, hosts: Hosts, count: int, command: str, shared: bool = False) -> None:
     """One whole run of pdsh or clush, with or without ControlMaster."""
-    options = f"-F {hosts.folder}/ssh_config"
-    if shared:
-        options += f" -oControlMaster=auto -oControlPersist=600 -oControlPath={hosts.folder}/cm-%h"
+    options = f"-F {hosts.folder}/{'shared_config' if shared else 'ssh_config'}"
     words = ["pdsh", "-S", "-Rssh"] if name == "pdsh" else ["clush", "-S", "-n", f"--options={options}"]
     subprocess.run(
         [*words, "-f", "64", "-w", ",".join(hosts.addresses[:count]), command],

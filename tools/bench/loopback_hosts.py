@@ -34,6 +34,9 @@ def serve(folder: Path, count: int) -> Iterator[Hosts]:
         f"Port {PORT}\nIdentityFile {folder}/key\nIdentitiesOnly yes\nBatchMode yes\n"
         f"UserKnownHostsFile {folder}/known_hosts\nKexAlgorithms curve25519-sha256\n"
     )
+    (folder / "shared_config").write_text(
+        f"Include {folder}/ssh_config\nControlMaster auto\nControlPersist 600\nControlPath {folder}/cm-%h\n"
+    )
     # HOME is the empty folder, so that the start-up files of whoever runs this cost nothing.
     common = (
         f"Port {PORT}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/key.pub\nSetEnv HOME={folder}\n"
