@@ -3,6 +3,7 @@ package dev.cvs.job;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.cluster.FreePorts;
 import java.util.List;
 import java.util.Map;
 import org.immutables.value.Value;
@@ -32,6 +33,14 @@ public interface JobContext {
     /** The names of the job's nodes, in order. The first is the head. */
     default List<String> nodes() {
         return Node.names(orchestrator().nodes());
+    }
+
+    /**
+     * Different TCP ports that are unused on all the job's nodes now. They are chosen at random and not reserved, so use
+     * them soon. It runs one command, which reads {@code /proc/net/tcp}.
+     */
+    default List<Integer> freePorts(int count) {
+        return FreePorts.on(orchestrator(), count);
     }
 
     /** For tests: a context around a mock or a fake. */

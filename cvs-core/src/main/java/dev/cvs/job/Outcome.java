@@ -2,6 +2,7 @@ package dev.cvs.job;
 
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
+import dev.cvs.result.Series;
 import java.util.List;
 import java.util.Set;
 import org.immutables.value.Value;
@@ -15,6 +16,9 @@ import org.immutables.value.Value;
 public interface Outcome {
     /** Values of the metrics that the job type declared. */
     List<Measurement> measurements();
+
+    /** How quantities changed while the job ran. They are for charts, and no evidence for a pass. */
+    List<Series> series();
 
     /** Faults, reasons for doubt, and warnings. */
     List<Finding> findings();

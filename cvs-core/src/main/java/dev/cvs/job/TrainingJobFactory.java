@@ -2,6 +2,7 @@ package dev.cvs.job;
 
 import dev.cvs.cluster.Node;
 import dev.cvs.result.Metric;
+import dev.cvs.translate.Translator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,11 @@ public interface TrainingJobFactory<C> {
 
     /** For {@code cvs verify}: how saved output is judged, if it can be. */
     default Optional<LogFormat<?>> logFormat() {
+        return Optional.empty();
+    }
+
+    /** For {@code cvs run} and {@code cvs convert}: how another tool's configuration files become jobs, if they do. */
+    default Optional<Translator> translator() {
         return Optional.empty();
     }
 }

@@ -88,6 +88,30 @@ public final class LineSplitter {
         }
         boolean noisy = text.indexOf('\033') >= 0 || text.indexOf('\0') >= 0 || text.indexOf('\uFEFF') >= 0;
         delivered = true;
-        consumer.accept(new LogLine(file, number, noisy ? NOISE.matcher(text).replaceAll("") : text));
+        consumer.accept(new LogLine(file, number, noisy ? cleaned(text) : text));
+    }
+
+    /** Colour codes, which some logs have by the dozen on every line, are cut out without the pattern: it is slow. */
+    private static String cleaned(String text) {
+        if (text.indexOf('\0') >= 0 || text.indexOf('\uFEFF') >= 0) {
+            return NOISE.matcher(text).replaceAll("");
+        }
+        char[] plain = new char[text.length()];
+        int length = 0;
+        int from = 0;
+        for (int escape = text.indexOf('\033'); escape >= 0; escape = text.indexOf('\033', from)) {
+            int end = escape + 2;
+            while (end < text.length() && text.charAt(end) >= '0' && text.charAt(end) <= ';') {
+                end++;
+            }
+            if (end >= text.length() || text.charAt(escape + 1) != '[' || text.charAt(end) != 'm') {
+                return NOISE.matcher(text).replaceAll("");
+            }
+            text.getChars(from, escape, plain, length);
+            length += escape - from;
+            from = end + 1;
+        }
+        text.getChars(from, text.length(), plain, length);
+        return new String(plain, 0, length + text.length() - from);
     }
 }

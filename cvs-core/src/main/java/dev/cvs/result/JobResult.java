@@ -49,6 +49,9 @@ public interface JobResult {
     /** Every value that was measured. */
     List<Measurement> measurements();
 
+    /** How quantities changed while the job ran. */
+    List<Series> series();
+
     /** The job's logs, relative to the run folder. */
     List<String> logs();
 

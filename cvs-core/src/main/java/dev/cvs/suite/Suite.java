@@ -50,7 +50,7 @@ public interface Suite {
     }
 
     /**
-     * Reads a suite file in YAML or JSON.
+     * Reads a suite file in YAML or JSON. For another tool's file, see {@link dev.cvs.translate.Translation#read}.
      *
      * @throws ConfigException with every problem of the file
      */

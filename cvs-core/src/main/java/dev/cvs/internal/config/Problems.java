@@ -42,9 +42,13 @@ final class Problems {
     }
 
     void throwIfAny() {
-        if (found.isEmpty()) {
-            return;
+        if (!found.isEmpty()) {
+            throw new ConfigException(lines());
         }
+    }
+
+    /** In the order of the files. */
+    List<String> lines() {
         List<String> lines = found.stream()
                 .sorted(Comparator.comparing(
                                 (Problem problem) -> problem.place().source())
@@ -55,6 +59,6 @@ final class Problems {
         if (found.size() > MAX_LISTED) {
             lines.add("and " + (found.size() - MAX_LISTED) + " more");
         }
-        throw new ConfigException(lines);
+        return lines;
     }
 }

@@ -60,8 +60,12 @@ public final class SuiteFile {
     /** See {@link Suite#read}. */
     public static Suite read(Path file, Plugins plugins) {
         Problems problems = new Problems();
+        return read(file, TreeParser.read(file, problems), problems, plugins);
+    }
+
+    /** The same for a file that is parsed already. */
+    static Suite read(Path file, Tree root, Problems problems, Plugins plugins) {
         Binder binder = Binder.forFile(file, problems);
-        Tree root = TreeParser.read(file, problems);
         Optional<Document> document = binder.bind(root, Document.class, "a suite file");
         SuiteFile reader = new SuiteFile(problems, binder, plugins);
         List<JobSpec> jobs = new ArrayList<>();

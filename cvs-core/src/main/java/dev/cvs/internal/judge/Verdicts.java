@@ -76,7 +76,8 @@ public final class Verdicts {
                 .findings(findings)
                 .metrics(metrics)
                 .thresholds(thresholds)
-                .measurements(outcome.measurements());
+                .measurements(outcome.measurements())
+                .series(outcome.series());
     }
 
     /** Sums up the jobs of a run. The caller adds the times. */
