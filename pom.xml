@@ -15,6 +15,7 @@
     <module>cvs-testkit</module>
     <module>cvs-ssh</module>
     <module>cvs-jobs-rccl</module>
+    <module>cvs-jobs-training</module>
     <module>cvs-cli</module>
     <module>examples</module>
   </modules>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>dev.cvs</groupId>
         <artifactId>cvs-jobs-rccl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cvs</groupId>
+        <artifactId>cvs-jobs-training</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -26,6 +26,10 @@
       <artifactId>cvs-jobs-rccl</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-training</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -29,6 +29,11 @@
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-training</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cvs</groupId>
       <artifactId>cvs-testkit</artifactId>
       <scope>test</scope>
     </dependency>

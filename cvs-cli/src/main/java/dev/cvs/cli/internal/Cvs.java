@@ -34,6 +34,7 @@ final class Cvs {
                 .addSubcommand(new CommandLine(new ExecCommand(terminal, plugins)).setStopAtPositional(true))
                 .addSubcommand(new CopyCommand(terminal, plugins))
                 .addSubcommand(new ListCommand(terminal, plugins))
+                .addSubcommand(new ConvertCommand(terminal, plugins))
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(ByteSize.class, converter(ByteSize::parse))
                 .setExpandAtFiles(false)

@@ -10,6 +10,7 @@ import dev.cvs.result.RunResult;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
+import dev.cvs.translate.Translation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -33,7 +34,7 @@ final class RunCommand implements Callable<Integer> {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    @Parameters(paramLabel = "SUITE", description = "The suite file.")
+    @Parameters(paramLabel = "SUITE", description = "The suite file, or a ROCm CVS configuration.")
     Path suiteFile = Path.of("");
 
     @Mixin
@@ -59,23 +60,25 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         List<String> problems = new ArrayList<>();
-        Optional<Suite> suite = collecting(problems, () -> Suite.read(suiteFile, plugins));
         Optional<Cluster> nodes = collecting(problems, () -> cluster.read(plugins));
-        if (suite.isEmpty() || nodes.isEmpty()) {
+        Optional<Translation> read = collecting(problems, () -> Translation.read(suiteFile, plugins, nodes));
+        if (read.isEmpty() || nodes.isEmpty()) {
             throw new ConfigException(problems);
         }
-        plugins.problems().forEach(problem -> terminal.err().println("warning: " + problem));
+        Suite suite = read.get().suite();
+        terminal.warn(plugins.problems());
+        terminal.warn(read.get().notes());
         try (Orchestrator orchestrator = Orchestrator.open(nodes.get(), plugins)) {
             SuiteRunner runner = SuiteRunner.on(orchestrator).withPlugins(plugins);
-            Map<JobSpec, Map<String, String>> plan = runner.plan(suite.get());
+            Map<JobSpec, Map<String, String>> plan = runner.plan(suite);
             if (dryRun) {
                 PlanView.print(terminal.out(), plan, Node.names(orchestrator.nodes()), json);
                 return ExitCode.PASS;
             }
-            Path folder = out.orElseGet(() -> newFolder(suite.get()));
+            Path folder = out.orElseGet(() -> newFolder(suite));
             RunResult result = runner.withRunFolder(folder)
-                    .withListener(new ProgressView(terminal, suite.get().jobs().size()))
-                    .run(suite.get());
+                    .withListener(new ProgressView(terminal, suite.jobs().size()))
+                    .run(suite);
             ResultView.print(terminal, result, Optional.of(folder), json);
             return result.complete() ? ExitCode.of(result.verdict()) : ExitCode.INTERRUPTED;
         }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * Where the command writes.
@@ -29,6 +30,10 @@ record Terminal(PrintWriter out, PrintWriter err, boolean live, int width) {
         boolean live = isTerminal(Path.of("/proc/self/fd/2")) && !"dumb".equals(System.getenv("TERM"));
         int width = requireNonNullElse(Ints.tryParse(Strings.nullToEmpty(System.getenv("COLUMNS"))), USUAL_WIDTH);
         return new Terminal(writerTo(FileDescriptor.out), writerTo(FileDescriptor.err), live, Math.max(20, width));
+    }
+
+    void warn(List<String> warnings) {
+        warnings.forEach(warning -> err.println("warning: " + harmless(warning)));
     }
 
     /** Text from a node must not be able to steer the terminal. */

@@ -1,0 +1,94 @@
+package dev.cvs.training;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.cvs.Help;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.immutables.value.Value;
+
+/** The configuration of a {@code megatron} job, which runs one of the example scripts of ROCm's Megatron-LM. */
+@Value.Immutable
+public interface MegatronConfig extends TrainingConfig {
+    /** The model families. Each has a script of its own, with its own names for the variables. */
+    enum Model {
+        LLAMA2,
+        LLAMA3,
+        DEEPSEEK_V2,
+        MIXTRAL,
+        QWEN2,
+        QWEN3
+    }
+
+    /** The model family. */
+    @Help("The model family.")
+    Model model();
+
+    /** The script's {@code MODEL_SIZE}, such as {@code 8} or {@code 70}. */
+    @Help("The script's MODEL_SIZE, such as 8 or 70.")
+    String modelSize();
+
+    /** A Hugging Face repository, or a path on the nodes. */
+    @Help("A Hugging Face repository, or a path on the nodes. Default: the script's.")
+    Optional<String> tokenizer();
+
+    /** Where Megatron-LM is on the nodes. */
+    @Help("Where Megatron-LM is on the nodes.")
+    @Value.Default
+    default String root() {
+        return "/workspace/Megatron-LM";
+    }
+
+    /** A script to run instead of the family's, with the same variables. */
+    @Help("A script to run instead of the family's, relative to root.")
+    Optional<String> script();
+
+    /** The tensor-parallel degree. */
+    @Help("The tensor-parallel degree.")
+    @Value.Default
+    default int tensorParallel() {
+        return 1;
+    }
+
+    /** The pipeline-parallel degree. */
+    @Help("The pipeline-parallel degree.")
+    @Value.Default
+    default int pipelineParallel() {
+        return 1;
+    }
+
+    /** Whether the model is sharded with FSDP. */
+    @Help("Whether the model is sharded with FSDP.")
+    @Value.Default
+    default boolean fsdp() {
+        return false;
+    }
+
+    /** Whether activations are recomputed. */
+    @Help("Whether activations are recomputed.")
+    @Value.Default
+    default boolean recompute() {
+        return false;
+    }
+
+    /** Refuses what the script would silently replace. */
+    @Value.Check
+    default void check() {
+        Sizes.checkPositive("tensor_parallel", OptionalInt.of(tensorParallel()));
+        Sizes.checkPositive("pipeline_parallel", OptionalInt.of(pipelineParallel()));
+        checkArgument(modelSize().matches("[\\w.-]+"), "model_size '%s' is not a size such as 8 or 70", modelSize());
+        checkArgument(
+                !fsdp() || tensorParallel() == 1,
+                "fsdp cannot be combined with tensor_parallel: the script would reset it to 1");
+        Sizes.checkPrecision(
+                precision(), MegatronFamily.of(model()).precisions().keySet(), Sizes.spelled(model()));
+    }
+
+    /** Starts from the defaults. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Builds a {@link MegatronConfig}. */
+    final class Builder extends ImmutableMegatronConfig.Builder {}
+}

@@ -1,0 +1,166 @@
+package dev.cvs.training;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.training.Step.Field;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one node's output, or one saved file, in constant memory. */
+final class NodeLog {
+    /** When the lines of a saved file count as seen. */
+    static final Instant SAVED = Instant.EPOCH;
+
+    final History history;
+    final Trouble trouble = new Trouble();
+
+    private final LineFormat format;
+    private final RunFacts facts;
+    private final Map<String, com.google.re2j.Pattern> fatalPatterns;
+    private final List<com.google.re2j.Pattern> harmlessPatterns;
+    private @Nullable Finding notFinite;
+    private @Nullable Finding matched;
+    private @Nullable Step latest;
+    private @Nullable LogLine latestLine;
+    private @Nullable LogLine restart;
+    private boolean awaitingSteps;
+    private boolean endsMidLine;
+
+    NodeLog(LineFormat format, RunFacts facts, Judging rules) {
+        this.format = format;
+        this.facts = facts;
+        history = new History(rules);
+        fatalPatterns = ImmutableMap.copyOf(Maps.transformValues(rules.failOn(), com.google.re2j.Pattern::compile));
+        harmlessPatterns =
+                rules.ignore().stream().map(com.google.re2j.Pattern::compile).toList();
+    }
+
+    void accept(LogLine written, Instant seen) {
+        // A log that was copied from a web page has no-break spaces.
+        LogLine line = written.text().indexOf('\u00a0') < 0
+                ? written
+                : new LogLine(written.file(), written.line(), written.text().replace('\u00a0', ' '));
+        Step step = format.read(line.text());
+        endsMidLine &= line.text().isBlank();
+        if (step != null) {
+            step(step, line);
+        }
+        // Ranks write over each other, so a step line may carry another's last words.
+        List<Keywords.Hit<Clue>> hits = Clues.ALL.find(line.text());
+        if (!hits.isEmpty()) {
+            clues(hits, line, seen);
+        }
+        trouble.rootCauses.accept(line);
+        if (matched == null && !fatalPatterns.isEmpty()) {
+            matchOwnPatterns(line);
+        }
+    }
+
+    /** The first NaN or infinity, and the first line that {@code fail_on} matches. Neither tells which node is at fault. */
+    List<Finding> alarms() {
+        return Stream.concat(Stream.ofNullable(notFinite), Stream.ofNullable(matched))
+                .toList();
+    }
+
+    /**
+     * The step of the last step line. That is less than the furthest if a second run, or a rank that lagged, stopped
+     * early, and absent if a second run has logged no step.
+     */
+    Optional<Step> latest() {
+        return awaitingSteps ? Optional.empty() : Optional.ofNullable(latest);
+    }
+
+    Optional<LogLine> latestLine() {
+        return Optional.ofNullable(latestLine);
+    }
+
+    /** Whether the log's very last line is a step line that lacks fields of the one before. */
+    boolean endsMidLine() {
+        return endsMidLine;
+    }
+
+    /** Where training began again after steps had been logged. */
+    Optional<LogLine> restart() {
+        return Optional.ofNullable(restart);
+    }
+
+    private void step(Step step, LogLine line) {
+        boolean training = step.kind == Step.Kind.FROM_ONE || step.kind == Step.Kind.FROM_ZERO;
+        long gap = latest == null ? 0 : step.number - latest.number;
+        if (training
+                && step.get(Field.SKIPPED) > 0
+                && !step.has(Field.LOSS)
+                && step.get(Field.SKIPPED) < gap
+                && gap == history.interval()) {
+            step.noteFlaw("the loss of the steps that were not skipped is left out, as Megatron does with a NaN,");
+        }
+        if (step.flaw() != null && notFinite == null) {
+            String when = step.kind == Step.Kind.EVALUATION ? " in the evaluation after step " : " at step ";
+            notFinite =
+                    Finding.fail("not-finite", step.flaw() + when + step.number).shownBy(line);
+        }
+        if (training) {
+            facts.complete(step);
+            trouble.wentOn();
+            endsMidLine = latest != null && step.saysLessThan(latest) && step.get(Field.SKIPPED) == 0;
+            latest = step;
+            latestLine = line;
+            awaitingSteps = false;
+        }
+        if (step.kind != Step.Kind.TORN) {
+            history.add(step, line);
+        }
+    }
+
+    private void clues(List<Keywords.Hit<Clue>> hits, LogLine line, Instant seen) {
+        Map<Cause, MatchResult> causes = new EnumMap<>(Cause.class);
+        for (Keywords.Hit<Clue> hit : hits) {
+            if (hit.meaning() instanceof Cause cause) {
+                causes.putIfAbsent(cause, hit.match());
+            } else if (hit.meaning() instanceof Fact fact) {
+                fact(fact, hit.match(), line, seen);
+            }
+        }
+        if (!causes.isEmpty() && !harmless(line)) {
+            trouble.accept(line, causes, seen);
+        }
+    }
+
+    private void fact(Fact fact, MatchResult match, LogLine line, Instant seen) {
+        switch (fact) {
+            case ROOT_CAUSE -> trouble.rootCauses.begin(line);
+            case EXCEPTION_IGNORED -> trouble.ignoreNextException();
+            default -> facts.accept(fact, match, line, seen);
+        }
+        if (fact == Fact.STARTED && latest != null) {
+            awaitingSteps = true;
+            // Just after the first step it is only a rank whose output lags.
+            restart = history.count() > 1 ? line : restart;
+        } else if (fact == Fact.DONE) {
+            awaitingSteps = false;
+            trouble.wentOn();
+        }
+    }
+
+    private void matchOwnPatterns(LogLine line) {
+        fatalPatterns.forEach((name, pattern) -> {
+            if (matched == null && pattern.matcher(line.text()).find() && !harmless(line)) {
+                matched = Finding.fail("signature", "a line matches the fatal pattern '" + name + "'")
+                        .shownBy(line);
+            }
+        });
+    }
+
+    private boolean harmless(LogLine line) {
+        return harmlessPatterns.stream()
+                .anyMatch(pattern -> pattern.matcher(line.text()).find());
+    }
+}

@@ -1,0 +1,16 @@
+package dev.cvs.training;
+
+import java.util.ServiceLoader;
+
+/** The {@code primus} job type. */
+public final class PrimusJobFactory extends FrameworkJobFactory<PrimusConfig> {
+    /** For {@link ServiceLoader}, and for suites that are built in code. */
+    public PrimusJobFactory() {
+        super(
+                "primus",
+                "Trains a model across the nodes with Primus, on Megatron, TorchTitan or MaxText.",
+                PrimusConfig.class,
+                PrimusRecipe::new,
+                LineFormat.anyOf(new MegatronLines(), new TorchTitanLines(), new MaxTextLines()));
+    }
+}

@@ -1,0 +1,16 @@
+package dev.cvs.training;
+
+import java.util.ServiceLoader;
+
+/** The {@code torchtitan} job type. */
+public final class TorchTitanJobFactory extends FrameworkJobFactory<TorchTitanConfig> {
+    /** For {@link ServiceLoader}, and for suites that are built in code. */
+    public TorchTitanJobFactory() {
+        super(
+                "torchtitan",
+                "Trains a model across the nodes with TorchTitan.",
+                TorchTitanConfig.class,
+                TorchTitanRecipe::new,
+                new TorchTitanLines());
+    }
+}

@@ -1,0 +1,129 @@
+package dev.cvs.training;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import dev.cvs.Help;
+import dev.cvs.Secret;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.immutables.value.Value;
+
+/**
+ * The keys that all training job types share. In their paths, {@code ~} is the home folder on each node's host, also when
+ * the job runs in a container.
+ */
+public interface TrainingConfig extends Judging {
+    /** What the ranks compute on. */
+    enum Device {
+        GPU,
+        /** GPUs are not counted, and {@code gpus_per_node} is the number of ranks on each node. */
+        CPU
+    }
+
+    /** The number of training steps. */
+    @Help("The number of training steps.")
+    @Value.Default
+    default int steps() {
+        return 10;
+    }
+
+    /** The GPUs that each node must have, with one rank on each. */
+    @Help("The GPUs that each node must have.")
+    @Value.Default
+    default int gpusPerNode() {
+        return 8;
+    }
+
+    /** What the ranks compute on. */
+    @Help("With cpu, GPUs are not counted.")
+    @Value.Default
+    default Device device() {
+        return Device.GPU;
+    }
+
+    /** The number of nodes that the sizes and thresholds are meant for. Any other number is refused. */
+    @Help("Refuse to run on any other number of nodes.")
+    OptionalInt nodeCount();
+
+    /** Sequences that each GPU takes at once. */
+    @Help("Sequences that each GPU takes at once.")
+    OptionalInt microBatchSize();
+
+    /** Sequences in each step, on all GPUs together. */
+    @Help("Sequences in each step, on all GPUs together.")
+    OptionalInt globalBatchSize();
+
+    /** Tokens in each sequence. */
+    @Help("Tokens in each sequence.")
+    OptionalInt sequenceLength();
+
+    /** The number format. */
+    @Help("The number format.")
+    Optional<Precision> precision();
+
+    /** Where the ranks meet, which must be on the head node. By default it is the head's peer address. */
+    @Help("Where the ranks meet. Default: the head node's peer address.")
+    Optional<String> masterAddress();
+
+    /** The port at which the ranks meet. By default it is a free one. */
+    @Help("The port at which the ranks meet. Default: a free one.")
+    OptionalInt masterPort();
+
+    /** The Hugging Face token, which becomes {@code HF_TOKEN} in the training process. */
+    @Help("The Hugging Face token, as {env: NAME} or {file: PATH} on the runner.")
+    Optional<Secret> hfToken();
+
+    /** A file on each node's host that holds the token. */
+    @Help("A file on each node that holds the Hugging Face token.")
+    Optional<String> hfTokenFile();
+
+    /** A folder for tokenizers and data indexes. Megatron needs one that all nodes share. */
+    @Help("A folder on the nodes for tokenizers and data indexes.")
+    @Value.Default
+    default String cacheDir() {
+        return "~/.cache/cvs";
+    }
+
+    /** Where the framework's own log files are kept, in a fresh subfolder. By default they go with the work folder. */
+    @Help("Keep the framework's own log files below this folder on the nodes.")
+    Optional<String> logDir();
+
+    /** Shell commands that run once on each node before the checks. If they fail, the job does not start. */
+    @Help("Shell commands to run on each node before the checks.")
+    Optional<String> setup();
+
+    /** The longest wait for the first step, which includes loading and compiling. */
+    @Help("The longest wait for the first step.")
+    @Value.Default
+    default Duration startupTimeout() {
+        return Duration.ofMinutes(30);
+    }
+
+    /** The longest wait for each later step, and for the processes to exit after the last. Other output does not count. */
+    @Help("The longest wait for each later step, and for the exit after the last.")
+    @Value.Default
+    default Duration stepTimeout() {
+        return Duration.ofMinutes(10);
+    }
+
+    /** Refuses sizes that could not run on any cluster. */
+    @Value.Check
+    default void checkTraining() {
+        Sizes.checkPositive("steps", OptionalInt.of(steps()));
+        Sizes.checkPositive("gpus_per_node", OptionalInt.of(gpusPerNode()));
+        Sizes.checkPositive("node_count", nodeCount());
+        Sizes.checkPositive("micro_batch_size", microBatchSize());
+        Sizes.checkPositive("global_batch_size", globalBatchSize());
+        Sizes.checkPositive("sequence_length", sequenceLength());
+        checkArgument(
+                masterPort().orElse(1) >= 1 && masterPort().orElse(1) <= 65_535, "master_port must be from 1 to 65535");
+        masterAddress()
+                .ifPresent(address ->
+                        checkArgument(address.matches("[\\w.:-]+"), "master_address '%s' is not an address", address));
+        checkArgument(hfToken().isEmpty() || hfTokenFile().isEmpty(), "hf_token cannot be combined with hf_token_file");
+        checkArgument(hfToken().filter(token -> token.reveal().isBlank()).isEmpty(), "hf_token is empty");
+        checkArgument(!fallingLoss() || steps() >= 2, "falling_loss needs at least two steps");
+        checkArgument(startupTimeout().toMillis() > 0 && stepTimeout().toMillis() > 0, "a timeout must be positive");
+    }
+}

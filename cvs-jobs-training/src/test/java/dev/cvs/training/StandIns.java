@@ -1,0 +1,82 @@
+package dev.cvs.training;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.RunResult;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.SuiteRunner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Two nodes on this machine, with one home folder, on which a stand-in takes the place of each framework. */
+final class StandIns {
+    /** Where the frameworks are, as a configuration names it. */
+    static final String ROOT = "~/it's here";
+
+    final Path home;
+
+    StandIns(Path home) {
+        this.home = home;
+        String standIn = Script.resource("stand-in.sh");
+        for (String program : List.of("torchrun", "python")) {
+            program(program, standIn);
+        }
+        program("amd-smi", "#!/usr/bin/env bash\nprintf 'GPU: %s\\n    BDF: 0\\n' 0 1 2 3 4 5 6 7\n");
+        program("nvidia-smi", "#!/usr/bin/env bash\nexit 9\n");
+    }
+
+    /** Puts the stand-in at these places below the root. */
+    StandIns install(String... files) {
+        Stream.of(files)
+                .forEach(file ->
+                        Logs.write(home.resolve(ROOT.substring(2)).resolve(file), Script.resource("stand-in.sh")));
+        return this;
+    }
+
+    void program(String name, String content) {
+        assertThat(Logs.write(home.resolve("bin").resolve(name), content)
+                        .toFile()
+                        .setExecutable(true))
+                .isTrue();
+    }
+
+    /** Runs one job, given in YAML's one-line form without its braces. */
+    JobResult run(String job) {
+        return runAll(job).jobs().get(0);
+    }
+
+    RunResult runAll(String job) {
+        return run(Suite.read(Logs.write(
+                home.resolve("suite.yaml"), "jobs:\n- {" + job.replace("ROOT", "root: \"" + ROOT + "\"") + "}\n")));
+    }
+
+    RunResult run(Suite suite) {
+        Cluster cluster = Cluster.read(Logs.write(
+                home.resolve("cluster.yaml"),
+                "{orchestrator: local, nodes: 'n[1-2]', env: {HOME: '%1$s', PATH: '%1$s/bin:$PATH'}}".formatted(home)));
+        try (Orchestrator nodes = Orchestrator.open(cluster)) {
+            return SuiteRunner.on(nodes)
+                    .withRunFolder(Files.createTempDirectory(home, "run"))
+                    .run(suite);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** What the stand-in was given on a node: {@code arguments}, {@code environment}, {@code file} or {@code fetched}. */
+    String saw(String node, String what) {
+        try {
+            return Files.readString(home.resolve("saw").resolve(node + "." + what))
+                    .replace(home.toString(), "~");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
