@@ -27,12 +27,12 @@ public final class Numbers {
         return OptionalDouble.empty();
     }
 
-    /** Writes a number without an exponent: whole numbers exactly, others to six significant digits. */
+    /** Writes a number without an exponent: to six significant digits, or to a whole number if that has more. */
     public static String format(double value) {
         if (!Double.isFinite(value)) {
             return Double.toString(value);
         }
-        MathContext digits = Math.abs(value) >= 1e6 ? MathContext.DECIMAL64 : new MathContext(6);
+        MathContext digits = new MathContext(Math.max(6, BigDecimal.valueOf(Math.abs(value)).toBigInteger().toString().length()));
         return BigDecimal.valueOf(value).round(digits).stripTrailingZeros().toPlainString();
     }
 }

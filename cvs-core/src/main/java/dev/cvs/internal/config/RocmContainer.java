@@ -88,7 +88,8 @@ final class RocmContainer {
         Tree value = entry.value();
         switch (key) {
             case "volumes", "devices", "group_add", "network", "ipc", "privileged", "shm_size" -> set(key, value);
-            case "cap_add", "security_opt" -> append(key, value);
+            case "shm-size" -> set("shm_size", value);
+case "cap_add", "security_opt" -> append(key, value);
             case "ulimit" -> pairs(value, "ulimits");
             case "env" -> pairs(value, "env");
             case "registry" ->

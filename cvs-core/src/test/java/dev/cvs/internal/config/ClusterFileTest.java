@@ -81,7 +81,7 @@ class ClusterFileTest {
                  "racks": {"east": {"switch_trays": []}},
                  "orchestrator": "Container",
                  "container": {"image": "team/img", "name": "box", "lifetime": "no_launch", "env": {"GPUS": "4"},
-                   "runtime": {"name": "docker", "args": {"privileged": "True", "cap_add": ["NET_ADMIN"], "ulimit": ["stack=1"],
+                   "runtime": {"name": "docker", "args": {"privileged": "True", "cap_add": ["NET_ADMIN"], "ulimit": ["stack=1"], "shm-size": "2G",
                      "volumes": ["/a:/b"], "env": {"A": 1}, "registry": {"username": "u", "password_file": "/p", "server": ""}}}}}
                 """);
 
@@ -108,7 +108,7 @@ class ClusterFileTest {
                         .env(Map.of("GPUS", "4", "MULTINODE", "true", "A", "1"))
                         .addCapAdd("SYS_PTRACE", "IPC_LOCK", "NET_ADMIN")
                         .addSecurityOpt("seccomp=unconfined", "apparmor=unconfined")
-                        .putUlimits("stack", "1")
+                        .putUlimits("stack", "1").shmSize(new ByteSize(2L << 30))
                         .addVolumes("/a:/b")
                         .registry(new Container.Registry(Optional.empty(), "u", "/p"))
                         .build());
