@@ -121,7 +121,10 @@ final class LaunchRun {
                 .measurements(
                         runs.size() > 1
                                 ? List.of()
-                                : RcclMetrics.of(run, rows, Map.of("collective", launch.collective())))
+                                : RcclMetrics.of(
+                                        run,
+                                        expected.atAskedSizes(rows, run.ranks),
+                                        Map.of("collective", launch.collective())))
                 .findings(Lists.transform(findings, finding -> finding.labelled(launch.labels())))
                 .build();
     }

@@ -53,7 +53,11 @@ final class Preflight {
                     .lines()
                     .filter(line -> line.startsWith(MARK))
                     .toList();
-            if (result.state() != State.EXITED) {
+            if (result.state() == State.TIMED_OUT) {
+                // Nothing has been launched, so a slow script is no evidence against the node.
+                findings.add(Finding.error("not-run", "the checks before the launch " + result.describe())
+                        .on(result.node()));
+            } else if (result.state() != State.EXITED) {
                 result.finding().ifPresent(findings::add);
             } else if (!result.succeeded()) {
                 findings.add(Finding.error(

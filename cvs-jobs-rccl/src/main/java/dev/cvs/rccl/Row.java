@@ -31,6 +31,10 @@ record Row(
                 : this;
     }
 
+    Row atSize(long asked) {
+        return new Row(asked, type, op, placement, time, algBw, busBw, wrong, checked, line);
+    }
+
     boolean isWrong() {
         return wrong.orElse(0) != 0;
     }

@@ -38,6 +38,8 @@ final class Run {
     LogLine average;
 
     double averageBusBw;
+    /** Whether the average missed the limit that NCCL_TESTS_MIN_BW gave the benchmark. */
+    boolean belowOwnMinimum;
     /** The first line that shows the run was aborted. */
     @Nullable
     LogLine abort;

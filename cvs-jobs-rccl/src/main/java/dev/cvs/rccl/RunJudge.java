@@ -60,6 +60,10 @@ final class RunJudge {
             findings.add(Finding.warning("unvalidated", "validation was off, so the data was not checked")
                     .shownBy(run.rows.get(0).line()));
         }
+        if (run.belowOwnMinimum) {
+            findings.add(Finding.fail("threshold", "the benchmark reports a bandwidth below its own minimum")
+                    .shownBy(run.average));
+        }
         run.rows.stream()
                 .filter(row -> row.time() < 0 || row.algBw() < 0 || row.busBw() < 0)
                 .findFirst()

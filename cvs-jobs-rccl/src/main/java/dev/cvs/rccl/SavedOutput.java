@@ -108,7 +108,7 @@ final class SavedOutput implements LogFormat<SavedOutput.Settings> {
             if (runs.size() > 1) {
                 labels.put("run", Integer.toString(index + 1));
             }
-            outcome.addAllMeasurements(RcclMetrics.of(run, run.rows, labels))
+            outcome.addAllMeasurements(RcclMetrics.of(run, expected.atAskedSizes(run.rows, run.ranks), labels))
                     .addAllFindings(RunJudge.judge(run, expected, labels));
         }
         return outcome.build();

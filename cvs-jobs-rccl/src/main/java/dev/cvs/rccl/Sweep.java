@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 /** The message sizes of a run: each is the last times the factor or, where the factor is 1, plus the increment. */
 record Sweep(long min, long max, long factor, long increment) {
@@ -36,13 +38,28 @@ record Sweep(long min, long max, long factor, long increment) {
         return sizes;
     }
 
+    /** The rows under the sizes that were asked for, so that a gate on a size also meets a collective that rounds it. */
+    List<Row> atAskedSizes(List<Row> rows, int ranks) {
+        NavigableSet<Long> asked = new TreeSet<>(sizes());
+        return rows.stream()
+                .map(row -> {
+                    Long size = asked.ceiling(row.size());
+                    return size != null && row.size() > 0 && roundsTo(size, row.size(), ranks) ? row.atSize(size) : row;
+                })
+                .toList();
+    }
+
+    private static boolean roundsTo(long asked, long reported, int ranks) {
+        return asked - reported < (long) ALIGNMENT * Math.max(1, ranks);
+    }
+
     /** The sizes, in rising order, for which no row was reported. Each row stands for one size at most. */
     List<Long> missing(Collection<Long> reported, int ranks) {
         TreeMultiset<Long> unclaimed = TreeMultiset.create(reported);
         Deque<Long> missing = new ArrayDeque<>();
         for (long size : Lists.reverse(sizes())) {
             Long row = unclaimed.elementSet().floor(size);
-            if (row != null && size - row < (long) ALIGNMENT * Math.max(1, ranks)) {
+            if (row != null && roundsTo(size, row, ranks)) {
                 unclaimed.remove(row);
             } else {
                 missing.addFirst(size);

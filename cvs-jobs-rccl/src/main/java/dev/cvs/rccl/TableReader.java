@@ -125,6 +125,7 @@ final class TableReader {
         } else if (match.usePattern(AVERAGE).matches()) {
             run.averageBusBw = Numbers.parse(match.group(1)).orElse(Double.NaN);
             run.average = line;
+            run.belowOwnMinimum = match.group(2) != null;
         } else if (text.startsWith(Row.OUT_OF_PLACE) || text.startsWith(Row.IN_PLACE)) {
             placements =
                     PLACEMENT.matcher(text).results().map(MatchResult::group).toList();

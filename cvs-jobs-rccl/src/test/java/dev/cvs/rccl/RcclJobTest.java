@@ -138,6 +138,23 @@ class RcclJobTest {
     }
 
     @Test
+    void aSizeThatTheCollectiveRoundedDownKeepsTheLabelThatWasAskedFor() {
+        cluster.reply("exec ", FakeReply.printing(TABLE.replace("  4096  ", "  4080  ")));
+
+        assertThat(run(config).measurements())
+                .map(measurement -> measurement.labels().get("size"))
+                .contains("4096")
+                .doesNotContain("4080");
+    }
+
+    @Test
+    void aSlowCheckBeforeTheLaunchIsNoFaultOfTheNode() {
+        cluster.replyOn("b", "check()", FakeReply.ok().hang());
+
+        assertThat(run(config).verdict()).isEqualTo(Verdict.ERROR);
+    }
+
+    @Test
     void refusesASweepThatMeasuresNothing() {
         assertThatThrownBy(() -> RcclConfig.builder().collectives(List.of()).build())
                 .hasMessage("collectives is empty");

@@ -99,6 +99,7 @@ class SavedOutputTest {
                 Arguments.of(TABLE + "9node: Test NCCL failure common.cu:1 'x'\n", Verdict.FAIL, "aborted"),
                 Arguments.of(TABLE + TABLE.substring(0, TABLE.indexOf("# nThread")), Verdict.ERROR, "no-results"),
                 Arguments.of(TABLE.substring(0, TABLE.indexOf(LAST_ROW)) + TABLE, Verdict.FAIL, "incomplete"),
+                Arguments.of(TABLE.replace("23.3", "23.3 FAILED"), Verdict.FAIL, "threshold"),
                 Arguments.of("", Verdict.ERROR, "no-results"),
                 Arguments.of("[]", Verdict.ERROR, "no-results"),
                 Arguments.of("bash: all_reduce_perf: command not found\n", Verdict.ERROR, "no-results"));

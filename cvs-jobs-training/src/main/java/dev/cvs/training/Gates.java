@@ -12,6 +12,9 @@ import java.util.OptionalInt;
 
 /** What is asked of a run that has finished: that it is the run that was configured, and that it learned. */
 final class Gates {
+    /** Loss scaling skips a step now and then, and that may be the last. */
+    private static final int MOST_CLOSING_SKIPS = 3;
+
     private static final String UNMEASURED = "missing-metric";
 
     private final RunFacts facts;
@@ -78,6 +81,14 @@ final class Gates {
                     history.skipped() > 0
                             ? "every step was skipped for an overflow, so nothing was trained"
                             : "no loss was logged; with pipeline parallelism, only the last stage's log has it"));
+            return;
+        }
+        long lastTrained = history.loss.last().get().step();
+        if (history.furthest().orElseThrow().number - lastTrained > MOST_CLOSING_SKIPS * history.interval()) {
+            findings.add(Finding.error(
+                            "no-loss",
+                            "no step after " + lastTrained + " has a loss, so the run ended without training")
+                    .shownBy(history.furthestLine().orElseThrow()));
         }
     }
 

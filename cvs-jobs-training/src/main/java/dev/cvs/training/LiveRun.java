@@ -20,16 +20,20 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a framework on all nodes: it follows their logs, ends the run once it is lost, and judges it. */
 final class LiveRun {
+    /** How much later than one node's exit another's last step may be seen. */
+    private static final Duration LOG_LAG = Duration.ofSeconds(5);
     /** After a node's own failure: time for its launcher to name the rank, and for other nodes to fail the same way. */
     private static final Duration GRACE = Duration.ofSeconds(3);
 
@@ -43,6 +47,7 @@ final class LiveRun {
     private final ProcessGroup processes;
     private final RunClock clock;
     private final Map<String, ProcessStatus> endings = new LinkedHashMap<>();
+    private final Map<String, Instant> endedAt = new HashMap<>();
     private Instant lastStepAt;
     private long lastStep = -1;
     private @Nullable Instant lostAt;
@@ -76,6 +81,7 @@ final class LiveRun {
                     disregardDeaths();
                 });
         statuses.forEach(each -> take(each, now));
+        endings.keySet().forEach(node -> endedAt.putIfAbsent(node, now));
         noteProgress(now);
         boolean over = endings.size() == nodes.size();
         if (!over && !stopped && isTimeToStop(now)) {
@@ -268,9 +274,26 @@ final class LiveRun {
         if (lateCrash.isPresent()) {
             return List.of(lateCrash.get().finding());
         }
-        return nodes.stream()
+        Stream<Finding> shortfalls = nodes.stream()
                 .filter(node -> recipe.everyNodeLogs() || logs.of(node).history.count() > 0)
-                .flatMap(node -> logs.shortfall(logs.of(node), false).map(finding -> finding.on(node)).stream())
-                .toList();
+                .flatMap(node -> logs.shortfall(logs.of(node), false).map(finding -> finding.on(node)).stream());
+        return Stream.concat(shortfalls, bystanders()).toList();
+    }
+
+    /** A node that logs no step is vouched for by the stated number of GPUs, or else only by having stayed to the end. */
+    private Stream<Finding> bystanders() {
+        if (recipe.everyNodeLogs() || logs.facts.stated(Fact.GPUS).isPresent()) {
+            return Stream.empty();
+        }
+        return nodes.stream()
+                .filter(node -> logs.of(node).history.count() == 0)
+                .map(node ->
+                        endedAt.getOrDefault(node, lastStepAt).plus(LOG_LAG).isBefore(lastStepAt)
+                                ? Finding.error("not-measured", "it exited before the training did, so it took no part")
+                                        .on(node)
+                                : Finding.warning(
+                                                "not-measured",
+                                                "no log states the number of GPUs, so only its exit status shows that it took part")
+                                        .on(node));
     }
 }

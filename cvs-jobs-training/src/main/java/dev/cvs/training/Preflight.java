@@ -74,6 +74,10 @@ final class Preflight {
             } else if (result.state() == State.EXITED) {
                 String why = result.stderr().strip().lines().reduce("the checks gave no answer", (first, last) -> last);
                 findings.add(Finding.error("missing-tool", why).on(result.node()));
+            } else if (result.state() == State.TIMED_OUT) {
+                // Nothing has been launched, so a slow setup command is no evidence against the node.
+                findings.add(Finding.error("not-run", "the checks before the launch " + result.describe())
+                        .on(result.node()));
             } else {
                 result.finding().ifPresent(findings::add);
             }

@@ -68,6 +68,21 @@ class LiveRunTest {
     }
 
     @Test
+    void aNodeThatLeftLongBeforeTheTrainingEndedTookNoPart() {
+        Finding fault = fault(run(FakeReply.ok(), BEGUN.pause(ofSeconds(30)).print(megatron(5, 10, 10))));
+
+        assertThat(fault.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(fault.node()).contains("n1");
+    }
+
+    @Test
+    void aSlowSetupIsNoFaultOfTheNode() {
+        cluster.reply("bash check.sh", QUIET);
+
+        assertThat(run(QUIET, QUIET).verdict()).isEqualTo(Verdict.ERROR);
+    }
+
+    @Test
     void theFinalStepDoesNotExcuseABadExit() {
         Finding fault = fault(run(FakeReply.ok().pause(ofSeconds(9)).exit(3), FINISHED));
 
@@ -102,11 +117,15 @@ class LiveRunTest {
     @CsvSource({"0, PASS", "20, FAIL"})
     void anExceptionAfterTheFinalStepFailsEvenWithACleanExit(int printedAt, Verdict verdict) {
         JobResult job = run(
-                FakeReply.ok().pause(ofSeconds(printedAt)).print("OSError: no space left\n"),
+                FakeReply.ok()
+                        .pause(ofSeconds(printedAt))
+                        .print("OSError: no space left\n")
+                        .pause(ofSeconds(10)),
                 BEGUN.pause(ofSeconds(10)).print(megatron(5, 10, 10)));
 
         assertThat(job.verdict()).isEqualTo(verdict);
         assertThat(job.findings())
+                .filteredOn(finding -> !finding.code().equals("not-measured"))
                 .singleElement()
                 .satisfies(finding -> assertThat(finding.message()).endsWith("OSError: no space left"));
     }
@@ -319,7 +338,7 @@ class LiveRunTest {
         JobResult job = run(spec().putEnv("NCCL_IB_DISABLE", "1"));
 
         assertPassed(job);
-        assertThat(job.findings()).extracting(Finding::code).containsExactly("transport", "transport");
+        assertThat(job.findings()).extracting(Finding::code).containsExactly("transport", "not-measured", "transport");
     }
 
     @Test

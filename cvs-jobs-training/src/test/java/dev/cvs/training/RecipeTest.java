@@ -89,7 +89,10 @@ class RecipeTest {
                                 + ", model: llama3.1_8B, gpu_arch: mi325x, precision: fp8, steps: 4, micro_batch_size: 2, global_batch_size: 32, extra_args: [--lr, 1e-4]}");
 
         assertPassed(job);
-        assertThat(job.findings()).extracting(Finding::code).containsExactly("fallback");
+        assertThat(job.findings())
+                .extracting(Finding::code)
+                .contains("fallback")
+                .isSubsetOf("fallback", "not-measured");
         assertThat(nodes.saw("n2", "arguments"))
                 .matches("direct --log_file /\\S+/primus.log -- .*\n")
                 .endsWith("-- train pretrain --config " + experiment + " " + overrides + " --lr 1e-4\n");
@@ -176,6 +179,17 @@ class RecipeTest {
         try (Stream<Path> folders = Files.list(nodes.home.resolve("logs"))) {
             assertThat(folders).hasSize(4);
         }
+    }
+
+    @Test
+    void maskingATokenDoesNotWaitForABackgroundChild() {
+        Logs.write(nodes.home.resolve(".token"), "hf_secret\n");
+        nodes.install(LLAMA);
+        Logs.write(
+                nodes.home.resolve(StandIns.ROOT.substring(2)).resolve(LLAMA),
+                "sleep 600 &\n" + Script.resource("stand-in.sh"));
+
+        assertPassed(nodes.run(MEGATRON.formatted(", hf_token_file: ~/.token, step_timeout: 20s")));
     }
 
     @Test

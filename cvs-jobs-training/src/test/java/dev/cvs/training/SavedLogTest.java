@@ -234,6 +234,16 @@ class SavedLogTest {
     }
 
     @Test
+    void aRunThatEndsInARowOfSkippedStepsDoesNotPass() {
+        String skips = megatron(2, 10, 10)
+                .replaceAll(
+                        "lm loss.*skipped iterations:   0", "loss scale: 65536.0 | number of skipped iterations:   1");
+
+        assertThat(fault(verify("megatron", megatron(1, 10) + skips + DONE)).message())
+                .contains("no step after 1 has a loss");
+    }
+
+    @Test
     void lossScaleSkipsAndWordsThatLookLikeNanPass() {
         String skip = megatron(1, 4)
                 .replaceFirst(

@@ -143,8 +143,8 @@ class CommandLineTest {
                 .isEqualTo(new Cli(
                         2,
                         "",
-                        suite + ":2: unknown job type 'rcl'; did you mean 'rccl'?\n" + nodes
-                                + ":2: unknown key 'usr'; did you mean 'user'?\n"));
+                        nodes + ":2: unknown key 'usr'; did you mean 'user'?\n" + suite
+                                + ":2: unknown job type 'rcl'; did you mean 'rccl'?\n"));
     }
 
     @ParameterizedTest

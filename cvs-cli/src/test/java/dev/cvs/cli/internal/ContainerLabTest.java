@@ -11,6 +11,7 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.State;
+import dev.cvs.result.Verdict;
 import dev.cvs.testkit.OrchestratorContract;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -188,6 +189,22 @@ class ContainerLabTest {
             assertThat(once(kept.addCapAdd("IPC_LOCK"), "true").describe()).contains("was made with other settings");
         } finally {
             Lab.on("lab1", Ascii.toLowerCase(engine.name()) + " rm -f kept");
+        }
+    }
+
+    @Test
+    void aContainerThatSomeoneStopsIsNoFaultOfTheNode() {
+        try (Orchestrator cluster = open(container(Container.Engine.DOCKER).name("stopped"))) {
+            Orchestrator node = cluster.on(List.of("lab1"));
+            assertThat(node.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
+            Lab.on("lab1", "docker kill stopped");
+
+            assertThat(node.exec(Command.of("true"))
+                            .get(0)
+                            .finding()
+                            .orElseThrow()
+                            .verdict())
+                    .isEqualTo(Verdict.ERROR);
         }
     }
 

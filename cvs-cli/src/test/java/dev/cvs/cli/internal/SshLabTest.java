@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.command.CommandConfig;
 import dev.cvs.command.CommandJobFactory;
@@ -105,6 +107,32 @@ class SshLabTest {
         assertThat(Lab.NODES)
                 .allMatch(node ->
                         Lab.on(node, "pgrep -c 'orted|_perf|mpi' || true").equals("0\n"));
+    }
+
+    @Test
+    void ranksThatAllLandOnOneMachineVetNobodyEvenOnASharedFileSystem() {
+        List<Node> nodes = Lists.transform(
+                Lab.cluster().nodes(),
+                node -> Node.builder().from(node).peerAddress("lab1").build());
+        Suite suite = Suite.read(Cli.file(folder, "suite.yaml", RCCL.formatted("", 1, "")));
+
+        try (Orchestrator cluster = Orchestrator.open(Cluster.builder()
+                .from(Lab.cluster())
+                .nodes(nodes)
+                .workDir("~/shared")
+                .build())) {
+            RunResult result = SuiteRunner.on(cluster).run(suite);
+
+            assertThat(result.nodes().values()).containsOnly(Verdict.ERROR);
+            assertThat(result.jobs()
+                            .get(0)
+                            .findings()
+                            .get(0)
+                            .evidence()
+                            .orElseThrow()
+                            .text())
+                    .endsWith("was placed on lab1");
+        }
     }
 
     @Test

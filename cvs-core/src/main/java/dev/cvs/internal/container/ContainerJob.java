@@ -44,7 +44,7 @@ final class ContainerJob {
         if (!entered) {
             return List.of();
         }
-        entered = false;
+
         // It carries no marker, so it cannot meet itself.
         String inside = Scripts.SWEEP + """
                 cvs_sweep "CVS_JOB_ID=$JOB" 5 || exit
@@ -61,7 +61,10 @@ final class ContainerJob {
                                 + entrance.shared() + " -e KEYS=" + KEY_FOLDER)
                         .withStdin(Scripts.loaderInput(inside, ""))
                         .withTimeout(Duration.ofMinutes(2)));
-        return Stream.concat(outside.execEach(commands).stream(), outside.cleanUp().stream())
+        List<ExecResult> results = Stream.concat(outside.execEach(commands).stream(), outside.cleanUp().stream())
                 .toList();
+        // Only now, so that a cleanup that was interrupted can be made again.
+        entered = false;
+        return results;
     }
 }

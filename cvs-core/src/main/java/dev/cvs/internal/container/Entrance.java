@@ -35,7 +35,8 @@ record Entrance(String name, boolean shared, List<String> client) {
     static String input(String script, String stdin) {
         return Scripts.loaderInput(
                 "{ [ -d \"$CVS_WORK_DIR\" ] || mkdir -p \"$CVS_WORK_DIR\"; } && cd \"$CVS_WORK_DIR\" || exit 126; "
-                        + "__cvs=$CVS_RECEIPT; unset CVS_RECEIPT; (" + script + "\n) && : >\"$__cvs\"",
+                        + "__cvs=$CVS_RECEIPT; unset CVS_RECEIPT; (" + script
+                        + "\n); set -- $?; : >\"$__cvs\"; exit $1",
                 stdin);
     }
 

@@ -142,7 +142,11 @@ final class JobRun {
 
         attempt("stopping processes", supervision::stopAll);
         outcome.addAllFindings(LooseEnds.of(outcome.build(), supervision.endings(), missedDeadline));
-        attempt("cleaning up", () -> outcome.addAllFindings(LooseEnds.afterCleanUp(outcome.build(), view.cleanUp())));
+        Runnable removal = () -> outcome.addAllFindings(LooseEnds.afterCleanUp(outcome.build(), view.cleanUp()));
+        // Ctrl-C may come in the middle of this, too.
+        if (!attempt("cleaning up", removal) && interrupted) {
+            attempt("cleaning up", removal);
+        }
     }
 
     private void sleep(Duration pause) {

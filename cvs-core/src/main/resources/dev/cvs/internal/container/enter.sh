@@ -22,8 +22,8 @@ run_inside() {
   inside "${passed[@]}" <&0 &
   wait $!
   code=$?
-  # A client that loses its daemon can exit with 0 while the work goes on.
-  if [ "$code" -eq 0 ] && [ "$sharing" = shared ] && [ ! -e "$receipt" ]; then
+  # With no receipt the code is the client's own, which can be 0 while the work goes on, and says nothing of the node.
+  if [ "$sharing" = shared ] && [ ! -e "$receipt" ]; then
     echo "cvs: the container engine lost track of the command" >&2
     code=126
   fi
