@@ -42,7 +42,7 @@ def driver(command: list[str]) -> Iterator[Ask]:
 
 @contextmanager
 def drivers(hosts: Hosts, count: int) -> Iterator[tuple[Ask, Ask]]:
-    java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-cp", str(JAR), str(HERE / "FanOutDriver.java")]
+    java = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:NewRatio=5", "-cp", str(JAR), str(HERE / "FanOutDriver.java")]
     python = [sys.executable, str(HERE / "pssh_driver.py"), str(hosts.folder / "key"), str(PORT)]
     with driver([*java, str(hosts.cluster_file(count))]) as ours, driver(python + hosts.addresses[:count]) as pssh:
         yield ours, pssh

@@ -21,9 +21,7 @@ CVS = HERE.parents[1] / "cvs"
 LEAST_SPEED_UP = 3
 MOST_GROWTH_PER_BYTE = 1.25
 PLAIN_PREFIX = "[default7]: [2026-01-02 03:04:05.123456]"
-COLOURED_PREFIX = (
-    "[\x1b[32m20260102 03:04:05\x1b[0m][\x1b[36mrank-7/8\x1b[0m][\x1b[1mINFO \x1b[0m]"
-)
+COLOURED_PREFIX = "[\x1b[32m20260102 03:04:05\x1b[0m][\x1b[36mrank-7/8\x1b[0m][\x1b[1mINFO \x1b[0m]"
 STEP = (
     "{prefix} iteration {step:8d}/{steps:8d} | consumed samples: {samples:12d} |"
     " elapsed time per iteration (ms): {ms:.1f} |"

@@ -32,7 +32,8 @@ public final class Numbers {
         if (!Double.isFinite(value)) {
             return Double.toString(value);
         }
-        MathContext digits = new MathContext(Math.max(6, BigDecimal.valueOf(Math.abs(value)).toBigInteger().toString().length()));
+        MathContext digits = new MathContext(Math.max(
+                6, BigDecimal.valueOf(Math.abs(value)).toBigInteger().toString().length()));
         return BigDecimal.valueOf(value).round(digits).stripTrailingZeros().toPlainString();
     }
 }

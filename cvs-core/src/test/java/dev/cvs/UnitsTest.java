@@ -48,13 +48,14 @@ class UnitsTest {
     }
 
     @ParameterizedTest
-@CsvSource({"3054539.603859532,3054540", "17179869184,17179869184", "0.1234567,0.123457", "2.0,2", "1e-7,0.0000001"})
-void writesNumbers(double value, String text) {
-    assertThat(Numbers.format(value)).isEqualTo(text);
-}
+    @CsvSource({"3054539.603859532,3054540", "17179869184,17179869184", "0.1234567,0.123457", "2.0,2", "1e-7,0.0000001"
+    })
+    void writesNumbers(double value, String text) {
+        assertThat(Numbers.format(value)).isEqualTo(text);
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"", "1,5", "3d", "0x10", "info", "1.2.3"})
+    @ParameterizedTest
+    @ValueSource(strings = {"", "1,5", "3d", "0x10", "info", "1.2.3"})
     void doesNotGuessAtNumbers(String text) {
         assertThat(Numbers.parse(text)).isEmpty();
     }

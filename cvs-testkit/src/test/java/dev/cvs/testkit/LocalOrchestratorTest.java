@@ -29,6 +29,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LocalOrchestratorTest extends OrchestratorContract {
     @TempDir
@@ -163,6 +165,22 @@ class LocalOrchestratorTest extends OrchestratorContract {
                     .asString(UTF_8)
                     .contains("bash")
                     .doesNotContain("planted-");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "exit 3,3",
+        "cd /nowhere,1",
+        "time exit 4,4",
+        "ls /nowhere,2",
+        "no-such-program x,127",
+        "a=1,0",
+        "test a = b,1"
+    })
+    void aLoneCommandEndsAsItWouldUnderBash(String script, int code) {
+        try (Orchestrator cluster = open()) {
+            assertThat(cluster.exec(Command.of(script)).get(0).exitCode()).hasValue(code);
         }
     }
 

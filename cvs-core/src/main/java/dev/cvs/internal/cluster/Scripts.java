@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
 public final class Scripts {
@@ -32,6 +34,8 @@ public final class Scripts {
 
     /** Works out where an upload goes and makes its staging folder. */
     public static final String STAGE_UPLOAD = load(Scripts.class, "stage-upload.sh");
+
+    private static final Pattern SIMPLE_COMMAND = Pattern.compile("(?!time\\b)([a-z][\\w.-]*+)(?: [\\w @%+:,./=-]*+)?");
 
     private Scripts() {}
 
@@ -54,8 +58,15 @@ public final class Scripts {
 
     /** The user's script with all its variables, on one line so that bash's line numbers are the user's. */
     public static String withVariables(List<Map<String, String>> layers, Command command) {
-        return layers.stream().map(Shell::exports).collect(joining()) + Shell.exports(command.env()) + "eval "
-                + Shell.quote(command.script());
+        String script = command.script();
+        Matcher simple = SIMPLE_COMMAND.matcher(script);
+        // As bash -c does, a lone program replaces the shell, which saves a process. A builtin has no path to hash.
+        String shortcut = simple.matches()
+                ? "{ hash %s && hash -t %s; } &>/dev/null && exec %s; "
+                        .formatted(simple.group(1), simple.group(1), script)
+                : "";
+        return layers.stream().map(Shell::exports).collect(joining()) + Shell.exports(command.env()) + shortcut
+                + "eval " + Shell.quote(script);
     }
 
     /** What {@link Invocation#LOADER} must read to run the script with this standard input. */

@@ -21,13 +21,15 @@ final class Workers implements AutoCloseable {
     private static final int USUAL_THREADS = 64;
     private static final int TRANSFER_THREADS = 32;
     private static final int MOST_THREADS = 1024;
-    private static final long STALL_MILLIS = 500;
+    /** Longer than a first wave of logins takes on a busy runner, for which more threads would only make things worse. */
+    private static final long STALL_MILLIS = 2000;
 
     private final int usual;
     private final ThreadPoolExecutor senders;
     private final ThreadPoolExecutor transfers;
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads("timer"));
     private long completedAtLastLook;
+    private boolean waitingAtLastLook;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The look runs until the timer is shut down.
     Workers(int nodes) {
@@ -63,10 +65,11 @@ final class Workers implements AutoCloseable {
         long completed = senders.getCompletedTaskCount();
         if (senders.getQueue().isEmpty()) {
             senders.setCorePoolSize(usual);
-        } else if (completed == completedAtLastLook) {
+        } else if (completed == completedAtLastLook && waitingAtLastLook) {
             senders.setCorePoolSize(Math.min(MOST_THREADS, 2 * senders.getCorePoolSize()));
         }
         completedAtLastLook = completed;
+        waitingAtLastLook = !senders.getQueue().isEmpty();
     }
 
     private static ThreadPoolExecutor pool(int size, String name) {

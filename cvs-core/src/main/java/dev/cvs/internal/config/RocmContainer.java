@@ -89,7 +89,7 @@ final class RocmContainer {
         switch (key) {
             case "volumes", "devices", "group_add", "network", "ipc", "privileged", "shm_size" -> set(key, value);
             case "shm-size" -> set("shm_size", value);
-case "cap_add", "security_opt" -> append(key, value);
+            case "cap_add", "security_opt" -> append(key, value);
             case "ulimit" -> pairs(value, "ulimits");
             case "env" -> pairs(value, "env");
             case "registry" ->

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Container;
@@ -108,7 +109,8 @@ class ClusterFileTest {
                         .env(Map.of("GPUS", "4", "MULTINODE", "true", "A", "1"))
                         .addCapAdd("SYS_PTRACE", "IPC_LOCK", "NET_ADMIN")
                         .addSecurityOpt("seccomp=unconfined", "apparmor=unconfined")
-                        .putUlimits("stack", "1").shmSize(new ByteSize(2L << 30))
+                        .putUlimits("stack", "1")
+                        .shmSize(new ByteSize(2L << 30))
                         .addVolumes("/a:/b")
                         .registry(new Container.Registry(Optional.empty(), "u", "/p"))
                         .build());

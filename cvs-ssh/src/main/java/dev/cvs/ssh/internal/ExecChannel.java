@@ -39,12 +39,20 @@ final class ExecChannel extends AbstractDirectChannel {
     private final Object sending = new Object();
     private volatile int exitCode = -1;
     private volatile boolean abandoned;
+    private volatile boolean built;
 
     private ExecChannel(Link link, Runnable release, Receiver receiver) {
         super(link.client.getConnection(), "session");
         this.link = link;
         this.release = release;
         this.receiver = receiver;
+        built = true;
+    }
+
+    /** sshj's constructor sizes a buffer by this that we never use, and a thousand of those matter in a small heap. */
+    @Override
+    public int getLocalMaxPacketSize() {
+        return built ? super.getLocalMaxPacketSize() : 1;
     }
 
     static ExecChannel open(Links links, Receiver receiver) throws IOException {
@@ -60,12 +68,12 @@ final class ExecChannel extends AbstractDirectChannel {
         });
     }
 
-    /** Starts a bash program under whatever login shell the user has. It does not wait for the server's consent. */
-    void exec(String program) throws IOException {
+    /** Gives the line to the login shell. It does not wait for the server's consent. */
+    void exec(String line) throws IOException {
         write(newBuffer(Message.CHANNEL_REQUEST)
                 .putString("exec")
                 .putBoolean(true)
-                .putString("exec bash -c '" + program + "'"));
+                .putString(line));
     }
 
     /** Stops early, without an error, if the command ends before it has read everything. */

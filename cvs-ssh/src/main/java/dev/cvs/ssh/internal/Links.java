@@ -27,6 +27,7 @@ final class Links {
     }
 
     final Target target;
+    final LoginShell loginShell = new LoginShell();
 
     private final Dialer dialer;
     private final List<Link> links = new ArrayList<>();

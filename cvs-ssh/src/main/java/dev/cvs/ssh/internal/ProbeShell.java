@@ -87,9 +87,9 @@ final class ProbeShell implements ExecChannel.Receiver {
             }
         });
         // The loop's own complaints, such as "Killed", go nowhere. Only a probe gets the real standard error.
-        shell.exec("set -m; exec 3>&2 2>/dev/null; while " + Invocation.READ_SCRIPT
+        shell.exec(LoginShell.inFreshBash("set -m; exec 3>&2 2>/dev/null; while " + Invocation.READ_SCRIPT
                 + "; do (set +m; eval \"$__cvs\") </dev/null 2>&3 3>&-; printf \"\\000%s%03d\" " + token
-                + " $?; printf \"\\000%s000\" " + token + " >&3; done");
+                + " $?; printf \"\\000%s000\" " + token + " >&3; done"));
         return shell;
     }
 

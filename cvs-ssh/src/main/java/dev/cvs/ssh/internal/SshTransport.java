@@ -49,9 +49,11 @@ final class SshTransport implements Transport {
                 return;
             }
         }
+        LoginShell login = linksTo(node).loginShell;
         ExecChannel channel = ExecChannel.open(linksTo(node), new ExecChannel.Receiver() {
             @Override
             public void stdout(byte[] bytes, int offset, int length) {
+                login.learnFrom(bytes, offset, length);
                 invocation.stdout(bytes, offset, length);
             }
 
@@ -73,7 +75,7 @@ final class SshTransport implements Transport {
             }
         });
         if (!invocation.exit().isDone()) {
-            channel.exec(Invocation.LOADER);
+            channel.exec(login.lineFor(Invocation.LOADER));
             channel.send(invocation.input());
             channel.endInput();
         }

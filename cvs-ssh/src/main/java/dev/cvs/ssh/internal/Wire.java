@@ -16,7 +16,7 @@ import java.time.Duration;
  * when the peer was last heard. Closing it is the only thing that frees a thread stuck on a dead peer.
  */
 final class Wire implements AutoCloseable {
-    private static final int READ_BUFFER = 16 << 10;
+    private static final int READ_BUFFER = 4 << 10;
 
     final InputStream in;
     final OutputStream out;

@@ -97,6 +97,20 @@ class OpenSshSessionTest extends OrchestratorContract {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "set -eu", "echo() { printf wrong; }"})
+    void everyCommandGetsAPlainBashWhateverLoginScriptsSet(String bashrc) {
+        ssh.write(".bashrc", bashrc + "\n");
+        try (Orchestrator cluster = ssh.start().open(ssh.cluster())) {
+            for (int round = 0; round < 3; round++) {
+                assertThat(cluster.exec(Command.of("false; echo x$UNSET"))
+                                .get(0)
+                                .stdout())
+                        .isEqualTo("x\n");
+            }
+        }
+    }
+
     @Test
     void aBackgroundJobsLateOutputStaysWithItsCommand() {
         try (Orchestrator cluster = ssh.start().open(ssh.cluster())) {
