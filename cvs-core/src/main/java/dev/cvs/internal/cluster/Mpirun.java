@@ -134,7 +134,7 @@ public final class Mpirun {
                 hostFile));
         ranks.mca().forEach((key, value) -> arguments.addAll(List.of("--mca", key, value)));
         arguments.addAll(ranks.mpirunArgs());
-        arguments.addAll(List.of("bash", "-c", RANK, "rank", name, Integer.toString(ranks.perNode())));
+        arguments.addAll(List.of("bash", "--norc", "-c", RANK, "rank", name, Integer.toString(ranks.perNode())));
         arguments.addAll(jobFolders);
 
         // As variables, these yield to the user's own options, and the names that a version lacks are ignored.

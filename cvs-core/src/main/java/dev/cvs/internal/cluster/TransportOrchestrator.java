@@ -176,7 +176,7 @@ public final class TransportOrchestrator implements Orchestrator {
         }
         // /proc shows the environment that a program began with, so only a fresh bash and its subshells carry the
         // markers.
-        String fresh = "exec \"$BASH\" -c " + Shell.quote(Invocation.LOADER);
+        String fresh = "exec \"$BASH\" --norc -c " + Shell.quote(Invocation.LOADER);
         return new Request(
                 setUp,
                 fresh,

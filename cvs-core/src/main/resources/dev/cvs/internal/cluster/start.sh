@@ -6,7 +6,7 @@ dir=$CVS_WORK_DIR/../proc/$1 id=$CVS_JOB_ID:$1:$CVS_NODE seconds=$2 grace=$3 loa
 supervise() {
   local self=$BASHPID child watchdog='' leader born=''
   set -m
-  CVS_PROCESS_ID=$id "$BASH" -c "$loader" <&3 3<&- >>"$dir/log" 2>&1 &
+  CVS_PROCESS_ID=$id "$BASH" --norc -c "$loader" <&3 3<&- >>"$dir/log" 2>&1 &
   child=$!
   cvs_stat "$child"
   leader=$child:$born

@@ -106,12 +106,19 @@ final class Dialer implements AutoCloseable {
             return socketTo(target);
         }
         Target jump = target.via().get();
+        String via = "via the jump host " + jump.address() + ": ";
+        Link through;
         try {
-            Link through =
+            through =
                     jumpHosts.computeIfAbsent(jump, hop -> new Links(hop, this)).first();
+        } catch (IOException e) {
+            throw new IOException(via + e.getMessage(), e);
+        }
+        try {
             return Forward.open(through, target.host(), target.port(), timeout, helpers);
         } catch (IOException e) {
-            throw new IOException("via the jump host " + jump.address() + ": " + e.getMessage(), e);
+            // If it is the jump host's own connection that was lost, another try makes a new one.
+            throw through.isOpen() ? new IOException(via + e.getMessage(), e) : new Dropped(via + e.getMessage(), e);
         }
     }
 

@@ -44,6 +44,7 @@ final class Forward extends AbstractDirectChannel {
                     e);
         } catch (SSHException e) {
             channel.abandoned = true;
+            link.closeIfLost(e);
             throw link.explain(e);
         }
         return new Wire(channel.getInputStream(), channel.getOutputStream(), () -> channel.abandon(helpers));

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.concurrent.Executor;
 import net.schmizz.sshj.Config;
 import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.common.SSHException;
+import net.schmizz.sshj.connection.channel.OpenFailException;
 import net.schmizz.sshj.transport.TransportException;
 
 /** One SSH connection. */
@@ -55,6 +57,15 @@ final class Link implements AutoCloseable {
     /** Whether it was closed because the peer stopped answering. */
     boolean wentSilent() {
         return silent;
+    }
+
+    /** A write can fail before the reader has noticed that the peer is gone. */
+    void closeIfLost(IOException failure) {
+        if (failure instanceof SSHException
+                && !(failure instanceof OpenFailException)
+                && !Thread.currentThread().isInterrupted()) {
+            close();
+        }
     }
 
     /** What to tell the user of a failure on this link. */

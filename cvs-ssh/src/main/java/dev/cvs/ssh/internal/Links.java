@@ -73,6 +73,7 @@ final class Links {
                 backOff(link, ++refusals, e);
             } catch (IOException e) {
                 release.run();
+                link.closeIfLost(e);
                 if (link.isOpen() || redialled || Thread.currentThread().isInterrupted()) {
                     throw link.isOpen() ? e : link.explain(e);
                 }

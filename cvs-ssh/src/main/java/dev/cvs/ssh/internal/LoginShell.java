@@ -23,9 +23,12 @@ final class LoginShell {
     private volatile boolean bash;
     private final AtomicInteger searched = new AtomicInteger();
 
-    /** A line that every login shell understands, for a program with no single quote or newline. */
+    /**
+     * A line that every login shell understands, for a program with no single quote or newline. Under sshd, a bash that
+     * replaces the login shell would read .bashrc again unless it is told not to.
+     */
     static String inFreshBash(String program) {
-        return "exec bash -c '" + program + "'";
+        return "exec bash --norc -c '" + program + "'";
     }
 
     String lineFor(String program) {

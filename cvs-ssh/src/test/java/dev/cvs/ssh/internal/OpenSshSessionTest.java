@@ -1,5 +1,6 @@
 package dev.cvs.ssh.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.cluster.Command;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -92,8 +94,15 @@ class OpenSshSessionTest extends OrchestratorContract {
             assertThat(ssh.run("ssh -F /dev/null -o UserKnownHostsFile=.ssh/known_hosts -i key -p " + ssh.port
                             + " 127.0.0.1 true"))
                     .isEqualTo("Welcome\n");
-            assertThat(List.of(Command.of("echo x"), Command.probe("echo x"), Command.of("echo x")))
-                    .allMatch(command -> cluster.exec(command).get(0).stdout().equals("x\n"));
+            for (Orchestrator view : List.of(cluster, cluster.forJob("job", Map.of()))) {
+                assertThat(List.of(Command.of("echo x"), Command.probe("echo x"), Command.of("echo x")))
+                        .allMatch(command -> view.exec(command).get(0).stdout().equals("x\n"));
+                assertThat(followToEnd(view, view.start("p", Command.of("echo x")))
+                                .get(0)
+                                .output())
+                        .asString(UTF_8)
+                        .isEqualTo("x\n");
+            }
         }
     }
 
