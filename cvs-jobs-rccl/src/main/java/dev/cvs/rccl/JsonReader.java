@@ -71,8 +71,8 @@ final class JsonReader {
         String wrong = record.path("wrong").asText("N/A").strip();
         boolean unchecked = wrong.equals("N/A") || wrong.isEmpty();
         if (figures.length < 5
-                || !record.path("name").isTextual()
-                || !record.path("type").isTextual()
+                || !isName(record.path("name"))
+                || !isName(record.path("type"))
                 || (!unchecked && Numbers.parse(wrong).isEmpty())) {
             anyRun().garbled.add(line);
             return;
@@ -93,6 +93,11 @@ final class JsonReader {
                 Numbers.parse(wrong),
                 !unchecked,
                 line));
+    }
+
+    /** A damaged name would otherwise count as a further collective or type. */
+    private static boolean isName(JsonNode value) {
+        return value.isTextual() && value.asText().matches("[\\w-]+");
     }
 
     private Run anyRun() {

@@ -170,6 +170,7 @@ class SavedOutputTest {
             "wrong":"0"}]   | "wrong":"junk"}] | ERROR
             "busBw":41.004  | "busBw":-nan     | FAIL
             "busBw":41.004, | ' '              | ERROR
+            "name":"Reduce" | "name":"Reduce." | ERROR
             """)
     void aSpoiledRecordNeverPasses(String good, String bad, Verdict verdict) {
         assertThat(verify(("[" + String.join(",", Outputs.records("Reduce", "half")) + "]").replace(good, bad))

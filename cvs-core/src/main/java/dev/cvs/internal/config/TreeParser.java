@@ -87,7 +87,10 @@ final class TreeParser {
             String hint = text.matches("(?s).*\\[[^\\]\\n]*\\w\\[.*|.*\\{[^}\\n]*\\w\\[.*")
                     ? "; inside [...] or {...}, put quotes around a host list"
                     : "";
-            throw new ConfigException(place(line) + ": not valid YAML: " + e.getProblem() + context + hint);
+            String blank = text.indexOf('\u00A0') < 0
+                    ? ""
+                    : "; the file has no-break spaces, which YAML does not take for spaces";
+            throw new ConfigException(place(line) + ": not valid YAML: " + e.getProblem() + context + hint + blank);
         } catch (YAMLException e) {
             throw new ConfigException(source + ": not valid YAML: " + e.getMessage());
         }

@@ -175,6 +175,10 @@ class SuiteFileTest {
 
     @Test
     void aSyntaxErrorHasItsLine() {
+        assertThat(problems("suite.yaml", "name:\u00A0x\njobs: []"))
+                .singleElement()
+                .asString()
+                .contains("no-break spaces");
         assertThat(problems("suite.json", "{\n\"jobs\": [,]}"))
                 .singleElement()
                 .asString()
