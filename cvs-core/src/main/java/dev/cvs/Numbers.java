@@ -36,4 +36,9 @@ public final class Numbers {
                 6, BigDecimal.valueOf(Math.abs(value)).toBigInteger().toString().length()));
         return BigDecimal.valueOf(value).round(digits).stripTrailingZeros().toPlainString();
     }
+
+    /** The same with its unit, which may be empty. */
+    public static String format(double value, String unit) {
+        return (format(value) + " " + unit).strip();
+    }
 }

@@ -6,6 +6,7 @@ import dev.cvs.job.Watcher;
 import dev.cvs.result.Reporter;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -24,19 +25,16 @@ public final class Plugins {
 
     private Plugins(ClassLoader loader) {
         this.loader = loader;
-        backEnds = new Registry<>(
-                "orchestrator",
-                () -> ServiceLoader.load(OrchestratorProvider.class, loader),
-                OrchestratorProvider::name);
-        jobTypes = new Registry<>("job type", () -> jobTypes(loader), TrainingJobFactory::type);
-        watchers = new Registry<>("watcher", () -> ServiceLoader.load(Watcher.class, loader), Watcher::name);
-        reporters = new Registry<>("reporter", () -> ServiceLoader.load(Reporter.class, loader), Reporter::fileName);
+        backEnds = registry("orchestrator", OrchestratorProvider.class, OrchestratorProvider::name);
+        jobTypes = registry("job type", jobTypeClass(), TrainingJobFactory::type);
+        watchers = registry("watcher", Watcher.class, Watcher::name);
+        reporters = registry("reporter", Reporter.class, Reporter::fileName);
     }
 
     /** The plug-ins of the thread's context class loader or, if that cannot see this library, of the library's own. */
     public static Plugins load() {
         ClassLoader context = Thread.currentThread().getContextClassLoader();
-        return load(context != null && seesThisLibrary(context) ? context : Plugins.class.getClassLoader());
+        return load(context != null && sees(context, Plugins.class) ? context : Plugins.class.getClassLoader());
     }
 
     /** The plug-ins that the given class loader sees. */
@@ -102,16 +100,28 @@ public final class Plugins {
                 .toList();
     }
 
-    private static boolean seesThisLibrary(ClassLoader loader) {
+    /**
+     * The providers of a service that a job type defines for plug-ins of its own, under the same rules.
+     *
+     * @param kind what messages call one, such as {@code check}
+     */
+    public <T> Registry<T> registry(String kind, Class<T> service, Function<T, String> nameOf) {
+        return new Registry<>(
+                kind,
+                () -> ServiceLoader.load(service, sees(loader, service) ? loader : service.getClassLoader()),
+                nameOf);
+    }
+
+    private static boolean sees(ClassLoader loader, Class<?> type) {
         try {
-            return loader.loadClass(Plugins.class.getName()) == Plugins.class;
+            return loader.loadClass(type.getName()) == type;
         } catch (ClassNotFoundException e) {
             return false;
         }
     }
 
     @SuppressWarnings("unchecked") // A class literal cannot carry the wildcard.
-    private static Iterable<TrainingJobFactory<?>> jobTypes(ClassLoader loader) {
-        return (Iterable<TrainingJobFactory<?>>) (Iterable<?>) ServiceLoader.load(TrainingJobFactory.class, loader);
+    private static Class<TrainingJobFactory<?>> jobTypeClass() {
+        return (Class<TrainingJobFactory<?>>) (Class<?>) TrainingJobFactory.class;
     }
 }

@@ -14,8 +14,12 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The providers of one service, loaded on first use. */
-final class Registry<T> {
+/**
+ * The providers of one service, by name, loaded on first use. See {@link Plugins#registry}.
+ *
+ * @param <T> the service
+ */
+public final class Registry<T> {
     // ServiceLoader only makes a best effort to move past a failure, so the number of failures is bounded.
     private static final int MAX_FAILURES = 100;
 
@@ -29,14 +33,16 @@ final class Registry<T> {
         this.loaded = Suppliers.memoize(() -> load(providers.get().iterator(), nameOf));
     }
 
-    List<T> all() {
+    /** The providers that can be used, by name. */
+    public List<T> all() {
         return loaded.get().byName().values().stream()
                 .filter(claimants -> claimants.size() == 1)
                 .map(claimants -> claimants.get(0))
                 .toList();
     }
 
-    T get(String name) {
+    /** The provider of this name, or a {@link ConfigException} that suggests the nearest one. */
+    public T get(String name) {
         Loaded<T> providers = loaded.get();
         List<T> claimants = providers.byName().get(name);
         if (claimants == null) {
@@ -52,7 +58,8 @@ final class Registry<T> {
         return claimants.get(0);
     }
 
-    List<String> problems() {
+    /** One line for each provider that failed to load and each name that is claimed twice. */
+    public List<String> problems() {
         List<String> problems = new ArrayList<>(loaded.get().failures());
         loaded.get().byName().forEach((name, claimants) -> {
             if (claimants.size() > 1) {

@@ -25,6 +25,11 @@ public interface Ranks {
     /** Further arguments for mpirun. */
     List<String> mpirunArgs();
 
+    /** The folder that holds MPI's {@code bin} and {@code lib}, given a value of {@link #mpiDir}. */
+    static String mpiHome(String mpiDir) {
+        return mpiDir.replaceFirst("(/bin)?/*$", "");
+    }
+
     /** Refuses a program with no ranks. */
     @Value.Check
     default void check() {

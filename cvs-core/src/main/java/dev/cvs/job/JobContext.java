@@ -4,6 +4,7 @@ import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.cluster.FreePorts;
+import dev.cvs.result.Threshold;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -25,6 +26,9 @@ public interface JobContext {
     /** The variables that the suite and its matrix set. Every command already has them. */
     @Value.Redacted
     Map<String, String> env();
+
+    /** The gates that the engine will apply, so that a job can warn of a value that means nothing without one. */
+    List<Threshold> thresholds();
 
     /** The engine's clock. */
     @Value.Default

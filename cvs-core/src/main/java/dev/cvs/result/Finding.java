@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param code a stable, short name for the kind of finding, such as {@code threshold}
  * @param node the node at fault; empty unless the evidence points at one
  * @param message the cause, in one line
+ * @param metric the metric that it concerns, if it is about a measured value or a gate
  * @param labels the device, size or the like that it concerns
  * @param evidence the line that proves it
  */
@@ -23,10 +24,17 @@ public record Finding(
         String code,
         Optional<String> node,
         String message,
+        Optional<String> metric,
         Map<String, String> labels,
         Optional<LogLine> evidence) {
     /** The code of work that passed a deadline. A job that can tell which node hung reports it under this code. */
     public static final String TIMEOUT = "timeout";
+
+    /**
+     * The code of the warning that nodes were left out of a job because they did not pass what it needs. Its label of the
+     * same name lists those jobs, and its label {@code nodes} the nodes, as a host list.
+     */
+    public static final String NEEDS = "needs";
 
     public Finding {
         checkArgument(verdict != Verdict.SKIPPED, "a finding cannot be SKIPPED");
@@ -48,8 +56,9 @@ public record Finding(
         return of(Verdict.PASS, code, message);
     }
 
-    private static Finding of(Verdict verdict, String code, String message) {
-        return new Finding(verdict, code, Optional.empty(), message, Map.of(), Optional.empty());
+    /** A finding whose verdict is worked out. */
+    public static Finding of(Verdict verdict, String code, String message) {
+        return new Finding(verdict, code, Optional.empty(), message, Optional.empty(), Map.of(), Optional.empty());
     }
 
     /** Whether this stands in the way of a pass, which a warning does not. */
@@ -59,28 +68,50 @@ public record Finding(
 
     /** The same finding, naming a node. */
     public Finding on(String node) {
-        return new Finding(verdict, code, Optional.of(node), message, labels, evidence);
+        return new Finding(verdict, code, Optional.of(node), message, metric, labels, evidence);
     }
 
     /** The same finding, naming nobody. Use it where nodes work together and the one that reports may be a victim. */
     public Finding onNobody() {
-        return new Finding(verdict, code, Optional.empty(), message, labels, evidence);
+        return new Finding(verdict, code, Optional.empty(), message, metric, labels, evidence);
+    }
+
+    /** The same finding with another verdict. */
+    public Finding withVerdict(Verdict verdict) {
+        return new Finding(verdict, code, node, message, metric, labels, evidence);
+    }
+
+    /** The same finding in other words. */
+    public Finding withMessage(String message) {
+        return new Finding(verdict, code, node, message, metric, labels, evidence);
     }
 
     /** The same finding with more labels. */
     public Finding labelled(Map<String, String> more) {
-        return new Finding(verdict, code, node, message, Labels.merge(labels, more), evidence);
+        return new Finding(verdict, code, node, message, metric, Labels.merge(labels, more), evidence);
     }
 
     /** The same finding with the line that proves it, if there is one. */
     public Finding shownBy(@Nullable LogLine line) {
         return line == null
                 ? this
-                : new Finding(verdict, code, node, message, labels, Optional.of(Labels.excerpt(line)));
+                : new Finding(verdict, code, node, message, metric, labels, Optional.of(Labels.excerpt(line)));
     }
 
-    /** The same finding with the node, labels and evidence of the measurement that it is about. */
-    public Finding about(Measurement measurement) {
-        return new Finding(verdict, code, measurement.node(), message, measurement.labels(), measurement.evidence());
+    /** The same finding, naming the metric that it is about. */
+    public Finding about(Metric subject) {
+        return new Finding(verdict, code, node, message, Optional.of(subject.name()), labels, evidence);
+    }
+
+    /** The same finding with the node, metric, labels and evidence of the measurement that it is about. */
+    public Finding about(Measurement subject) {
+        return new Finding(
+                verdict,
+                code,
+                subject.node(),
+                message,
+                Optional.of(subject.metric()),
+                subject.labels(),
+                subject.evidence());
     }
 }

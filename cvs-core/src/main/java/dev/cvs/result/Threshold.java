@@ -45,11 +45,7 @@ public interface Threshold {
 
     /** Whether the measurement is one of those that this gate judges. */
     default boolean appliesTo(Measurement measurement) {
-        return metric().equals(measurement.metric())
-                && (where().isEmpty()
-                        || ThresholdRules.inCell(this, measurement.labels())
-                                .filter(rest -> rest.where().isEmpty())
-                                .isPresent());
+        return metric().equals(measurement.metric()) && ThresholdRules.matches(where(), measurement.labels());
     }
 
     /** Refuses a gate that can never hold. */

@@ -143,13 +143,8 @@ final class RailTrials {
             return;
         }
         trial.failure().ifPresent(failure -> {
-            Finding finding = new Finding(
-                    failure.verdict(),
-                    failure.code(),
-                    Optional.empty(),
-                    pair + ": " + failure.message(),
-                    Map.of(),
-                    failure.evidence());
+            Finding finding = Finding.of(failure.verdict(), failure.code(), pair + ": " + failure.message())
+                    .shownBy(failure.evidence().orElse(null));
             List<String> culprits = pair.ends().stream()
                     .filter(this::guilty)
                     .map(Pair.End::node)

@@ -1,10 +1,6 @@
 package dev.cvs.burnin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.cvs.Bundled;
 import java.util.List;
 
 /** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
@@ -22,10 +18,6 @@ final class Scripts {
     }
 
     static String resource(String name) {
-        try {
-            return Resources.toString(Resources.getResource(Scripts.class, name), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Bundled.text(Scripts.class, name);
     }
 }

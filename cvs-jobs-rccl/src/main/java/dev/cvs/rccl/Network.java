@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Ranks;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ record Network(RcclConfig config, boolean ucx) {
     /** Lines for the checks before the launch. They come before the environment script, which mpirun does not source. */
     static String probe(RcclConfig config) {
         String info = config.mpiDir()
-                .map(dir -> Shell.path(dir.replaceFirst("(/bin)?/*$", "") + "/bin/ompi_info"))
+                .map(dir -> Shell.path(Ranks.mpiHome(dir) + "/bin/ompi_info"))
                 .orElse("ompi_info");
         String hasUcx = "[[ $(" + info + " 2>/dev/null) == *'pml: ucx'* ]]";
         return switch (config.pml().orElse(RcclConfig.Pml.OB1)) {

@@ -1,13 +1,10 @@
 package dev.cvs.training;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.io.Resources;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,11 +42,7 @@ final class Script {
 
     /** A script among this package's resources. */
     static String resource(String name) {
-        try {
-            return Resources.toString(Resources.getResource(Script.class, name), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Bundled.text(Script.class, name);
     }
 
     Script line(String line) {

@@ -1,13 +1,13 @@
 package dev.cvs.slurm;
 
 import com.google.common.base.Splitter;
+import dev.cvs.Bundled;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
-import dev.cvs.slurm.internal.ShellResources;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -36,7 +36,7 @@ final class Login {
     }
 
     static String resource(String name) {
-        return ShellResources.load(Login.class, name);
+        return Bundled.script(Login.class, name);
     }
 
     /** Runs the script, which must succeed, and returns what it printed. */

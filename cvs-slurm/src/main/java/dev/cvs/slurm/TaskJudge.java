@@ -61,9 +61,9 @@ final class TaskJudge {
             String message = "task '" + task.name() + "' (job " + status.id()
                     + (status.nodes().isEmpty() ? "" : " on " + status.nodes().get(0)) + ") "
                     + cause(task, status, lastLine);
-            outcome.addFindings(
-                    new Finding(task.verdict(), code(task, status), Optional.empty(), message, labels, Optional.empty())
-                            .shownBy(lastLine.orElse(null)));
+            outcome.addFindings(Finding.of(task.verdict(), code(task, status), message)
+                    .labelled(labels)
+                    .shownBy(lastLine.orElse(null)));
         }
     }
 

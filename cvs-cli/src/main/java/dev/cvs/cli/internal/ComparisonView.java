@@ -80,6 +80,6 @@ final class ComparisonView {
     }
 
     private static String amount(OptionalDouble value, Metric metric) {
-        return value.isPresent() ? (Numbers.format(value.getAsDouble()) + " " + metric.unit()).strip() : "-";
+        return value.isPresent() ? Numbers.format(value.getAsDouble(), metric.unit()) : "-";
     }
 }

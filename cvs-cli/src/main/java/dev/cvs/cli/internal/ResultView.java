@@ -104,7 +104,7 @@ final class ResultView {
         for (BestCell best : winners) {
             Measurement value = best.measurement();
             lines.add("Best setting of " + best.job() + ": " + best.cell().entrySet() + ", with " + value.metric() + " "
-                    + (Numbers.format(value.value()) + " " + value.unit()).strip() + " against "
+                    + Numbers.format(value.value(), value.unit()) + " against "
                     + Numbers.format(best.runnerUp()) + " "
                     + value.labels().entrySet());
         }

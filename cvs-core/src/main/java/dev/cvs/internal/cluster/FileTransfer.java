@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
+import dev.cvs.Bundled;
 import dev.cvs.CancelledException;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
@@ -28,7 +29,7 @@ import java.util.function.Function;
 /** Uploads and downloads. Files are written under another name and renamed, so that each appears whole or not at all. */
 final class FileTransfer {
 
-    private static final String LIST = Scripts.load(FileTransfer.class, "list-download.sh");
+    private static final String LIST = Bundled.script(FileTransfer.class, "list-download.sh");
     private static final Splitter FIELDS = Splitter.on('\0').omitEmptyStrings();
 
     /** Runs one of our own scripts on each node, in the folder that relative paths refer to. */

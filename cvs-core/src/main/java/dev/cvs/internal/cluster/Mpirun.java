@@ -96,7 +96,7 @@ public final class Mpirun {
                 (variable, value) -> script.append("export %s=\"${%s:-%s}\"\n".formatted(variable, variable, value)));
 
         String mpirun = ranks.mpiDir()
-                .map(dir -> Shell.path(dir.replaceFirst("(/bin)?/*$", "") + "/bin/mpirun"))
+                .map(dir -> Shell.path(Ranks.mpiHome(dir) + "/bin/mpirun"))
                 .orElse("mpirun");
         return script + "printf %s " + Shell.quote(hosts) + " >" + hostFile + " && printf %s "
                 + Shell.quote(agent(name)) + " >" + agentFile + " && exec " + mpirun + " " + Shell.join(arguments)

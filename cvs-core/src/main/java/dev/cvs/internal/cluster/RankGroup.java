@@ -1,5 +1,6 @@
 package dev.cvs.internal.cluster;
 
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
@@ -23,8 +24,8 @@ import java.util.Set;
  * launcher's command line, and a rank that lands on the wrong node fails instead of measuring that node twice.
  */
 final class RankGroup implements ProcessGroup {
-    private static final String STAGE = Scripts.load(RankGroup.class, "stage-rank.sh");
-    private static final String RANK = Scripts.load(RankGroup.class, "rank.sh");
+    private static final String STAGE = Bundled.script(RankGroup.class, "stage-rank.sh");
+    private static final String RANK = Bundled.script(RankGroup.class, "rank.sh");
     private static final Duration STAGE_TIMEOUT = Duration.ofMinutes(1);
 
     private final Orchestrator job;

@@ -3,12 +3,10 @@ package dev.cvs.internal.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.io.Resources;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.backend.Invocation;
 import dev.cvs.cluster.Command;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -25,31 +23,19 @@ public final class Scripts {
     public static final Duration SWEEP_TIMEOUT = Duration.ofSeconds(30);
 
     /** Defines {@code cvs_sweep}, which several of the others need. */
-    public static final String SWEEP = load(Scripts.class, "sweep.sh");
+    public static final String SWEEP = Bundled.script(Scripts.class, "sweep.sh");
 
-    static final String START = SWEEP + load(Scripts.class, "start.sh");
-    static final String STOP = SWEEP + load(Scripts.class, "stop.sh");
-    static final String CLEAN_UP = SWEEP + load(Scripts.class, "clean-up.sh");
-    static final String POLL = load(Scripts.class, "poll.sh");
+    static final String START = SWEEP + Bundled.script(Scripts.class, "start.sh");
+    static final String STOP = SWEEP + Bundled.script(Scripts.class, "stop.sh");
+    static final String CLEAN_UP = SWEEP + Bundled.script(Scripts.class, "clean-up.sh");
+    static final String POLL = Bundled.script(Scripts.class, "poll.sh");
 
     /** Works out where an upload goes and makes its staging folder. */
-    public static final String STAGE_UPLOAD = load(Scripts.class, "stage-upload.sh");
+    public static final String STAGE_UPLOAD = Bundled.script(Scripts.class, "stage-upload.sh");
 
     private static final Pattern SIMPLE_COMMAND = Pattern.compile("(?!time\\b)([a-z][\\w.-]*+)(?: [\\w @%+:,./=-]*+)?");
 
     private Scripts() {}
-
-    /** A script beside the class, without comments or indentation: it crosses the network many times. */
-    public static String load(Class<?> neighbour, String name) {
-        try {
-            return Resources.readLines(Resources.getResource(neighbour, name), UTF_8).stream()
-                    .map(String::strip)
-                    .filter(line -> !line.isEmpty() && !line.startsWith("#"))
-                    .collect(joining("\n", "", "\n"));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
 
     /** The script with these arguments, each of which is already a shell word. */
     public static String withArguments(String script, Object... words) {

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Container;
 import dev.cvs.internal.Titles;
-import dev.cvs.internal.cluster.Scripts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,11 +24,11 @@ import java.util.stream.Stream;
 
 /** Turns a {@link Container} into the script that makes sure it runs on a node. */
 public final class BringUp {
-    static final String ENGINE = Scripts.load(BringUp.class, "engine.sh");
+    static final String ENGINE = Bundled.script(BringUp.class, "engine.sh");
 
-    private static final String IMAGE = Scripts.load(BringUp.class, "image.sh");
-    private static final String SCRIPT = Scripts.load(BringUp.class, "bring-up.sh");
-    private static final String RUN_ONCE = Scripts.load(BringUp.class, "run-once.sh");
+    private static final String IMAGE = Bundled.script(BringUp.class, "image.sh");
+    private static final String SCRIPT = Bundled.script(BringUp.class, "bring-up.sh");
+    private static final String RUN_ONCE = Bundled.script(BringUp.class, "run-once.sh");
 
     private final Container container;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
@@ -26,8 +27,8 @@ import java.util.stream.Stream;
  * through a folder on the host and a tar stream.
  */
 final class ContainerFiles {
-    private static final String RECEIVE =
-            "{\n" + Scripts.STAGE_UPLOAD + "} >/dev/null || exit\n" + Scripts.load(ContainerFiles.class, "receive.sh");
+    private static final String RECEIVE = "{\n" + Scripts.STAGE_UPLOAD + "} >/dev/null || exit\n"
+            + Bundled.script(ContainerFiles.class, "receive.sh");
     private static final Duration TIMEOUT = Duration.ofHours(1);
 
     private final Orchestrator hosts;

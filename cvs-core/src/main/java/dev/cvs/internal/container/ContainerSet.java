@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Container;
@@ -11,7 +12,6 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.State;
-import dev.cvs.internal.cluster.Scripts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,7 +26,7 @@ import java.util.concurrent.locks.ReentrantLock;
 /** One container on each node, for one run: brings them up when they are first needed, and removes those it made. */
 final class ContainerSet {
 
-    private static final String REMOVE = Scripts.load(ContainerSet.class, "remove.sh");
+    private static final String REMOVE = Bundled.script(ContainerSet.class, "remove.sh");
     private static final Duration REMOVE_TIMEOUT = Duration.ofMinutes(2);
 
     final Container container;

@@ -2,6 +2,7 @@ package dev.cvs.internal.container;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.backend.Invocation;
 import dev.cvs.cluster.Command;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
  * @param client the words that run the engine there
  */
 record Entrance(String name, boolean shared, List<String> client) {
-    private static final String ENTER = BringUp.ENGINE + Scripts.load(Entrance.class, "enter.sh");
+    private static final String ENTER = BringUp.ENGINE + Bundled.script(Entrance.class, "enter.sh");
 
     /** Reads the last line that bring-up.sh printed. */
     static Entrance parse(String output) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Container;
@@ -26,7 +27,7 @@ import java.util.Optional;
  * made for this job, so the user's own keys are never mounted or copied.
  */
 final class PeerLogins {
-    private static final String SSHD = Scripts.load(PeerLogins.class, "sshd.sh");
+    private static final String SSHD = Bundled.script(PeerLogins.class, "sshd.sh");
     private static final String HOST_ALIAS = "cvs-container";
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
     private static final String MAKE_KEYS = "umask 077; dir=" + ContainerJob.KEY_FOLDER

@@ -58,6 +58,7 @@ final class JobRun {
                 .orchestrator(supervised)
                 .id(instance.id())
                 .env(instance.spec().env())
+                .thresholds(instance.spec().thresholds())
                 .clock(clock)
                 .build();
         return attempts.get("creating the job", () -> instance.spec().workload().create(context));

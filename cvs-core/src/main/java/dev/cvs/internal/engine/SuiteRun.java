@@ -1,5 +1,6 @@
 package dev.cvs.internal.engine;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import dev.cvs.CancelledException;
 import dev.cvs.HostList;
@@ -100,8 +101,10 @@ final class SuiteRun {
         Set<String> leftOut = Sets.difference(new LinkedHashSet<>(asked), Set.copyOf(eligible));
         Outcome.Builder known = Outcome.builder().skipped(leftOut);
         if (!leftOut.isEmpty()) {
-            known.addFindings(Finding.warning(
-                    "needs", HostList.fold(leftOut) + " did not pass " + String.join(" and ", job.needs())));
+            String nodes = HostList.fold(leftOut);
+            String needs = String.join(" and ", job.needs());
+            known.addFindings(Finding.warning(Finding.NEEDS, nodes + " did not pass " + needs)
+                    .labelled(ImmutableMap.of("nodes", nodes, Finding.NEEDS, needs)));
         }
         if (eligible.isEmpty()) {
             return Verdicts.job(asked, known.build(), job.workload().metrics(), List.of());

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.math.Quantiles;
 import dev.cvs.Numbers;
@@ -45,7 +46,7 @@ final class Gate {
             Threshold threshold, Metric metric, List<Measurement> measurements, Collection<String> nodes) {
         Gate gate = new Gate(threshold, metric, measurements);
         List<Measurement> matched = measurements.stream()
-                .filter(measurement -> ThresholdRules.appliesTo(threshold, measurement))
+                .filter(measurement -> threshold.appliesTo(measurement))
                 .toList();
         gate.requireValues(matched, nodes);
         // A value that is not finite already fails the job, and would slip through every comparison.
@@ -58,7 +59,7 @@ final class Gate {
                 .ifPresent(tolerance -> finite.stream()
                         .collect(groupingBy(Gate::labelsApartFromDevice, LinkedHashMap::new, toList()))
                         .forEach((labels, fleet) -> gate.checkOutliers(labels, fleet, tolerance)));
-        return gate.findings;
+        return Lists.transform(gate.findings, finding -> finding.about(metric));
     }
 
     private void requireValues(List<Measurement> matched, Collection<String> nodes) {
@@ -139,10 +140,11 @@ final class Gate {
         // Rounding must not make a miss read as "2 is above 2".
         String shown = Numbers.format(value).equals(Numbers.format(limit))
                 ? (value + " " + unit).strip()
-                : amount(value, unit);
-        findings.add(
-                Finding.fail("threshold", name + " is " + shown + ", " + side + " the limit of " + amount(limit, unit))
-                        .about(measurement));
+                : Numbers.format(value, unit);
+        findings.add(Finding.fail(
+                        "threshold",
+                        name + " is " + shown + ", " + side + " the limit of " + Numbers.format(limit, unit))
+                .about(measurement));
     }
 
     private void checkOutliers(Map<String, String> labels, List<Measurement> fleet, Percent tolerance) {
@@ -174,9 +176,10 @@ final class Gate {
             if (worseBy > Math.abs(median) * tolerance.fraction()) {
                 findings.add(Finding.fail(
                                 "outlier",
-                                metric.name() + " is " + amount(measurement.value(), metric.unit()) + ", more than "
+                                metric.name() + " is " + Numbers.format(measurement.value(), metric.unit())
+                                        + ", more than "
                                         + tolerance + (excess > 0 ? " above" : " below") + " the median of "
-                                        + amount(median, metric.unit()))
+                                        + Numbers.format(median, metric.unit()))
                         .about(measurement));
             }
         }
@@ -184,9 +187,5 @@ final class Gate {
 
     static Map<String, String> labelsApartFromDevice(Measurement measurement) {
         return ImmutableMap.copyOf(Maps.filterKeys(measurement.labels(), label -> !label.equals(Measurement.DEVICE)));
-    }
-
-    private static String amount(double value, String unit) {
-        return (Numbers.format(value) + " " + unit).strip();
     }
 }

@@ -4,7 +4,6 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.cvs.ByteSize;
 import dev.cvs.internal.Suggestions;
-import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
 import java.util.ArrayList;
@@ -47,13 +46,8 @@ public final class ThresholdRules {
                 : Optional.empty();
     }
 
-    /** Whether the measurement is of the threshold's metric and has its labels. */
-    public static boolean appliesTo(Threshold threshold, Measurement measurement) {
-        return measurement.metric().equals(threshold.metric()) && matches(threshold.where(), measurement.labels());
-    }
-
     /** Whether the labels have every wanted value. Sizes match in any spelling, so {@code 1KiB} finds {@code 1024}. */
-    static boolean matches(Map<String, String> wanted, Map<String, String> labels) {
+    public static boolean matches(Map<String, String> wanted, Map<String, String> labels) {
         return wanted.entrySet().stream().allMatch(want -> {
             String actual = labels.get(want.getKey());
             return actual != null && (actual.equals(want.getValue()) || sameSize(actual, want.getValue()));

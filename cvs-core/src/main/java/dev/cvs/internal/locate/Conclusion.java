@@ -166,6 +166,7 @@ public final class Conclusion {
                         CaseFormat.LOWER_HYPHEN, fault.kind().name()),
                 fault.blamesNode() ? Optional.of(fault.nodes().get(0)) : Optional.empty(),
                 statement(fault) + ": " + reason(shown),
+                Optional.empty(),
                 labels,
                 run(shown)
                         .cause()
@@ -229,7 +230,7 @@ public final class Conclusion {
     }
 
     private String amount(double value) {
-        return (Numbers.format(value) + " " + metric.unit()).strip();
+        return Numbers.format(value, metric.unit());
     }
 
     private static String percent(double share) {

@@ -1,6 +1,5 @@
 package dev.cvs.internal.locate;
 
-import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
@@ -55,8 +54,7 @@ public record GroupRun(
                 .build();
         Comparator<Measurement> rising = Comparator.comparingDouble(Measurement::value);
         Optional<Measurement> worst = outcome.measurements().stream()
-                .filter(measurement ->
-                        ThresholdRules.appliesTo(compared, measurement) && Double.isFinite(measurement.value()))
+                .filter(measurement -> compared.appliesTo(measurement) && Double.isFinite(measurement.value()))
                 .min(metric(job).better() == Metric.Better.HIGHER ? rising : rising.reversed());
         List<Optional<String>> named = outcome.findings().stream()
                 .filter(finding -> finding.verdict() == Verdict.FAIL)
@@ -67,8 +65,7 @@ public record GroupRun(
                 round,
                 nodes,
                 outcome.measurements().stream()
-                        .filter(measurement ->
-                                gates.stream().anyMatch(gate -> ThresholdRules.appliesTo(gate, measurement)))
+                        .filter(measurement -> gates.stream().anyMatch(gate -> gate.appliesTo(measurement)))
                         .toList(),
                 worst,
                 judged.findings().stream().filter(Finding::blocks).max(Comparator.comparing(Finding::verdict)),

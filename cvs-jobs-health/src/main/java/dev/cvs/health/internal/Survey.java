@@ -64,13 +64,7 @@ final class Survey {
 
     private Finding tempered(Finding finding) {
         return finding.blocks() && config.tolerate().contains(finding.code())
-                ? new Finding(
-                        Verdict.PASS,
-                        finding.code(),
-                        finding.node(),
-                        finding.message() + " (tolerated)",
-                        finding.labels(),
-                        finding.evidence())
+                ? finding.withVerdict(Verdict.PASS).withMessage(finding.message() + " (tolerated)")
                 : finding;
     }
 

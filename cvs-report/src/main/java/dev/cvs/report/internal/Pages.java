@@ -1,13 +1,9 @@
 package dev.cvs.report.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
+import dev.cvs.Bundled;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
 /** Fills the templates under {@code src/main/jte}, which escape every value, and supplies what they inline. */
 final class Pages {
@@ -28,10 +24,6 @@ final class Pages {
     }
 
     static String asset(String name) {
-        try {
-            return Resources.toString(Resources.getResource(Pages.class, name), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Bundled.text(Pages.class, name);
     }
 }

@@ -3,6 +3,7 @@ package dev.cvs.slurm.internal;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import dev.cvs.Bundled;
 import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Ranks;
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
 /** Writes the script that starts MPI ranks with srun. */
 final class RankLauncher {
     private static final Logger LOG = LoggerFactory.getLogger(RankLauncher.class);
-    private static final String SCRIPT = ShellResources.load(RankLauncher.class, "ranks.sh");
+    private static final String SCRIPT = Bundled.script(RankLauncher.class, "ranks.sh");
 
     private RankLauncher() {}
 
@@ -47,9 +48,8 @@ final class RankLauncher {
                 : nodes.stream()
                         .map(node -> (node + "\n").repeat(ranks.perNode()))
                         .collect(joining());
-        String mpiDir = ranks.mpiDir()
-                .map(dir -> Shell.path(dir.replaceFirst("(/bin)?/*$", "")))
-                .orElse("");
+        String mpiDir =
+                ranks.mpiDir().map(dir -> Shell.path(Ranks.mpiHome(dir))).orElse("");
         return "options=(" + Shell.join(options) + ") order=" + Shell.quote(order) + " mpi_dir=" + mpiDir + "\n"
                 + mpirunSettings(ranks) + SCRIPT;
     }

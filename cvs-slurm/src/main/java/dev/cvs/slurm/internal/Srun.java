@@ -2,6 +2,7 @@ package dev.cvs.slurm.internal;
 
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.cvs.Bundled;
 import dev.cvs.HostList;
 import dev.cvs.backend.Invocation;
 import dev.cvs.slurm.Allocation;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 
 /** What all steps of one orchestrator share: the allocation, the threads, and the processes to end at the close. */
 final class Srun implements AutoCloseable {
-    private static final String AGENT = ShellResources.load(Srun.class, "agent.sh");
+    private static final String AGENT = Bundled.script(Srun.class, "agent.sh");
     private static final Duration PARTING = Duration.ofSeconds(2);
 
     /** srun takes many variables for options, and those of the batch script or of an outer step would be wrong. */

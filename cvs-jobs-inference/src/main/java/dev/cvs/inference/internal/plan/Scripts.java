@@ -1,13 +1,9 @@
 package dev.cvs.inference.internal.plan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
+import dev.cvs.Bundled;
 import dev.cvs.cluster.Command;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.OpenAiConfig;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
 /** The shell around servers and clients. */
 public final class Scripts {
@@ -21,11 +17,7 @@ public final class Scripts {
 
     /** A file of functions among this package's resources. */
     public static String resource(String name) {
-        try {
-            return Resources.toString(Resources.getResource(Scripts.class, name), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Bundled.text(Scripts.class, name);
     }
 
     /** The script with the job's secrets, which reach it only as variables. */
