@@ -1,7 +1,5 @@
 package dev.cvs;
 
-
-
 /** Which release of CVS this is. */
 public final class Release {
     private static final String VERSION =

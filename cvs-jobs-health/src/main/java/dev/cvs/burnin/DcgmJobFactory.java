@@ -1,6 +1,9 @@
 package dev.cvs.burnin;
 
 import com.google.common.base.Joiner;
+import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.ToolRecipe;
+import dev.cvs.burnin.internal.dcgm.DcgmReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +21,7 @@ public final class DcgmJobFactory extends ToolJobFactory<DcgmConfig> {
         return "Runs NVIDIA's DCGM diagnostic on every GPU.";
     }
 
-    private static Recipe recipe(DcgmConfig config) {
+    private static ToolRecipe recipe(DcgmConfig config) {
         List<String> words = new ArrayList<>(List.of("diag", "-r", Integer.toString(config.level()), "-j"));
         if (!config.parameters().isEmpty()) {
             words.addAll(List.of("-p", Joiner.on(';').withKeyValueSeparator('=').join(config.parameters())));

@@ -1,6 +1,7 @@
 package dev.cvs.burnin;
 
 import dev.cvs.Help;
+import dev.cvs.burnin.internal.FailPattern;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;

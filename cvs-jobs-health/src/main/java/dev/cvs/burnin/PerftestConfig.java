@@ -2,7 +2,6 @@ package dev.cvs.burnin;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.base.Ascii;
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
 import dev.cvs.result.Percent;
@@ -17,32 +16,28 @@ import org.immutables.value.Value;
 public interface PerftestConfig {
     /** A program of perftest. */
     enum Test {
+        /** The bandwidth of RDMA writes. */
         IB_WRITE_BW,
+        /** The bandwidth of RDMA reads. */
         IB_READ_BW,
+        /** The bandwidth of sends. */
         IB_SEND_BW,
+        /** The latency of RDMA writes. */
         IB_WRITE_LAT,
+        /** The latency of RDMA reads. */
         IB_READ_LAT,
-        IB_SEND_LAT;
-
-        String program() {
-            return Ascii.toLowerCase(name());
-        }
-
-        boolean isLatency() {
-            return name().endsWith("_LAT");
-        }
+        /** The latency of sends. */
+        IB_SEND_LAT
     }
 
     /** Where the buffers are. */
     enum GpuMemory {
         /** In the host's memory. */
         NONE,
+        /** On AMD GPUs. */
         ROCM,
-        CUDA;
-
-        String word() {
-            return Ascii.toLowerCase(name());
-        }
+        /** On NVIDIA GPUs. */
+        CUDA
     }
 
     /** The programs to run, one after another. */

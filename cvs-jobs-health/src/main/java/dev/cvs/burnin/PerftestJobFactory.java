@@ -1,5 +1,8 @@
 package dev.cvs.burnin;
 
+import dev.cvs.burnin.internal.perftest.PerftestReader;
+import dev.cvs.burnin.internal.perftest.PerftestRecipe;
+import dev.cvs.burnin.internal.translate.RocmIbperf;
 import dev.cvs.translate.Translator;
 import java.util.Optional;
 import java.util.ServiceLoader;

@@ -3,6 +3,7 @@ package dev.cvs.burnin;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.burnin.internal.rvs.RvsLaunch;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -27,7 +28,7 @@ public interface RvsConfig extends GpuToolConfig {
     @Value.Check
     default void check() {
         checkArgument(level().orElse(1) >= 1 && level().orElse(1) <= 5, "level must be from 1 to 5");
-        modules().forEach(RvsJobFactory::file);
+        modules().forEach(RvsLaunch::file);
     }
 
     /** Starts with the defaults. */

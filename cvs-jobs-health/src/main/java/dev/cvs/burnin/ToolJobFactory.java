@@ -1,6 +1,11 @@
 package dev.cvs.burnin;
 
 import com.google.common.collect.Maps;
+import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.ToolJob;
+import dev.cvs.burnin.internal.ToolLogFormat;
+import dev.cvs.burnin.internal.ToolReader;
+import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.cluster.Node;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
@@ -13,19 +18,19 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** What the four job types share: each is a configuration class, a {@link Recipe} and a {@link ToolReader}. */
+/** What the four job types share: each is a configuration class, a recipe and a reader. */
 abstract class ToolJobFactory<C> implements TrainingJobFactory<C> {
     private final String type;
     private final Class<C> configClass;
     private final List<Metric> metrics;
-    private final Function<C, Recipe> recipes;
+    private final Function<C, ToolRecipe> recipes;
     private final Supplier<ToolReader> readers;
 
     ToolJobFactory(
             String type,
             Class<C> configClass,
             List<Metric> metrics,
-            Function<C, Recipe> recipes,
+            Function<C, ToolRecipe> recipes,
             Supplier<ToolReader> readers) {
         this.type = type;
         this.configClass = configClass;
@@ -67,6 +72,6 @@ abstract class ToolJobFactory<C> implements TrainingJobFactory<C> {
 
     @Override
     public Optional<LogFormat<?>> logFormat() {
-        return Optional.of(new SavedOutput(metrics, readers));
+        return Optional.of(new ToolLogFormat(metrics, readers));
     }
 }

@@ -1,6 +1,9 @@
 package dev.cvs.burnin;
 
 import com.google.common.base.Ascii;
+import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.ToolRecipe;
+import dev.cvs.burnin.internal.transferbench.TransferBenchReader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +26,7 @@ public final class TransferBenchJobFactory extends ToolJobFactory<TransferBenchC
         return "Measures the links between a node's GPUs with TransferBench.";
     }
 
-    private static Recipe recipe(TransferBenchConfig config) {
+    private static ToolRecipe recipe(TransferBenchConfig config) {
         Map<String, List<String>> runs = new LinkedHashMap<>();
         for (TransferBenchConfig.Preset preset : config.presets()) {
             String name = Ascii.toLowerCase(preset.name());

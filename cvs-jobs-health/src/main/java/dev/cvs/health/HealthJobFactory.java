@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
 import dev.cvs.health.internal.CheckRegistry;
 import dev.cvs.health.internal.HealthJob;
-import dev.cvs.health.internal.ToolOutput;
+import dev.cvs.health.internal.HealthLogFormat;
 import dev.cvs.health.internal.translate.HealthTranslator;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
@@ -60,7 +60,7 @@ public final class HealthJobFactory implements TrainingJobFactory<HealthConfig> 
 
     @Override
     public Optional<LogFormat<?>> logFormat() {
-        return Optional.of(new ToolOutput());
+        return Optional.of(new HealthLogFormat());
     }
 
     @Override

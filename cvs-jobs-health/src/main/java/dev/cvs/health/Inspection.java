@@ -17,7 +17,7 @@ public interface Inspection {
     HealthConfig config();
 
     /** What the check's probe of this name did. */
-    Reading reading(String probe);
+    ProbeReading reading(String probe);
 
     /**
      * The output of a probe that succeeded. Otherwise this reports why not: a hang is {@code FAIL}, a missing tool is

@@ -1,6 +1,7 @@
 package dev.cvs.burnin;
 
 import com.google.common.collect.Iterables;
+import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.testkit.FakeCommand;
 import dev.cvs.testkit.FakeOrchestrator;
 import dev.cvs.testkit.FakeReply;

@@ -3,6 +3,7 @@ package dev.cvs.burnin;
 import static dev.cvs.burnin.Outputs.blame;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cvs.burnin.internal.dcgm.DcgmReader;
 import dev.cvs.log.LineSplitter;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;

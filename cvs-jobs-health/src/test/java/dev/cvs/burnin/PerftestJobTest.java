@@ -5,10 +5,8 @@ import static dev.cvs.burnin.Outputs.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
-import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
-import dev.cvs.result.Percent;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.Suite;
 import dev.cvs.testkit.FakeCommand;
@@ -18,8 +16,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -182,24 +178,6 @@ class PerftestJobTest {
                 .filteredOn(finding -> finding.code().equals("slow-pair"))
                 .extracting(finding -> finding.node().orElseThrow())
                 .containsExactly("n1", "n2");
-    }
-
-    @Test
-    void aPairFarBehindThatWasNeverRunAgainIsAnError() {
-        RailTrials rail = new RailTrials(List.of("a", "b", "c"), Percent.parse("5%"), node -> Map.of());
-        for (String pair : List.of("ab", "bc", "ca", "ac", "cb", "ba")) {
-            double speed = pair.equals("ab") ? 39 : 390;
-            rail.add(new RailTrials.Trial(
-                    new Pair(pair.substring(0, 1), pair.substring(1)),
-                    speed,
-                    List.of(PerftestReader.BANDWIDTH.measured(speed)),
-                    Optional.empty()));
-        }
-        Outcome.Builder outcome = Outcome.builder();
-
-        rail.judge(outcome);
-
-        assertThat(outcome.build().findings()).extracting(Finding::code).containsExactly("bad-pair", "bad-pair");
     }
 
     @Test

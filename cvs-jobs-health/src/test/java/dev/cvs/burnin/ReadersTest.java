@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.cvs.Plugins;
+import dev.cvs.burnin.internal.ToolLogFormat;
 import dev.cvs.job.LogFormat;
 import dev.cvs.log.LineSplitter;
 import dev.cvs.result.Finding;
@@ -68,7 +69,7 @@ class ReadersTest {
         LogFormat<?> format = Plugins.load().jobType(type).logFormat().orElseThrow();
         int whole = text.replaceFirst("-{5,}\n$", "-----").stripTrailing().length();
         for (int length = 0; length < whole; length++) {
-            LogFormat.Judge judge = ((SavedOutput) format).newJudge(new SavedOutput.Settings(List.of()));
+            LogFormat.Judge judge = ((ToolLogFormat) format).newJudge(new ToolLogFormat.Settings(List.of()));
             LineSplitter.split("cut", text.substring(0, length)).forEach(judge::accept);
 
             assertThat(judge.finish().findings()).as(text.substring(0, length)).anyMatch(Finding::blocks);

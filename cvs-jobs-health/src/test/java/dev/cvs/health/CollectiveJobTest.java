@@ -29,16 +29,16 @@ class CollectiveJobTest {
                 .formatted(first, first + 1, wrong);
     }
 
-    private JobResult run(CollectiveConfig.Builder config) {
-        JobSpec job = JobSpec.builder("gate", new CollectiveJobFactory(), config.build())
+    private JobResult run(TorchCollectiveConfig.Builder config) {
+        JobSpec job = JobSpec.builder("gate", new TorchCollectiveJobFactory(), config.build())
                 .build();
         return cluster.runner().run(Suite.of("suite", List.of(job))).jobs().get(0);
     }
 
     @ParameterizedTest
     @CsvSource({"ALL_REDUCE, 3, 12", "BROADCAST, 2, 6", "GATHER, 6, 6", "ALL_GATHER, 6, 24", "ROUND_ROBIN, 2, 2"})
-    void derivesTheBandwidths(CollectiveConfig.Operation operation, double bus, double total) {
-        JobResult result = run(CollectiveConfig.builder().operation(operation));
+    void derivesTheBandwidths(TorchCollectiveConfig.Operation operation, double bus, double total) {
+        JobResult result = run(TorchCollectiveConfig.builder().operation(operation));
 
         assertThat(result.verdict()).isEqualTo(Verdict.PASS);
         assertThat(result.measurements()).extracting(Measurement::value).containsExactly(0.5, 2.0, bus, total);
@@ -48,7 +48,7 @@ class CollectiveJobTest {
     void wrongDataFailsTheJobAndBlamesNoNode() {
         cluster.replyOn("n2", "'--first=2'", FakeReply.printing(ranks(2, 5)));
 
-        JobResult result = run(CollectiveConfig.builder());
+        JobResult result = run(TorchCollectiveConfig.builder());
 
         assertThat(lines(result.findings())).containsExactly("nobody FAIL rank 3 on n2 received 5 wrong values");
         assertThat(result.measurements()).isEmpty();
@@ -58,7 +58,7 @@ class CollectiveJobTest {
     void aSilentRankIsNoPass() {
         cluster.replyOn("n2", "'--first=2'", FakeReply.printing("cvs-collective rank=2 wrong=0 done\n"));
 
-        assertThat(lines(run(CollectiveConfig.builder()).findings()))
+        assertThat(lines(run(TorchCollectiveConfig.builder()).findings()))
                 .containsExactly("nobody ERROR not every rank confirmed its data");
     }
 
@@ -71,7 +71,7 @@ class CollectiveJobTest {
                         FakeReply.printing("cvs-collective failed: rank 2: out of memory\n")
                                 .exit(1));
 
-        JobResult result = run(CollectiveConfig.builder());
+        JobResult result = run(TorchCollectiveConfig.builder());
 
         assertThat(lines(result.findings()))
                 .containsExactly("nobody FAIL the ranks on n2 exited with 1: rank 2: out of memory");
@@ -82,7 +82,7 @@ class CollectiveJobTest {
     void withinNodesEachIsJudgedAloneAndNoGpuIsAnError() {
         cluster.replyOn("n2", "- --survey", FakeReply.printing("torch=2.9\ngpus=0\n"));
 
-        JobResult result = run(CollectiveConfig.builder().topology(CollectiveConfig.Topology.INTRANODE));
+        JobResult result = run(TorchCollectiveConfig.builder().topology(TorchCollectiveConfig.Topology.INTRANODE));
 
         assertThat(lines(result.findings())).containsExactly("n2 ERROR PyTorch sees no GPU");
         assertThat(result.nodes().values()).containsExactly(Verdict.PASS, Verdict.ERROR);

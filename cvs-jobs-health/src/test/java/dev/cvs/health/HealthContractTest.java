@@ -27,14 +27,14 @@ class HealthContractTest {
     }
 
     @Nested
-    class Collective extends JobContract<CollectiveConfig> {
+    class Collective extends JobContract<TorchCollectiveConfig> {
         Collective() {
-            super(new CollectiveJobFactory());
+            super(new TorchCollectiveJobFactory());
         }
 
         @Override
-        protected CollectiveConfig config() {
-            return CollectiveConfig.builder().build();
+        protected TorchCollectiveConfig config() {
+            return TorchCollectiveConfig.builder().build();
         }
 
         @Override

@@ -58,7 +58,7 @@ class HealthTranslatorTest {
                 .containsExactly(new HealthConfig.Target("localhost", 53, Optional.of(Duration.ofSeconds(3))));
         assertThat(health.pythonPackages())
                 .contains(new HealthConfig.Packages(List.of("torch==2.6"), List.of("cuda-python", "numpy")));
-        assertThat(config(translation, 1, CollectiveConfig.class).size()).hasToString("2GiB");
+        assertThat(config(translation, 1, TorchCollectiveConfig.class).size()).hasToString("2GiB");
         assertThat(translation.suite().jobs().get(1).thresholds())
                 .containsExactly(Threshold.on("totalbw").min(20).build());
         assertThat(translation.suite().jobs().get(2).thresholds())
@@ -114,8 +114,8 @@ class HealthTranslatorTest {
                 .contains(RdmaConfig.builder().addDevices("a", "b").gidIndex(3).build());
         assertThat(health.gpu().orElseThrow().allowedProcesses()).containsExactly("x", "y");
         assertThat(health.gpuCompute().orElseThrow().minTflops()).hasValue(600);
-        assertThat(config(translation, 1, CollectiveConfig.class).topology())
-                .isEqualTo(CollectiveConfig.Topology.INTRANODE);
+        assertThat(config(translation, 1, TorchCollectiveConfig.class).topology())
+                .isEqualTo(TorchCollectiveConfig.Topology.INTRANODE);
         assertThat(String.join("\n", translation.notes()))
                 .hasLineCount(3)
                 .contains("'basic' is not honoured", "l2ping.enabled is not honoured", "hbm_gbs_min is not honoured");

@@ -42,7 +42,7 @@ public abstract class CounterWatcher implements Watcher {
     protected abstract List<Probe> probes();
 
     /** What the probes showed. */
-    protected abstract Look read(Round.Answer answer);
+    protected abstract Look read(ProbeRound.Answer answer);
 
     /** What it means that a counter rose by this much: {@code PASS} for a warning, and nothing if it is of no interest. */
     protected abstract Optional<Verdict> verdictOn(String counter, BigInteger rise);
@@ -75,7 +75,7 @@ public abstract class CounterWatcher implements Watcher {
 
     private Map<String, Look> look(Orchestrator hosts) {
         Map<String, Look> looks = new LinkedHashMap<>();
-        Round.of(probes(), LIMIT).run(hosts, RunClock.system(), false).forEach(answer -> {
+        ProbeRound.of(probes(), LIMIT).run(hosts, RunClock.system(), false).forEach(answer -> {
             try {
                 looks.put(
                         answer.node(),

@@ -27,7 +27,7 @@ public final class HealthJob implements TrainingJob {
     private final HealthConfig config;
     private final Deque<List<Check>> stages;
     private final Set<String> answering;
-    private final Survey survey;
+    private final Inspector inspector;
 
     /** Touches no node. */
     public HealthJob(JobContext context, HealthConfig config) {
@@ -35,7 +35,7 @@ public final class HealthJob implements TrainingJob {
         this.config = config;
         stages = new ArrayDeque<>(stagesOf(config));
         answering = new LinkedHashSet<>(context.nodes());
-        survey = new Survey(config, CheckRegistry.optionalIn(config));
+        inspector = new Inspector(config, CheckRegistry.optionalIn(config));
     }
 
     /** What each node would run. */
@@ -72,9 +72,9 @@ public final class HealthJob implements TrainingJob {
         for (List<Check> left : stages) {
             Finding missed = Finding.error(
                     "not-run", "the job ended before " + left.get(0).name() + " had run");
-            answering.forEach(node -> survey.add(missed.on(node)));
+            answering.forEach(node -> inspector.add(missed.on(node)));
         }
-        return survey.outcome();
+        return inspector.outcome();
     }
 
     private void run(List<Check> checks) {
@@ -82,23 +82,24 @@ public final class HealthJob implements TrainingJob {
         List<String> logNames = new ArrayList<>();
         probes.forEach((check, own) -> own.forEach(probe ->
                 logNames.add(probe.name().equals(check.name()) ? probe.name() : check.name() + "." + probe.name())));
-        new Round(probes.values().stream().flatMap(List::stream).toList(), logNames, config.checkTimeout())
+        new ProbeRound(probes.values().stream().flatMap(List::stream).toList(), logNames, config.checkTimeout())
                 .run(context.orchestrator().on(List.copyOf(answering)), context.clock(), config.sudo())
                 .forEach(answer -> take(answer, probes));
     }
 
-    private void take(Round.Answer answer, Map<Check, List<Probe>> probes) {
+    private void take(ProbeRound.Answer answer, Map<Check, List<Probe>> probes) {
         if (answer.trouble().isPresent()) {
-            survey.add(answer.trouble().get());
+            inspector.add(answer.trouble().get());
             answering.remove(answer.node());
             return;
         }
-        survey.keep(answer.logs());
+        inspector.keep(answer.logs());
         int first = 0;
         for (Map.Entry<Check, List<Probe>> own : probes.entrySet()) {
             int end = first + own.getValue().size();
             Check check = own.getKey();
-            survey.inspect(check, Optional.of(answer.node()), answer.readings().subList(first, end), check::judge);
+            inspector.inspect(
+                    check, Optional.of(answer.node()), answer.readings().subList(first, end), check::judge);
             first = end;
         }
     }

@@ -77,16 +77,16 @@ final class Gpu {
         return Optional.ofNullable(byPath.get(path)).filter(Field::known);
     }
 
-    Optional<Field> field(Trait trait) {
+    Optional<Field> field(GpuTrait trait) {
         return trait.paths.stream().flatMap(path -> at(path).stream()).findFirst();
     }
 
-    Optional<String> text(Trait trait) {
+    Optional<String> text(GpuTrait trait) {
         return field(trait).map(Field::value);
     }
 
     /** A value that is there but is no number must not read as a value that is absent. */
-    Optional<Figure> figure(Trait trait) {
+    Optional<Figure> figure(GpuTrait trait) {
         return field(trait).flatMap(field -> {
             if (field.number().isEmpty() && field.value().matches("-?\\d.*")) {
                 throw new Unreadable("'" + field.value() + "' is not a number", field.line());
@@ -97,7 +97,7 @@ final class Gpu {
 
     /** Its PCI address without the function, which the partitions of one GPU share. */
     Optional<String> address() {
-        return text(Trait.ADDRESS)
+        return text(GpuTrait.ADDRESS)
                 .map(ADDRESS::matcher)
                 .filter(Matcher::matches)
                 .map(parts -> Ascii.toLowerCase(requireNonNullElse(parts.group(1), "0000") + ":" + parts.group(2)));
@@ -113,13 +113,13 @@ final class Gpu {
 
     /** The hottest sensor of the die. */
     Optional<Figure> temperature() {
-        return Stream.of(Trait.CORE_TEMPERATURE, Trait.HOTSPOT_TEMPERATURE, Trait.EDGE_TEMPERATURE)
+        return Stream.of(GpuTrait.CORE_TEMPERATURE, GpuTrait.HOTSPOT_TEMPERATURE, GpuTrait.EDGE_TEMPERATURE)
                 .flatMap(sensor -> figure(sensor).stream())
                 .max(Comparator.comparingDouble(Figure::value));
     }
 
     /** The tools mean powers of 1024, however they spell the unit. */
-    Optional<Figure> mebibytes(Trait trait) {
+    Optional<Figure> mebibytes(GpuTrait trait) {
         return field(trait).flatMap(field -> {
             boolean bytes = field.key().endsWith("_b") || field.value().endsWith(" B");
             double scale = bytes ? 1.0 / (1 << 20) : field.value().matches(".*Gi?B") ? 1024 : 1;
@@ -128,22 +128,22 @@ final class Gpu {
     }
 
     Optional<Figure> memoryUsedPercent() {
-        Optional<Figure> total = mebibytes(Trait.MEMORY_TOTAL).filter(size -> size.value() > 0);
-        return mebibytes(Trait.MEMORY_USED)
+        Optional<Figure> total = mebibytes(GpuTrait.MEMORY_TOTAL).filter(size -> size.value() > 0);
+        return mebibytes(GpuTrait.MEMORY_USED)
                 .flatMap(used -> total.map(size -> new Figure(100 * used.value() / size.value(), used.line())))
-                .or(() -> figure(Trait.MEMORY_USED_PERCENT));
+                .or(() -> figure(GpuTrait.MEMORY_USED_PERCENT));
     }
 
     Optional<Figure> uncorrectedErrors() {
-        return figure(Trait.UNCORRECTED_ERRORS).or(() -> sum("ecc_errors_volatile", "_uncorrectable"));
+        return figure(GpuTrait.UNCORRECTED_ERRORS).or(() -> sum("ecc_errors_volatile", "_uncorrectable"));
     }
 
     Optional<Figure> correctedErrors() {
-        return figure(Trait.CORRECTED_ERRORS).or(() -> sum("ecc_errors_volatile", "_correctable"));
+        return figure(GpuTrait.CORRECTED_ERRORS).or(() -> sum("ecc_errors_volatile", "_correctable"));
     }
 
     Optional<Figure> lifetimeErrors() {
-        return figure(Trait.LIFETIME_ERRORS).or(() -> sum("ecc_errors_aggregate", "_uncorrectable"));
+        return figure(GpuTrait.LIFETIME_ERRORS).or(() -> sum("ecc_errors_aggregate", "_uncorrectable"));
     }
 
     /** Retired pages and remapped rows. */
@@ -168,27 +168,27 @@ final class Gpu {
     }
 
     Optional<Figure> pcieWidth() {
-        return figure(Trait.PCIE_WIDTH).or(() -> level(2));
+        return figure(GpuTrait.PCIE_WIDTH).or(() -> level(2));
     }
 
     /** In GT/s. An NVIDIA GPU that saves power slows its link, so there the speed that it can reach counts. */
     Optional<Figure> pcieSpeed() {
-        boolean dozing = !text(Trait.POWER_STATE).orElse("P0").equals("P0");
-        return figure(dozing ? Trait.MAX_PCIE_GENERATION : Trait.PCIE_GENERATION)
+        boolean dozing = !text(GpuTrait.POWER_STATE).orElse("P0").equals("P0");
+        return figure(dozing ? GpuTrait.MAX_PCIE_GENERATION : GpuTrait.PCIE_GENERATION)
                 .filter(generation -> generation.value() >= 1 && generation.value() <= SPEEDS.size())
                 .map(generation -> new Figure(SPEEDS.get((int) generation.value() - 1), generation.line()))
-                .or(() -> figure(Trait.PCIE_SPEED))
+                .or(() -> figure(GpuTrait.PCIE_SPEED))
                 .or(() -> level(1));
     }
 
     /** Whether a slow link means anything. Those of Radeon cards follow the load. */
     boolean hasSteadyLink() {
-        return field(Trait.PCIE_GENERATION).isPresent()
-                || text(Trait.NAME).orElse("").matches(".*(Instinct|\\bMI\\d{3}).*");
+        return field(GpuTrait.PCIE_GENERATION).isPresent()
+                || text(GpuTrait.NAME).orElse("").matches(".*(Instinct|\\bMI\\d{3}).*");
     }
 
     private Optional<Figure> level(int group) {
-        return field(Trait.PCIE_LEVEL)
+        return field(GpuTrait.PCIE_LEVEL)
                 .flatMap(field -> Optional.of(LEVEL.matcher(field.value()))
                         .filter(Matcher::find)
                         .map(link -> Doubles.tryParse(link.group(group)))

@@ -74,9 +74,9 @@ public final class GpuCheck implements Check {
     /** Some models have no ECC. A GPU that is silent beside one of its kind that counts is in doubt. */
     private static void uncounted(Inspection node, List<Gpu> gpus, boolean live) {
         Set<Optional<String>> counting = new HashSet<>();
-        gpus.forEach(gpu -> gpu.uncorrectedErrors().ifPresent(count -> counting.add(gpu.text(Trait.NAME))));
+        gpus.forEach(gpu -> gpu.uncorrectedErrors().ifPresent(count -> counting.add(gpu.text(GpuTrait.NAME))));
         for (Gpu gpu : gpus) {
-            boolean doubt = counting.contains(gpu.text(Trait.NAME));
+            boolean doubt = counting.contains(gpu.text(GpuTrait.NAME));
             if (gpu.uncorrectedErrors().isEmpty() && (doubt || live)) {
                 String message = gpu.title() + " does not count ECC errors" + (doubt ? ", though others do" : "");
                 node.report((doubt ? Finding.error("gpu-no-ecc", message) : Finding.warning("gpu-no-ecc", message))
@@ -108,11 +108,11 @@ public final class GpuCheck implements Check {
                 String.valueOf(gpus.size()),
                 config.count().stream().mapToObj(String::valueOf).findAny(),
                 null);
-        distinct(gpus, gpu -> gpu.text(Trait.NAME))
+        distinct(gpus, gpu -> gpu.text(GpuTrait.NAME))
                 .ifPresent(names -> node.expect("gpu-model", names, Optional.empty(), null));
-        distinct(gpus, gpu -> gpu.text(Trait.DRIVER)).ifPresent(versions -> node.fact("gpu-driver", versions));
-        distinct(gpus, gpu -> gpu.text(Trait.CUDA)).ifPresent(versions -> node.fact("gpu-driver-cuda", versions));
-        distinct(gpus, gpu -> gpu.text(Trait.VBIOS)).ifPresent(versions -> node.fact("gpu-vbios", versions));
+        distinct(gpus, gpu -> gpu.text(GpuTrait.DRIVER)).ifPresent(versions -> node.fact("gpu-driver", versions));
+        distinct(gpus, gpu -> gpu.text(GpuTrait.CUDA)).ifPresent(versions -> node.fact("gpu-driver-cuda", versions));
+        distinct(gpus, gpu -> gpu.text(GpuTrait.VBIOS)).ifPresent(versions -> node.fact("gpu-vbios", versions));
         distinct(gpus, Gpu::address).ifPresent(addresses -> node.fact("gpu-addresses", addresses));
         samples.forEach(gpu -> new GpuJudge(node, config, gpu, live).judge());
         uncounted(node, gpus, live);
@@ -128,9 +128,10 @@ public final class GpuCheck implements Check {
     private static void links(
             Inspection node, List<Gpu> gpus, String code, String unit, Function<Gpu, Optional<Gpu.Figure>> link) {
         Map<Optional<String>, Double> best = new HashMap<>();
-        gpus.forEach(gpu -> link.apply(gpu).ifPresent(own -> best.merge(gpu.text(Trait.NAME), own.value(), Math::max)));
+        gpus.forEach(gpu ->
+                link.apply(gpu).ifPresent(own -> best.merge(gpu.text(GpuTrait.NAME), own.value(), Math::max)));
         for (Gpu gpu : gpus) {
-            double usual = best.getOrDefault(gpu.text(Trait.NAME), 0.0);
+            double usual = best.getOrDefault(gpu.text(GpuTrait.NAME), 0.0);
             link.apply(gpu)
                     .filter(own -> own.value() < usual)
                     .ifPresent(own -> node.report(Finding.fail(

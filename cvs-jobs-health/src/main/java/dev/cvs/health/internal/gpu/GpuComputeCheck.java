@@ -10,10 +10,10 @@ import dev.cvs.health.GpuComputeConfig;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
+import dev.cvs.health.ProbeReading;
 import dev.cvs.health.TorchDevice;
-import dev.cvs.health.internal.Pairs;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.internal.ProbeScripts;
+import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -54,14 +54,14 @@ public final class GpuComputeCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         GpuComputeConfig own = settings(config);
         List<String> arguments = List.of(Ascii.toLowerCase(own.device().name()), String.valueOf(own.size()));
-        return List.of(
-                new Probe(NAME, Programs.python(config.python(), "matmul.py", arguments), Optional.of(own.timeout())));
+        return List.of(new Probe(
+                NAME, ProbeScripts.python(config.python(), "matmul.py", arguments), Optional.of(own.timeout())));
     }
 
     @Override
     public void judge(Inspection node) {
-        Reading reading = node.reading(NAME);
-        Pairs answers = new Pairs(reading.lines());
+        ProbeReading reading = node.reading(NAME);
+        KeyValues answers = new KeyValues(reading.lines());
         if (answers.number("devices").isEmpty()) {
             // No GPU has been touched, so this says nothing against the node: a cold file system is enough.
             if (reading.hung()) {
@@ -89,7 +89,7 @@ public final class GpuComputeCheck implements Check {
         }
     }
 
-    private static void judge(Inspection node, Pairs answers, int device) {
+    private static void judge(Inspection node, KeyValues answers, int device) {
         BiConsumer<String, String> fail = (key, words) -> node.report(Finding.fail(NAME, "GPU " + device + " " + words)
                 .labelled(labelOf(device))
                 .shownBy(answers.line(key + device)));

@@ -3,7 +3,7 @@ package dev.cvs.health.internal.gpu;
 import com.google.common.base.Ascii;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher;
-import dev.cvs.health.internal.Round;
+import dev.cvs.health.internal.ProbeRound;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
 import java.math.BigInteger;
@@ -35,7 +35,7 @@ public final class GpuErrorsWatcher extends CounterWatcher {
     }
 
     @Override
-    protected Look read(Round.Answer answer) {
+    protected Look read(ProbeRound.Answer answer) {
         GpuTools tools = new GpuTools(answer::of);
         Map<String, Map<String, Count>> devices = new LinkedHashMap<>();
         for (Gpu gpu : tools.gpus) {
@@ -50,11 +50,11 @@ public final class GpuErrorsWatcher extends CounterWatcher {
             put.accept("retired_pages", gpu.retiredPages());
             put.accept(PENDING, gpu.badPages("pending"));
             Stream.of(
-                            Trait.DEFERRED_ERRORS,
-                            Trait.PCIE_REPLAYS,
-                            Trait.PCIE_RECOVERIES,
-                            Trait.PCIE_NAKS_SENT,
-                            Trait.PCIE_NAKS_RECEIVED)
+                            GpuTrait.DEFERRED_ERRORS,
+                            GpuTrait.PCIE_REPLAYS,
+                            GpuTrait.PCIE_RECOVERIES,
+                            GpuTrait.PCIE_NAKS_SENT,
+                            GpuTrait.PCIE_NAKS_RECEIVED)
                     .forEach(trait -> put.accept(Ascii.toLowerCase(trait.name()), gpu.figure(trait)));
             devices.put("GPU " + gpu.address().orElse(gpu.index), counters);
         }

@@ -78,16 +78,16 @@ final class GpuJudge {
         OptionalDouble memory = config.maxMemoryTemperature();
         measure(TEMPERATURE, gpu.temperature(), live || die.isPresent())
                 .ifPresent(value -> atMost("gpu-temperature", "is at %s C", value, die.orElse(USUAL_TEMPERATURE)));
-        measure(MEMORY_TEMPERATURE, gpu.figure(Trait.MEMORY_TEMPERATURE), memory.isPresent())
+        measure(MEMORY_TEMPERATURE, gpu.figure(GpuTrait.MEMORY_TEMPERATURE), memory.isPresent())
                 .ifPresent(value -> atMost(
                         "gpu-temperature", "has its memory at %s C", value, memory.orElse(USUAL_MEMORY_TEMPERATURE)));
-        measure(EDGE_TEMPERATURE, gpu.figure(Trait.EDGE_TEMPERATURE), false);
-        measure(POWER, gpu.figure(Trait.POWER), false);
-        measure(POWER_LIMIT, gpu.figure(Trait.POWER_LIMIT), false);
+        measure(EDGE_TEMPERATURE, gpu.figure(GpuTrait.EDGE_TEMPERATURE), false);
+        measure(POWER, gpu.figure(GpuTrait.POWER), false);
+        measure(POWER_LIMIT, gpu.figure(GpuTrait.POWER_LIMIT), false);
     }
 
     private void use() {
-        measure(MEMORY_TOTAL, gpu.mebibytes(Trait.MEMORY_TOTAL), false);
+        measure(MEMORY_TOTAL, gpu.mebibytes(GpuTrait.MEMORY_TOTAL), false);
         double most = config.maxMemoryUsed().map(Percent::value).orElse(idle ? IDLE_MEMORY_PERCENT : 100);
         // That a GPU is idle takes evidence too: its memory, or a list of its processes.
         boolean listsProcesses =
@@ -116,7 +116,7 @@ final class GpuJudge {
                 "has %s retired pages or remapped rows");
         gpu.lifetimeErrors()
                 .ifPresent(value -> remark("gpu-ecc-history", "has had %s uncorrected ECC errors in its life", value));
-        gpu.figure(Trait.DEFERRED_ERRORS)
+        gpu.figure(GpuTrait.DEFERRED_ERRORS)
                 .ifPresent(value -> remark("gpu-ecc-deferred", "has %s deferred ECC errors", value));
         gpu.badPages("pending")
                 .or(() -> gpu.at("pending_page_count")
@@ -131,8 +131,8 @@ final class GpuJudge {
                 measure(WIDTH, gpu.pcieWidth(), config.pcieWidth().isPresent());
         Optional<Figure> speed =
                 measure(SPEED, gpu.pcieSpeed(), config.pcieSpeed().isPresent());
-        Optional<Figure> widest = measure(MAX_WIDTH, gpu.figure(Trait.MAX_PCIE_WIDTH), false);
-        measure(REPLAYS, gpu.figure(Trait.PCIE_REPLAYS), false);
+        Optional<Figure> widest = measure(MAX_WIDTH, gpu.figure(GpuTrait.MAX_PCIE_WIDTH), false);
+        measure(REPLAYS, gpu.figure(GpuTrait.PCIE_REPLAYS), false);
         width.ifPresent(value -> atLeast(
                 "gpu-pcie-width", "has %s PCIe lanes", value, config.pcieWidth().orElse(0)));
         speed.ifPresent(value -> atLeast(

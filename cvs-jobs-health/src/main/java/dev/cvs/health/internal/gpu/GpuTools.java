@@ -2,8 +2,8 @@ package dev.cvs.health.internal.gpu;
 
 import com.google.common.collect.ImmutableList;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.Unreadable;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -44,9 +44,9 @@ final class GpuTools {
     /** Whether a tool ran and said that there is no GPU, or no driver. */
     boolean foundNone;
 
-    private final Function<String, Reading> readings;
+    private final Function<String, ProbeReading> readings;
 
-    GpuTools(Function<String, Reading> readings) {
+    GpuTools(Function<String, ProbeReading> readings) {
         this.readings = readings;
         gpus.addAll(vendor(NVIDIA));
         List<Gpu> amd =
@@ -66,13 +66,13 @@ final class GpuTools {
             case PROCESS -> "need amd-smi; as_root amd-smi process --json";
             case BAD_PAGES -> "need amd-smi; as_root amd-smi bad-pages --json";
             case ROCM -> "command -v amd-smi && exit 127; exec rocm-smi --showallinfo --showmeminfo vram --json";
-            default -> Programs.shell("amdgpu-ras.sh");
+            default -> ProbeScripts.shell("amdgpu-ras.sh");
         };
     }
 
     /** The first probe lists the GPUs, and the others add to them. */
     private List<Gpu> vendor(String first, String... others) {
-        Reading reading = readings.apply(first);
+        ProbeReading reading = readings.apply(first);
         Optional<LogLine> refusal = Stream.concat(reading.lines().stream().limit(10), reading.errors().stream())
                 .filter(line -> NO_GPU.matcher(line.text()).find())
                 .findFirst();
@@ -93,7 +93,7 @@ final class GpuTools {
         return physical(found);
     }
 
-    private List<Gpu> read(Reading reading) {
+    private List<Gpu> read(ProbeReading reading) {
         Optional<Finding> lost = GpuFormats.lostGpu(reading.lines()).or(() -> GpuFormats.lostGpu(reading.errors()));
         if (lost.isPresent() || reading.hung()) {
             findings.add(lost.orElseGet(() -> Finding.fail("hung", reading.explain())));
@@ -119,7 +119,7 @@ final class GpuTools {
 
     /** Joins what has one index, and then what has one address: the partitions of an AMD GPU, or two tools' views of it. */
     static List<Gpu> physical(List<Gpu> descriptions) {
-        Predicate<Gpu> amd = gpu -> gpu.field(Trait.CORE_TEMPERATURE).isEmpty();
+        Predicate<Gpu> amd = gpu -> gpu.field(GpuTrait.CORE_TEMPERATURE).isEmpty();
         return joined(
                 joined(descriptions, gpu -> gpu.index),
                 gpu -> gpu.address().filter(address -> amd.test(gpu)).orElse(gpu.index));

@@ -10,9 +10,9 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.HostConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
-import dev.cvs.health.internal.Pairs;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.ProbeScripts;
+import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.time.Duration;
@@ -50,18 +50,19 @@ public final class HostCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         HostConfig host = settings(config);
         List<Probe> probes = new ArrayList<>();
-        probes.add(Probe.of("limits", Programs.shell("limits.sh", host.tools().toArray(String[]::new))));
-        probes.add(Probe.of("clock", Programs.shell("clock.sh")));
+        probes.add(
+                Probe.of("limits", ProbeScripts.shell("limits.sh", host.tools().toArray(String[]::new))));
+        probes.add(Probe.of("clock", ProbeScripts.shell("clock.sh")));
         List<String> paths = List.copyOf(disks(host).keySet());
         for (int i = 0; i < paths.size(); i++) {
             probes.add(Probe.of("disk" + i, "exec stat -f -c $'blocks=%a\\nblock=%S' " + Shell.path(paths.get(i))));
         }
         for (int i = 0; i < host.mounts().size(); i++) {
             probes.add(Probe.of(
-                    "mount" + i, Programs.shell("mounts.sh", host.mounts().get(i))));
+                    "mount" + i, ProbeScripts.shell("mounts.sh", host.mounts().get(i))));
         }
         if (host.mounts().isEmpty()) {
-            probes.add(Probe.of("mount0", Programs.shell("mounts.sh")));
+            probes.add(Probe.of("mount0", ProbeScripts.shell("mounts.sh")));
         }
         return probes;
     }
@@ -76,18 +77,18 @@ public final class HostCheck implements Check {
         for (int i = 0; i < Math.max(1, host.mounts().size()); i++) {
             mounts(node, node.reading("mount" + i));
         }
-        node.output("limits").map(Pairs::new).ifPresent(limits -> limits(node, host, limits));
+        node.output("limits").map(KeyValues::new).ifPresent(limits -> limits(node, host, limits));
         clock(node, host, node.reading("clock"));
     }
 
-    private static void disk(Inspection node, Reading reading, String path, ByteSize least) {
+    private static void disk(Inspection node, ProbeReading reading, String path, ByteSize least) {
         if (reading.unavailable() || cause(reading).equals(DENIED)) {
             node.unavailable(reading.explain());
         } else if (!reading.succeeded()) {
             node.report(Finding.fail("disk", path + " cannot be used: " + cause(reading))
                     .shownBy(reading.lastWords().orElse(null)));
         } else {
-            Pairs answer = new Pairs(reading.lines());
+            KeyValues answer = new KeyValues(reading.lines());
             double free = answer.required("blocks") * answer.required("block");
             node.measure(DISK_FREE.measured(free / GIB).labelled(Map.of("path", path)));
             space(node, "disk", path, free, least);
@@ -101,8 +102,8 @@ public final class HostCheck implements Check {
         }
     }
 
-    private static void mounts(Inspection node, Reading reading) {
-        Pairs answer = new Pairs(reading.lines());
+    private static void mounts(Inspection node, ProbeReading reading) {
+        KeyValues answer = new KeyValues(reading.lines());
         answer.all("absent").forEach(path -> node.report(Finding.fail("mount", path + " is not mounted")));
         for (String why : answer.all("broken")) {
             if (why.endsWith(DENIED)) {
@@ -119,7 +120,7 @@ public final class HostCheck implements Check {
         }
     }
 
-    private static String cause(Reading reading) {
+    private static String cause(ProbeReading reading) {
         return reading.hung()
                 ? "no answer within " + Durations.format(reading.limit())
                 : reading.lastWords()
@@ -127,7 +128,7 @@ public final class HostCheck implements Check {
                         .orElseGet(reading::explain);
     }
 
-    private static void limits(Inspection node, HostConfig host, Pairs limits) {
+    private static void limits(Inspection node, HostConfig host, KeyValues limits) {
         limits.all("lacking").forEach(tool -> node.unavailable(tool + " is not on the path"));
         if (limits.number("shm_blocks").isEmpty()) {
             node.report(Finding.fail("shm", SHM + " is missing or cannot be written"));
@@ -154,8 +155,8 @@ public final class HostCheck implements Check {
     }
 
     /** The time daemon knows the offset. The runner knows only that the node's time must fall within the round. */
-    private static void clock(Inspection node, HostConfig host, Reading reading) {
-        Pairs clock = new Pairs(reading.lines());
+    private static void clock(Inspection node, HostConfig host, ProbeReading reading) {
+        KeyValues clock = new KeyValues(reading.lines());
         double limit = host.maxClockOffset().orElse(USUAL_OFFSET).toMillis() / 1000.0;
         Optional<Double> offset = clock.number("offset").map(Math::abs);
         offset.ifPresent(seconds -> node.measure(CLOCK_OFFSET.measured(seconds)));

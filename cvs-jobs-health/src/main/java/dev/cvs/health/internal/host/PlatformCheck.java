@@ -13,12 +13,12 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.PlatformConfig;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
-import dev.cvs.health.internal.Pairs;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.Unreadable;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.Json;
+import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.health.internal.text.Outline;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -67,8 +67,9 @@ public final class PlatformCheck implements Check {
         PlatformConfig expected = settings(config);
         List<Probe> probes = new ArrayList<>();
         probes.add(Probe.of(
-                VERSIONS, Programs.shell("platform.sh", expected.onlineMemory().isPresent() ? "lsmem" : "")));
-        probes.add(Probe.of(PCI, Programs.shell("lspci.sh")));
+                VERSIONS,
+                ProbeScripts.shell("platform.sh", expected.onlineMemory().isPresent() ? "lsmem" : "")));
+        probes.add(Probe.of(PCI, ProbeScripts.shell("lspci.sh")));
         if (!expected.firmware().isEmpty()) {
             probes.add(Probe.of(FIRMWARE, "need amd-smi; as_root amd-smi firmware --json"));
         }
@@ -78,7 +79,7 @@ public final class PlatformCheck implements Check {
     @Override
     public void judge(Inspection node) {
         PlatformConfig expected = settings(node.config());
-        node.output(VERSIONS).map(Pairs::new).ifPresent(seen -> {
+        node.output(VERSIONS).map(KeyValues::new).ifPresent(seen -> {
             versions(node, expected, seen);
             settings(node, expected, seen);
             memory(node, expected, seen);
@@ -86,7 +87,7 @@ public final class PlatformCheck implements Check {
         if (!expected.firmware().isEmpty()) {
             node.output(FIRMWARE).ifPresent(lines -> firmware(node, expected, lines));
         }
-        Reading pci = node.reading(PCI);
+        ProbeReading pci = node.reading(PCI);
         if (expected.acs().isPresent()
                 || pci.hung()
                 || (pci.succeeded() && !pci.lines().isEmpty())) {
@@ -112,7 +113,7 @@ public final class PlatformCheck implements Check {
         }
     }
 
-    private static void versions(Inspection node, PlatformConfig expected, Pairs seen) {
+    private static void versions(Inspection node, PlatformConfig expected, KeyValues seen) {
         ImmutableMap.of(
                         "os", expected.os(),
                         "kernel", expected.kernel(),
@@ -134,7 +135,7 @@ public final class PlatformCheck implements Check {
         }
     }
 
-    private static void settings(Inspection node, PlatformConfig expected, Pairs seen) {
+    private static void settings(Inspection node, PlatformConfig expected, KeyValues seen) {
         expect(node, seen, "iommu", expected.iommu());
         expect(node, seen, "numa-balancing", expected.numaBalancing().map(on -> on ? "on" : "off"));
         List<String> words = Splitter.on(' ').splitToList(seen.text("cmdline").orElse(""));
@@ -144,7 +145,7 @@ public final class PlatformCheck implements Check {
                         .shownBy(seen.line("cmdline"))));
     }
 
-    private static void memory(Inspection node, PlatformConfig expected, Pairs seen) {
+    private static void memory(Inspection node, PlatformConfig expected, KeyValues seen) {
         double kibibytes = seen.required("memory");
         Measurement total = MEMORY.measured(kibibytes / KIB_PER_GIB).shownBy(requireNonNull(seen.line("memory")));
         node.measure(total);
@@ -161,7 +162,7 @@ public final class PlatformCheck implements Check {
     }
 
     /** What is expected and cannot be found is an error, and what only this node lacks sets it apart. */
-    private static void expect(Inspection node, Pairs seen, String name, Optional<String> expected) {
+    private static void expect(Inspection node, KeyValues seen, String name, Optional<String> expected) {
         Set<String> values = new TreeSet<>(seen.all(name));
         if (!values.isEmpty()) {
             node.expect(name, String.join(", ", values), expected, seen.line(name));

@@ -4,9 +4,9 @@ import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
-import dev.cvs.health.internal.Pairs;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.ProbeScripts;
+import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.util.List;
@@ -37,19 +37,19 @@ public final class PythonPackagesCheck implements Check {
         List<String> packages = all(config);
         return packages.isEmpty()
                 ? List.of()
-                : List.of(Probe.of(NAME, Programs.python(config.python(), "packages.py", packages)));
+                : List.of(Probe.of(NAME, ProbeScripts.python(config.python(), "packages.py", packages)));
     }
 
     @Override
     public void judge(Inspection node) {
         List<String> required = node.config().pythonPackages().orElseThrow().required();
-        Reading reading = node.reading(NAME);
+        ProbeReading reading = node.reading(NAME);
         if (required.isEmpty() && reading.unavailable()) {
             node.confirm();
             node.report(Finding.warning("package", "no package was found: " + reading.explain()));
             return;
         }
-        node.output(NAME).map(Pairs::new).ifPresent(answers -> {
+        node.output(NAME).map(KeyValues::new).ifPresent(answers -> {
             List<String> packages = all(node.config());
             for (int i = 0; i < packages.size(); i++) {
                 String wanted = packages.get(i);

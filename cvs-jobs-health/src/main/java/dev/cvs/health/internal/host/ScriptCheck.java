@@ -4,7 +4,7 @@ import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
+import dev.cvs.health.ProbeReading;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.util.List;
@@ -36,7 +36,7 @@ public final class ScriptCheck implements Check {
     @Override
     public void judge(Inspection node) {
         for (HealthConfig.Script script : node.config().script()) {
-            Reading reading = node.reading(script.name());
+            ProbeReading reading = node.reading(script.name());
             if (reading.succeeded()) {
                 node.confirm();
             } else if (reading.unavailable()) {

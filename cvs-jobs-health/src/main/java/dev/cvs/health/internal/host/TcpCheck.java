@@ -6,7 +6,7 @@ import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
+import dev.cvs.health.ProbeReading;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
@@ -50,7 +50,7 @@ public final class TcpCheck implements Check {
     public void judge(Inspection node) {
         List<HealthConfig.Target> targets = node.config().tcp();
         for (int i = 0; i < targets.size(); i++) {
-            Reading reading = node.reading(String.valueOf(i));
+            ProbeReading reading = node.reading(String.valueOf(i));
             if (reading.succeeded()) {
                 node.confirm();
                 continue;

@@ -39,13 +39,13 @@ public final class KernelLogCheck implements Check {
 
     @Override
     public List<Probe> probes(HealthConfig config) {
-        return List.of(NodeLog.PROBE);
+        return List.of(KernelLog.PROBE);
     }
 
     /** A fault that an earlier job caused says nothing against the node. */
     @Override
     public void judge(Inspection node) {
-        node.output(NodeLog.PROBE.name()).map(NodeLog::of).ifPresent(log -> {
+        node.output(KernelLog.PROBE.name()).map(KernelLog::of).ifPresent(log -> {
             node.measure(LINES.measured(log.length()));
             log.gapSince(settings(node).since()).ifPresent(node::report);
             report(node, scan(node, log.messages(), log.uptime()), Severity.CRITICAL);

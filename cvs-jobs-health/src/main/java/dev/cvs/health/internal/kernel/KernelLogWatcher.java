@@ -6,7 +6,7 @@ import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.internal.CounterWatcher;
-import dev.cvs.health.internal.Round;
+import dev.cvs.health.internal.ProbeRound;
 import dev.cvs.health.internal.Unreadable;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Finding;
@@ -30,7 +30,7 @@ public final class KernelLogWatcher implements Watcher {
     @Override
     public Snapshot snapshot(Orchestrator hosts) {
         List<Finding> early = new ArrayList<>();
-        Map<String, NodeLog> before = look(hosts, "before the job: ", early);
+        Map<String, KernelLog> before = look(hosts, "before the job: ", early);
         return () -> {
             List<Finding> findings = new ArrayList<>(early);
             if (!before.isEmpty()) {
@@ -44,9 +44,9 @@ public final class KernelLogWatcher implements Watcher {
         };
     }
 
-    private static Map<String, NodeLog> look(Orchestrator hosts, String when, List<Finding> findings) {
-        Map<String, NodeLog> logs = new LinkedHashMap<>();
-        Round.of(List.of(NodeLog.PROBE), CounterWatcher.LIMIT)
+    private static Map<String, KernelLog> look(Orchestrator hosts, String when, List<Finding> findings) {
+        Map<String, KernelLog> logs = new LinkedHashMap<>();
+        ProbeRound.of(List.of(KernelLog.PROBE), CounterWatcher.LIMIT)
                 .run(hosts, RunClock.system(), false)
                 .forEach(answer -> {
                     try {
@@ -55,7 +55,7 @@ public final class KernelLogWatcher implements Watcher {
                         } else if (answer.readings().get(0).succeeded()) {
                             logs.put(
                                     answer.node(),
-                                    NodeLog.of(answer.readings().get(0).lines()));
+                                    KernelLog.of(answer.readings().get(0).lines()));
                         } else {
                             findings.add(Finding.error(
                                             "not-watched",
@@ -69,7 +69,7 @@ public final class KernelLogWatcher implements Watcher {
         return logs;
     }
 
-    private static List<Finding> changes(NodeLog before, NodeLog after) {
+    private static List<Finding> changes(KernelLog before, KernelLog after) {
         if (!after.boot().equals(before.boot())) {
             return List.of(Finding.fail("rebooted", "the node rebooted during the job"));
         }

@@ -1,13 +1,13 @@
 package dev.cvs.health.internal.kernel;
 
-import static dev.cvs.health.internal.kernel.Event.APPLICATION;
-import static dev.cvs.health.internal.kernel.Event.REPLACE;
-import static dev.cvs.health.internal.kernel.Event.RESEAT;
-import static dev.cvs.health.internal.kernel.Event.RESET;
-import static dev.cvs.health.internal.kernel.Event.WATCH;
-import static dev.cvs.health.internal.kernel.Event.critical;
-import static dev.cvs.health.internal.kernel.Event.fault;
-import static dev.cvs.health.internal.kernel.Event.warning;
+import static dev.cvs.health.internal.kernel.KernelEvent.APPLICATION;
+import static dev.cvs.health.internal.kernel.KernelEvent.REPLACE;
+import static dev.cvs.health.internal.kernel.KernelEvent.RESEAT;
+import static dev.cvs.health.internal.kernel.KernelEvent.RESET;
+import static dev.cvs.health.internal.kernel.KernelEvent.WATCH;
+import static dev.cvs.health.internal.kernel.KernelEvent.critical;
+import static dev.cvs.health.internal.kernel.KernelEvent.fault;
+import static dev.cvs.health.internal.kernel.KernelEvent.warning;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -23,12 +23,12 @@ import java.util.regex.Pattern;
 /** Which kernel messages mean what. Each rule is a whole phrase, so that a message that merely says "error" is no match. */
 final class KernelRules {
     /** A message must have one of the phrases, which are plain text, and then match the pattern. */
-    private record Rule(List<String> phrases, Pattern pattern, Function<Matcher, Event> event) {}
+    private record Rule(List<String> phrases, Pattern pattern, Function<Matcher, KernelEvent> event) {}
 
-    static final Event LINK_DOWN =
+    static final KernelEvent LINK_DOWN =
             warning("link-down", "a network link went down", "check the cable, the optics and the switch port");
-    static final Event LINK_UP = warning("link-up", "a network link came up", "none");
-    static final Event AER_CORRECTED = warning("pcie-corrected", "a corrected PCIe error", WATCH);
+    static final KernelEvent LINK_UP = warning("link-up", "a network link came up", "none");
+    static final KernelEvent AER_CORRECTED = warning("pcie-corrected", "a corrected PCIe error", WATCH);
 
     private static final String AMD = "(amdgpu|kfd).*";
     private static final ImmutableList<Rule> RULES = ImmutableList.of(
@@ -170,7 +170,7 @@ final class KernelRules {
     private KernelRules() {}
 
     /** The first rule that matches. Audit records quote other programs' words, and are no messages of a driver. */
-    static Optional<Event> match(String message) {
+    static Optional<KernelEvent> match(String message) {
         for (Rule rule : RULES) {
             for (String phrase : rule.phrases()) {
                 if (message.contains(phrase)) {
@@ -184,11 +184,11 @@ final class KernelRules {
         return Optional.empty();
     }
 
-    private static Rule rule(String phrases, String pattern, Event event) {
+    private static Rule rule(String phrases, String pattern, KernelEvent event) {
         return new Rule(Splitter.on('|').splitToList(phrases), Pattern.compile(pattern), found -> event);
     }
 
-    private static Event machineCheck(String status) {
+    private static KernelEvent machineCheck(String status) {
         return new BigInteger(status, 16).testBit(UNCORRECTED_BIT)
                 ? critical("mce", "an uncorrected machine check", REPLACE)
                 : warning("mce-corrected", "a corrected machine check", WATCH);

@@ -27,7 +27,7 @@ final class KernelScan {
     private static final int FLOOD = 100;
 
     /** All messages of one kind about one device. */
-    record Tally(Event event, String device, int count, LogLine first) {
+    record Tally(KernelEvent event, String device, int count, LogLine first) {
         Map<String, String> labels() {
             return device.isEmpty()
                     ? ImmutableMap.of("event", event.code())
@@ -68,11 +68,11 @@ final class KernelScan {
         Set<String> up = new HashSet<>();
         for (LogLine line : lines) {
             String message = Ascii.truncate(line.text(), LONGEST_MESSAGE, "");
-            Optional<Event> match = KernelRules.match(message);
+            Optional<KernelEvent> match = KernelRules.match(message);
             if (match.isEmpty()) {
                 continue;
             }
-            Event event = match.get();
+            KernelEvent event = match.get();
             boolean down = event.equals(KernelRules.LINK_DOWN);
             boolean link = down || event.equals(KernelRules.LINK_UP);
             Matcher name = (link ? INTERFACE : ADDRESS).matcher(message);
@@ -91,11 +91,11 @@ final class KernelScan {
 
     /** What is harmless once is not when it goes on. */
     private static Tally weighed(Tally tally, boolean settled) {
-        Event event = tally.event();
+        KernelEvent event = tally.event();
         if (event.equals(KernelRules.LINK_DOWN) && (settled || tally.count() >= FLAPPING)) {
-            event = Event.critical("link-flap", event.meaning(), event.action());
+            event = KernelEvent.critical("link-flap", event.meaning(), event.action());
         } else if (event.equals(KernelRules.AER_CORRECTED) && tally.count() >= FLOOD) {
-            event = Event.critical("pcie-flood", event.meaning(), Event.RESEAT);
+            event = KernelEvent.critical("pcie-flood", event.meaning(), KernelEvent.RESEAT);
         }
         return new Tally(event, tally.device(), tally.count(), tally.first());
     }

@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher.Count;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.Unreadable;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.Json;
@@ -40,10 +40,11 @@ final class NicCounters {
 
     /** The nodes send only the counters that can matter, and those of packets, which show a reset. */
     static final ImmutableList<Probe> PROBES = ImmutableList.of(
-            Probe.of("rdma", Programs.shell("rdma-counters.sh")),
+            Probe.of("rdma", ProbeScripts.shell("rdma-counters.sh")),
             Probe.of(
                     "ethtool",
-                    Programs.shell("ethtool.sh", String.join("|", WARNINGS, ERRORS, CONGESTION, "^ *[rt]x_packets:"))));
+                    ProbeScripts.shell(
+                            "ethtool.sh", String.join("|", WARNINGS, ERRORS, CONGESTION, "^ *[rt]x_packets:"))));
 
     static final String NONE = "no network adapter has counters; name the interfaces in CVS_NICS";
 

@@ -1,9 +1,9 @@
 package dev.cvs.health.internal.net;
 
 import dev.cvs.health.Probe;
-import dev.cvs.health.Reading;
+import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.CounterWatcher;
-import dev.cvs.health.internal.Round;
+import dev.cvs.health.internal.ProbeRound;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
 import java.math.BigInteger;
@@ -31,10 +31,10 @@ public final class NicCountersWatcher extends CounterWatcher {
     }
 
     @Override
-    protected Look read(Round.Answer answer) {
+    protected Look read(ProbeRound.Answer answer) {
         Map<String, Map<String, Count>> devices = new LinkedHashMap<>();
         List<Finding> findings = new ArrayList<>();
-        for (Reading reading : answer.readings()) {
+        for (ProbeReading reading : answer.readings()) {
             if (reading.succeeded()) {
                 devices.putAll(NicCounters.read(reading.lines()));
             } else {

@@ -28,7 +28,7 @@ final class PortFormats {
 
     private PortFormats() {}
 
-    static List<Port> read(List<LogLine> lines) {
+    static List<RdmaPort> read(List<LogLine> lines) {
         if (Json.isIn(lines)) {
             return Json.read(lines).stream()
                     .map(link -> port(
@@ -40,7 +40,7 @@ final class PortFormats {
                             link))
                     .toList();
         }
-        List<Port> ports = new ArrayList<>();
+        List<RdmaPort> ports = new ArrayList<>();
         for (Field top : Outline.read(lines)) {
             Matcher adapter = ADAPTER.matcher(top.line().text());
             Matcher status = STATUS.matcher(top.line().text());
@@ -72,8 +72,8 @@ final class PortFormats {
                         .shownBy(line));
     }
 
-    private static List<Port> portsOf(String device, Field adapter) {
-        List<Port> ports = adapter.all()
+    private static List<RdmaPort> portsOf(String device, Field adapter) {
+        List<RdmaPort> ports = adapter.all()
                 .filter(field -> field.key().matches("port(_\\d+)?"))
                 .map(field -> port(
                         device,
@@ -100,7 +100,7 @@ final class PortFormats {
         return port;
     }
 
-    private static Port link(Matcher link, LogLine line) {
+    private static RdmaPort link(Matcher link, LogLine line) {
         List<String> words =
                 Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(link.group(3));
         List<Field> fields = new ArrayList<>();
@@ -108,7 +108,7 @@ final class PortFormats {
             fields.add(Field.of(words.get(i), words.get(i + 1), line));
         }
         Field own = new Field("link", "", line, fields);
-        Port port = port(link.group(1), requireNonNullElse(link.group(2), "1"), own, own);
+        RdmaPort port = port(link.group(1), requireNonNullElse(link.group(2), "1"), own, own);
         if (own.child("physical_state").isEmpty()
                 || (!port.physical().equals("LINKUP") && "LINKUP".startsWith(port.physical()))) {
             throw new Unreadable("the line is cut short", line);
@@ -116,7 +116,7 @@ final class PortFormats {
         return port;
     }
 
-    private static Port port(String device, String number, Field own, Field adapter) {
+    private static RdmaPort port(String device, String number, Field own, Field adapter) {
         Field state = own.child("state")
                 .filter(field -> STATES.contains(word(field)))
                 .orElseThrow(() -> new Unreadable("the state of " + device + " cannot be read", own.line()));
@@ -128,7 +128,7 @@ final class PortFormats {
                         .flatMap(speed -> lanes.map(count -> count * speed)));
         String physical =
                 own.child("physical_state", "phys_state").map(PortFormats::word).orElse("");
-        return new Port(device, number, word(state), physical, rate, state.line(), own, adapter);
+        return new RdmaPort(device, number, word(state), physical, rate, state.line(), own, adapter);
     }
 
     /** The same word for {@code Active}, {@code 4: ACTIVE} and {@code PORT_ACTIVE (4)}. */

@@ -10,10 +10,10 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.RdmaConfig;
-import dev.cvs.health.internal.Pairs;
-import dev.cvs.health.internal.Programs;
+import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.Unreadable;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -55,7 +55,7 @@ public final class RdmaCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         return List.of(Probe.of(
                 NAME,
-                Programs.shell(
+                ProbeScripts.shell(
                         "rdma.sh", String.valueOf(settings(config).gidIndex().orElse(0)))));
     }
 
@@ -63,7 +63,7 @@ public final class RdmaCheck implements Check {
     public void judge(Inspection node) {
         RdmaConfig config = settings(node.config());
         node.output(NAME).ifPresent(lines -> {
-            List<Port> ports = PortFormats.read(lines);
+            List<RdmaPort> ports = PortFormats.read(lines);
             if (ports.isEmpty()
                     && config.devices().isEmpty()
                     && config.activePorts().isEmpty()) {
@@ -71,7 +71,7 @@ public final class RdmaCheck implements Check {
                 // Even if the check is optional, a node that lacks what the others have is at fault.
                 node.compare("rdma-ports", "0");
             } else {
-                judge(node, config, ports, new Pairs(lines).all("gpu"), true);
+                judge(node, config, ports, new KeyValues(lines).all("gpu"), true);
             }
         });
     }
@@ -79,19 +79,20 @@ public final class RdmaCheck implements Check {
     @Override
     public void judgeSaved(List<LogLine> lines, Inspection file) {
         PortFormats.panic(lines).ifPresent(file::report);
-        List<Port> ports = PortFormats.read(lines);
+        List<RdmaPort> ports = PortFormats.read(lines);
         if (ports.isEmpty()) {
             throw new Unreadable("no port of ibstat, ibstatus, ibv_devinfo or rdma link is in the file", lines.get(0));
         }
         judge(file, settings(file.config()), ports, List.of(), false);
     }
 
-    private static void judge(Inspection node, RdmaConfig config, List<Port> all, List<String> gpuPaths, boolean live) {
-        List<Port> ports = all.stream()
+    private static void judge(
+            Inspection node, RdmaConfig config, List<RdmaPort> all, List<String> gpuPaths, boolean live) {
+        List<RdmaPort> ports = all.stream()
                 .filter(port ->
                         config.devices().isEmpty() || config.devices().stream().anyMatch(port::isNamedBy))
                 .toList();
-        List<Port> active = ports.stream().filter(Port::active).toList();
+        List<RdmaPort> active = ports.stream().filter(RdmaPort::active).toList();
         node.measure(PORTS.measured(ports.size()));
         node.measure(ACTIVE.measured(active.size()));
         facts(node, ports);
@@ -103,16 +104,16 @@ public final class RdmaCheck implements Check {
         ports.forEach(port -> port.rate()
                 .ifPresent(rate ->
                         node.measure(RATE.measured(rate).labelled(port.label()).shownBy(port.line()))));
-        List<Port> good = rates(node, config, active);
+        List<RdmaPort> good = rates(node, config, active);
         config.gidIndex().ifPresent(index -> good.forEach(port -> gid(node, port, index)));
-        for (Port port : config.devices().isEmpty() ? nearest(good, gpuPaths) : good) {
+        for (RdmaPort port : config.devices().isEmpty() ? nearest(good, gpuPaths) : good) {
             atLeast(node, port, "pcie_speed", "GT/s", config.pcieSpeed().orElse(0));
             atLeast(node, port, "pcie_width", "lanes", config.pcieWidth().orElse(0));
         }
     }
 
-    private static void facts(Inspection node, List<Port> ports) {
-        BiConsumer<String, Function<Port, Optional<Field>>> note = (name, field) -> ports.stream()
+    private static void facts(Inspection node, List<RdmaPort> ports) {
+        BiConsumer<String, Function<RdmaPort, Optional<Field>>> note = (name, field) -> ports.stream()
                 .flatMap(port -> field.apply(port).map(Field::value).stream())
                 .distinct()
                 .sorted()
@@ -120,13 +121,14 @@ public final class RdmaCheck implements Check {
                 .ifPresent(values -> node.fact(name, values));
         note.accept("rdma-firmware", port -> port.adapter().child("firmware_version", "fw_ver"));
         note.accept("rdma-link-layer", port -> port.own().child("link_layer"));
-        node.fact("rdma-devices", ports.stream().map(Port::device).distinct().collect(joining(", ")));
+        node.fact(
+                "rdma-devices", ports.stream().map(RdmaPort::device).distinct().collect(joining(", ")));
     }
 
     /** Many servers have ports without a cable. One that is down is at fault if it is up on most nodes. */
-    private static void likeTheOthers(Inspection node, List<Port> ports) {
+    private static void likeTheOthers(Inspection node, List<RdmaPort> ports) {
         node.compare("rdma-ports", String.valueOf(ports.size()));
-        for (Port port : ports) {
+        for (RdmaPort port : ports) {
             node.compare("rdma-port " + port.name(), port.active() ? "up" : "down");
             if (!port.active()) {
                 node.report(Finding.warning("rdma-port", port.name() + " is " + port.state())
@@ -136,14 +138,14 @@ public final class RdmaCheck implements Check {
         }
     }
 
-    private static void presence(Inspection node, RdmaConfig config, List<Port> ports, List<Port> active) {
+    private static void presence(Inspection node, RdmaConfig config, List<RdmaPort> ports, List<RdmaPort> active) {
         config.devices().stream()
                 .filter(device -> ports.stream().noneMatch(port -> port.isNamedBy(device)))
                 .forEach(device -> node.report(Finding.fail("rdma-device", device + " is missing")
                         .labelled(Map.of(Measurement.DEVICE, device))));
         int least = config.activePorts().orElse(ports.size());
         if (active.size() < least) {
-            for (Port port : ports) {
+            for (RdmaPort port : ports) {
                 if (!port.active()) {
                     String physical = port.physical().isEmpty() ? "" : " (" + port.physical() + ")";
                     node.report(Finding.fail("rdma-port", port.name() + " is " + port.state() + physical)
@@ -161,17 +163,17 @@ public final class RdmaCheck implements Check {
     }
 
     /** Returns the ports that count. With {@code active_ports}, slower ones may be there beside enough fast ones. */
-    private static List<Port> rates(Inspection node, RdmaConfig config, List<Port> active) {
+    private static List<RdmaPort> rates(Inspection node, RdmaConfig config, List<RdmaPort> active) {
         if (config.rate().isEmpty()) {
             active.forEach(port -> port.rate()
                     .ifPresent(rate -> node.compare("rdma-rate " + port.name(), Numbers.format(rate) + " Gb/s")));
             return active;
         }
         double least = config.rate().getAsDouble();
-        List<Port> fast =
+        List<RdmaPort> fast =
                 active.stream().filter(port -> port.rate().orElse(0.0) >= least).toList();
         if (fast.size() < config.activePorts().orElse(active.size())) {
-            for (Port port : active) {
+            for (RdmaPort port : active) {
                 if (!fast.contains(port)) {
                     Finding finding = port.rate()
                             .map(rate -> Finding.fail(
@@ -188,7 +190,7 @@ public final class RdmaCheck implements Check {
         return fast;
     }
 
-    private static void gid(Inspection node, Port port, int index) {
+    private static void gid(Inspection node, RdmaPort port, int index) {
         List<Field> table = port.own().children().stream()
                 .filter(field -> field.key().matches("gid_\\d+"))
                 .toList();
@@ -206,13 +208,13 @@ public final class RdmaCheck implements Check {
     }
 
     /** For each GPU, the NICs that share most of its way through the PCIe tree and, of those, the fastest. */
-    private static Collection<Port> nearest(List<Port> ports, List<String> gpuPaths) {
+    private static Collection<RdmaPort> nearest(List<RdmaPort> ports, List<String> gpuPaths) {
         if (gpuPaths.isEmpty() || ports.isEmpty()) {
             return ports;
         }
-        Set<Port> nearest = new LinkedHashSet<>();
+        Set<RdmaPort> nearest = new LinkedHashSet<>();
         for (String gpu : gpuPaths) {
-            Comparator<Port> closeness = Comparator.<Port>comparingInt(port -> CharMatcher.is('/')
+            Comparator<RdmaPort> closeness = Comparator.<RdmaPort>comparingInt(port -> CharMatcher.is('/')
                             .countIn(Strings.commonPrefix(
                                     gpu,
                                     port.adapter()
@@ -220,13 +222,13 @@ public final class RdmaCheck implements Check {
                                             .map(Field::value)
                                             .orElse(""))))
                     .thenComparing(port -> port.rate().orElse(0.0));
-            Port best = Collections.max(ports, closeness);
+            RdmaPort best = Collections.max(ports, closeness);
             ports.stream().filter(port -> closeness.compare(port, best) == 0).forEach(nearest::add);
         }
         return nearest;
     }
 
-    private static void atLeast(Inspection node, Port port, String key, String unit, double least) {
+    private static void atLeast(Inspection node, RdmaPort port, String key, String unit, double least) {
         Optional<Field> field = port.adapter().child(key);
         Optional<Double> value = field.flatMap(Field::number);
         if (least > 0 && value.orElse(0.0) < least) {

@@ -11,7 +11,7 @@ final class RocmPlatform {
     private RocmPlatform() {}
 
     static List<Map<String, Object>> jobs(Section host) {
-        Draft health = new Draft();
+        HealthDraft health = new HealthDraft();
         health.put("sudo", true);
         ImmutableMap.of(
                         "os_version", "os",

@@ -51,7 +51,7 @@ final class Vetnode {
             "--platform");
 
     private final Section file;
-    private final Draft health = new Draft();
+    private final HealthDraft health = new HealthDraft();
     private final List<Section> collectives = new ArrayList<>();
     private final List<Map<String, Object>> targets = new ArrayList<>();
     private final Set<String> packages = new LinkedHashSet<>();
@@ -74,7 +74,7 @@ final class Vetnode {
         }
         requirements();
         List<Map<String, Object>> jobs = new ArrayList<>(List.of(health.job()));
-        Set<String> names = new HashSet<>(Set.of(Draft.NAME));
+        Set<String> names = new HashSet<>(Set.of(HealthDraft.NAME));
         for (Section collective : collectives) {
             String name = collective.text("name").orElse("collective");
             jobs.add(collective(collective, names.add(name) ? name : name + "-" + jobs.size()));

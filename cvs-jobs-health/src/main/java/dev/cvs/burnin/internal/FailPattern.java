@@ -1,0 +1,27 @@
+package dev.cvs.burnin.internal;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.re2j.Pattern;
+import dev.cvs.log.LogLine;
+import dev.cvs.log.Patterns;
+import dev.cvs.result.Finding;
+import java.util.Optional;
+
+/** A user's pattern for lines that fail a node. It takes linear time, whatever it is. */
+public final class FailPattern {
+    private final Pattern pattern;
+
+    public FailPattern(String expression) {
+        Patterns.check("fail_patterns", expression);
+        pattern = Pattern.compile(expression);
+        checkArgument(!pattern.matches(""), "fail_patterns: '%s' matches every line", expression);
+    }
+
+    Optional<Finding> judge(LogLine line) {
+        return pattern.matcher(line.text()).find()
+                ? Optional.of(Finding.fail("fail-pattern", "a line matches '" + pattern + "'")
+                        .shownBy(line))
+                : Optional.empty();
+    }
+}

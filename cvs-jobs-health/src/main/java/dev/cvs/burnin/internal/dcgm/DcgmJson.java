@@ -1,0 +1,123 @@
+package dev.cvs.burnin.internal.dcgm;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Ascii;
+import com.google.common.collect.Streams;
+import dev.cvs.burnin.internal.ToolReader;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Reads the document that {@code dcgmi diag -j} prints, in the layouts of DCGM 2, 3 and 4. */
+final class DcgmJson {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Pattern STATUS = Pattern.compile("\"status\"\\s*+:");
+    private static final List<String> ID_KEYS = List.of("gpu_id", "gpu_ids", "entity_id");
+    private static final int MOST_CHARS = 4 << 20;
+
+    private final ToolReader reader;
+    private final List<DcgmResult> results;
+    private final StringBuilder document = new StringBuilder();
+
+    /** The line of each status, in the order in which a walk meets them. */
+    private final Deque<LogLine> statusLines = new ArrayDeque<>();
+
+    private int depth;
+
+    DcgmJson(ToolReader reader, List<DcgmResult> results) {
+        this.reader = reader;
+        this.results = results;
+    }
+
+    /** Whether the line is part of a document. */
+    boolean read(String text, LogLine line) {
+        if (depth == 0 && !text.startsWith("{")) {
+            return false;
+        }
+        if (document.length() < MOST_CHARS) {
+            document.append(text).append('\n');
+            STATUS.matcher(text).results().forEach(status -> statusLines.add(line));
+        }
+        depth = Math.max(0, depth + nesting(text));
+        if (depth == 0) {
+            parse(line);
+            document.setLength(0);
+            statusLines.clear();
+        }
+        return true;
+    }
+
+    void conclude() {
+        if (depth > 0) {
+            reader.unfinished("the JSON document is cut short");
+        }
+    }
+
+    private static int nesting(String text) {
+        int change = 0;
+        boolean quoted = false;
+        boolean escaped = false;
+        for (int index = 0; index < text.length(); index++) {
+            char letter = text.charAt(index);
+            quoted ^= letter == '"' && !escaped;
+            escaped = letter == '\\' && !escaped;
+            change += quoted ? 0 : letter == '{' ? 1 : letter == '}' ? -1 : 0;
+        }
+        return change;
+    }
+
+    private void parse(LogLine end) {
+        try {
+            JsonNode root = JSON.readTree(document.toString());
+            walk(root, "", "", end);
+            root.findValuesAsText("version").forEach(version -> reader.fact("dcgm", version));
+            root.findValuesAsText("Driver Version Detected").forEach(version -> reader.fact("driver", version));
+            for (JsonNode error : root.findValues("runtime_error")) {
+                reader.complain(new LogLine(end.file(), end.line(), texts(error)));
+            }
+        } catch (JsonProcessingException e) {
+            reader.report(Finding.error("unreadable", "the JSON document is damaged: " + e.getOriginalMessage())
+                    .shownBy(end));
+        }
+    }
+
+    private void walk(JsonNode node, String category, String test, LogLine end) {
+        // A GPU's entry that lacks its status is still a result, and one that cannot pass.
+        if (node.has("status") || (!test.isEmpty() && ID_KEYS.stream().anyMatch(node::has))) {
+            LogLine line = node.has("status") ? requireNonNullElse(statusLines.poll(), end) : end;
+            String ids = ID_KEYS.stream().map(key -> texts(node.path(key))).collect(joining(" "));
+            for (String device : DcgmResult.devices(node.path("entity_group").asText("GPU"), ids)) {
+                results.add(new DcgmResult(
+                        category,
+                        test,
+                        device,
+                        Ascii.toLowerCase(node.path("status").asText()),
+                        texts(node.path("warnings")),
+                        texts(node.path("info")),
+                        line));
+            }
+        } else {
+            node.forEach(child -> walk(
+                    child,
+                    node.path("category").asText(category),
+                    node.path("name").asText(test),
+                    end));
+        }
+    }
+
+    /** A message is a text, a list of texts, or a list of objects, depending on the version. */
+    private static String texts(JsonNode node) {
+        if (node.isArray()) {
+            return Streams.stream(node).map(DcgmJson::texts).collect(joining(DcgmResult.BETWEEN_MESSAGES));
+        }
+        return node.isObject() ? node.path("warning").asText() : node.asText();
+    }
+}

@@ -1,0 +1,121 @@
+package dev.cvs.health.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.SetMultimap;
+import dev.cvs.HostList;
+import dev.cvs.Numbers;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.Percent;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Compares nodes with each other, and names the odd one out. */
+final class Consensus {
+    /** One node's value of something that should be the same everywhere. */
+    record Sample(
+            String check,
+            String node,
+            String value,
+            @Nullable LogLine evidence) {}
+
+    /** One node's value of something that should be nearly the same everywhere. */
+    record Quantity(String check, Measurement measured, Percent tolerance) {}
+
+    private final ListMultimap<String, Sample> samples = LinkedListMultimap.create();
+    private final ListMultimap<String, Quantity> quantities = LinkedListMultimap.create();
+    private final Map<String, SetMultimap<String, String>> nodesByFact = new TreeMap<>();
+
+    void note(String name, String node, String value) {
+        nodesByFact.computeIfAbsent(name, unused -> LinkedHashMultimap.create()).put(value, node);
+    }
+
+    void compare(String name, Sample sample) {
+        samples.put(name, sample);
+    }
+
+    void compareNear(String name, Quantity quantity) {
+        quantities.put(name, quantity);
+    }
+
+    /** Each fact's value or, where the nodes differ, each value with its nodes. */
+    Map<String, String> facts() {
+        return ImmutableMap.copyOf(Maps.transformValues(
+                nodesByFact,
+                nodes -> nodes.keySet().stream()
+                        .map(value -> nodes.keySet().size() == 1 || nodes.containsValue("")
+                                ? value
+                                : value + " (" + HostList.fold(nodes.get(value)) + ")")
+                        .collect(joining("; "))));
+    }
+
+    List<Finding> oddOnesOut() {
+        List<Finding> findings = new ArrayList<>();
+        samples.asMap().forEach((name, own) -> findings.addAll(vote(name, own)));
+        quantities.asMap().forEach((name, own) -> findings.addAll(vote(name, rounded(own))));
+        return findings;
+    }
+
+    /** Values that are close to the median count as the median. */
+    private static List<Sample> rounded(Collection<Quantity> quantities) {
+        double median = quantities.stream()
+                .mapToDouble(quantity -> quantity.measured().value())
+                .sorted()
+                .toArray()[quantities.size() / 2];
+        List<Sample> rounded = new ArrayList<>();
+        for (Quantity quantity : quantities) {
+            Measurement measured = quantity.measured();
+            boolean close = Math.abs(measured.value() - median)
+                    <= median * quantity.tolerance().fraction();
+            rounded.add(new Sample(
+                    quantity.check(),
+                    measured.node().orElseThrow(),
+                    Numbers.format(close ? median : measured.value()) + " " + measured.unit(),
+                    measured.evidence().orElse(null)));
+        }
+        return rounded;
+    }
+
+    /** Without a majority nobody can be blamed, and nobody cleared. */
+    private static List<Finding> vote(String name, Collection<Sample> samples) {
+        Multiset<String> votes = Multisets.copyHighestCountFirst(
+                LinkedHashMultiset.create(samples.stream().map(Sample::value).toList()));
+        String usual = votes.iterator().next();
+        String code = name.replaceFirst(" .*", "");
+        boolean majority = votes.count(usual) * 2 > samples.size();
+        List<Finding> findings = new ArrayList<>();
+        for (Sample sample : samples) {
+            if (majority && sample.value().equals(usual)) {
+                continue;
+            }
+            String own = name + " is " + sample.value();
+            Finding finding = majority
+                    ? Finding.fail(
+                            code,
+                            own + ", but " + usual + " on " + votes.count(usual) + " of " + samples.size() + " nodes")
+                    : Finding.error(
+                            code,
+                            own + ", but " + Iterables.find(votes, other -> !other.equals(sample.value()))
+                                    + " elsewhere, and neither has a majority; give the expected value");
+            findings.add(finding.on(sample.node())
+                    .labelled(Map.of("check", sample.check()))
+                    .shownBy(sample.evidence()));
+        }
+        return findings;
+    }
+}

@@ -1,0 +1,149 @@
+package dev.cvs.health.internal;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import com.google.common.math.LongMath;
+import com.google.common.primitives.Ints;
+import dev.cvs.ByteSize;
+import dev.cvs.RunClock;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.health.Probe;
+import dev.cvs.health.ProbeReading;
+import dev.cvs.log.LineSplitter;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Probes that run side by side on each node, in one round trip. */
+public final class ProbeRound {
+    private static final int MOST_LINES = 100_000;
+    private static final ByteSize MOST_OUTPUT = ByteSize.parse("32MiB");
+    private static final Duration OVERHEAD = Duration.ofSeconds(30);
+    private static final int TOO_LONG = 125;
+
+    /**
+     * What one node said.
+     *
+     * @param trouble why there are no readings, if there are none
+     * @param readings in the order of the probes
+     * @param logs what the probes wrote, by the file names that their lines carry
+     */
+    public record Answer(
+            String node, Optional<Finding> trouble, List<ProbeReading> readings, Map<String, String> logs) {
+        /** The reading of a probe whose name is unique in the round. */
+        public ProbeReading of(String probe) {
+            return readings.stream()
+                    .filter(reading -> reading.probe().equals(probe))
+                    .findFirst()
+                    .orElseThrow();
+        }
+    }
+
+    private final List<Probe> probes;
+    private final Duration usualLimit;
+    private final List<String> logNames;
+
+    /** A probe's log is named after its node and the entry of {@code logNames} at its place. */
+    ProbeRound(List<Probe> probes, List<String> logNames, Duration usualLimit) {
+        this.probes = probes;
+        this.logNames = logNames;
+        this.usualLimit = usualLimit;
+    }
+
+    /** A round whose logs are named after the probes. */
+    public static ProbeRound of(List<Probe> probes, Duration usualLimit) {
+        return new ProbeRound(probes, probes.stream().map(Probe::name).toList(), usualLimit);
+    }
+
+    /** Runs the round, and hands over one node's answer at a time, so that only one is taken apart at once. */
+    public Stream<Answer> run(Orchestrator nodes, RunClock clock, boolean sudo) {
+        Instant asked = clock.now();
+        List<ExecResult> results = nodes.exec(command(sudo));
+        Instant answered = clock.now();
+        return results.stream().map(result -> read(result, asked, answered));
+    }
+
+    private Command command(boolean sudo) {
+        List<String> arguments = new ArrayList<>(List.of(String.valueOf(MOST_LINES)));
+        for (Probe probe : probes) {
+            long seconds = LongMath.divide(limitOf(probe).toMillis(), 1000, RoundingMode.CEILING);
+            arguments.addAll(List.of(String.valueOf(seconds), probe.script()));
+        }
+        Duration longest = Collections.max(Lists.transform(probes, this::limitOf));
+        return Command.builder()
+                .script(ProbeScripts.shell("collect.sh", arguments.toArray(String[]::new)))
+                .env(sudo ? Map.of("CVS_SUDO", "1") : Map.of())
+                .timeout(longest.plus(OVERHEAD))
+                .outputLimit(MOST_OUTPUT)
+                .probe(true)
+                .build();
+    }
+
+    private Duration limitOf(Probe probe) {
+        return probe.timeout().orElse(usualLimit);
+    }
+
+    /** Each line starts with its stream: {@code .3} and {@code .3e} for the fourth probe's two, {@code .3x} for its end. */
+    private Answer read(ExecResult result, Instant asked, Instant answered) {
+        ListMultimap<String, String> streams = ArrayListMultimap.create();
+        for (String line : Splitter.on('\n').split(result.stdout())) {
+            int colon = line.indexOf(':');
+            if (colon > 0) {
+                streams.put(line.substring(line.startsWith(".") ? 1 : 0, colon), line.substring(colon + 1));
+            }
+        }
+        Optional<Finding> trouble = result.obstacle().or(() -> cut(streams).map(cut -> cut.on(result.node())));
+        List<ProbeReading> readings = new ArrayList<>();
+        Map<String, String> logs = new LinkedHashMap<>();
+        for (int i = 0; i < probes.size() && trouble.isEmpty(); i++) {
+            Integer code = Ints.tryParse(streams.get(i + "x").get(0));
+            List<String> output = streams.get(String.valueOf(i));
+            List<String> errors = new ArrayList<>(streams.get(i + "e"));
+            if (output.size() >= MOST_LINES && code != null && code == 0) {
+                errors.add("it printed more than the " + MOST_LINES + " lines that are read");
+                code = TOO_LONG;
+            }
+            String log = result.node() + "." + logNames.get(i);
+            readings.add(new ProbeReading(
+                    probes.get(i).name(),
+                    code == null ? OptionalInt.empty() : OptionalInt.of(code),
+                    limitOf(probes.get(i)),
+                    keep(log + ".log", output, logs),
+                    keep(log + ".err", errors, logs),
+                    asked,
+                    answered));
+        }
+        return new Answer(result.node(), trouble, readings, logs);
+    }
+
+    private Optional<Finding> cut(ListMultimap<String, String> streams) {
+        return streams.containsKey("end")
+                        && IntStream.range(0, probes.size()).allMatch(i -> streams.containsKey(i + "x"))
+                ? Optional.empty()
+                : Optional.of(Finding.error("output-cut", "the answer of the checks is not whole"));
+    }
+
+    private static List<LogLine> keep(String log, List<String> lines, Map<String, String> logs) {
+        if (lines.isEmpty()) {
+            return List.of();
+        }
+        String text = String.join("\n", lines) + "\n";
+        logs.put(log, text);
+        return LineSplitter.split(log, text);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.cvs.health.internal;
+
+import dev.cvs.Bundled;
+import dev.cvs.Shell;
+import java.util.List;
+
+/** The programs that run on the nodes. They are resources, so that the linters see them. */
+public final class ProbeScripts {
+    private ProbeScripts() {}
+
+    /** A shell program, without comments or indentation, and with these arguments. */
+    public static String shell(String name, String... arguments) {
+        return "set -- " + Shell.join(List.of(arguments)) + "\n" + Bundled.script(ProbeScripts.class, name);
+    }
+
+    /** A script that gives a Python program to the interpreter on its standard input. */
+    public static String python(String interpreter, String name, List<String> arguments) {
+        return "exec " + Shell.path(interpreter) + " - " + Shell.join(arguments) + " <<'CVS_PROGRAM'\n"
+                + Bundled.text(ProbeScripts.class, name) + "CVS_PROGRAM\n";
+    }
+}

@@ -1,0 +1,5 @@
+/** Not API: the PyTorch collective benchmark. */
+@NullMarked
+package dev.cvs.health.internal.collective;
+
+import org.jspecify.annotations.NullMarked;
