@@ -58,7 +58,7 @@ public interface Container {
      * @param username the account
      * @param passwordFile a file on each node that holds the password or token
      */
-    record Registry(
+    record Login(
             @Help("The registry. Default: the one in the image's name.")
             Optional<String> server,
 
@@ -103,7 +103,7 @@ public interface Container {
 
     /** The login for the pull. */
     @Help("The login for the pull.")
-    Optional<Registry> registry();
+    Optional<Login> registry();
 
     /** Whose GPUs it gets. */
     @Help("Whose GPUs it gets.")

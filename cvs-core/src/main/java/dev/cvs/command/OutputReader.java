@@ -23,12 +23,12 @@ final class OutputReader {
     private static final int MAX_VALUES = 10_000;
 
     private final String node;
-    private final List<Series> series;
+    private final List<Values> perMetric;
     private @Nullable LogLine lastLine;
 
     OutputReader(String node, List<OutputMetric> metrics) {
         this.node = node;
-        series = metrics.stream().map(Series::new).toList();
+        perMetric = metrics.stream().map(Values::new).toList();
     }
 
     static Metric declare(OutputMetric metric) {
@@ -39,14 +39,14 @@ final class OutputReader {
         if (!line.text().isBlank()) {
             lastLine = line;
         }
-        series.forEach(one -> one.accept(line));
+        perMetric.forEach(one -> one.accept(line));
     }
 
     Outcome finish(ProcessStatus ending) {
         Outcome.Builder outcome = Outcome.builder();
         ending.finding().ifPresent(finding -> outcome.addFindings(finding.shownBy(lastLine)));
         List<String> absent = new ArrayList<>();
-        for (Series one : series) {
+        for (Values one : perMetric) {
             one.values.forEach(value -> outcome.addMeasurements(value.on(node)));
             if (one.trouble != null) {
                 outcome.addFindings(one.trouble.on(node));
@@ -59,7 +59,7 @@ final class OutputReader {
             if (!absent.isEmpty()) {
                 String message = "no line matches the pattern of " + String.join(" or ", absent);
                 // One metric may be optional, but a command that yields none has measured nothing.
-                Finding finding = absent.size() == series.size()
+                Finding finding = absent.size() == perMetric.size()
                         ? Finding.error("missing-metric", message)
                         : Finding.warning("missing-metric", message);
                 outcome.addFindings(finding.on(node).shownBy(lastLine));
@@ -69,14 +69,14 @@ final class OutputReader {
     }
 
     /** The values of one metric. */
-    private static final class Series {
+    private static final class Values {
         private final OutputMetric config;
         private final Metric metric;
         private final Matcher matcher;
         private final Deque<Measurement> values = new ArrayDeque<>();
         private @Nullable Finding trouble;
 
-        Series(OutputMetric config) {
+        Values(OutputMetric config) {
             this.config = config;
             metric = declare(config);
             matcher = Pattern.compile(config.pattern()).matcher("");

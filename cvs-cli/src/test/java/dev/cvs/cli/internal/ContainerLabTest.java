@@ -232,7 +232,7 @@ class ContainerLabTest {
                     .engine(engine)
                     .sudo(engine == Container.Engine.PODMAN)
                     .image(image)
-                    .registry(new Container.Registry(Optional.empty(), "ops", file));
+                    .registry(new Container.Login(Optional.empty(), "ops", file));
 
             assertThat(once(with.apply("/tmp/wrong"), "true").describe()).contains("logging in to 127.0.0.1:5000");
             assertThat(once(with.apply("/tmp/right"), "cat /in-image").stdout()).isEqualTo("inside\n");

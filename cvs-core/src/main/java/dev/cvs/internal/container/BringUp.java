@@ -60,11 +60,10 @@ public final class BringUp {
         words.put(
                 "server",
                 Shell.quote(
-                        container.registry().flatMap(Container.Registry::server).orElseGet(this::registryOfImage)));
+                        container.registry().flatMap(Container.Login::server).orElseGet(this::registryOfImage)));
         words.put(
                 "username",
-                Shell.quote(
-                        container.registry().map(Container.Registry::username).orElse("")));
+                Shell.quote(container.registry().map(Container.Login::username).orElse("")));
         words.put(
                 "password_file",
                 container

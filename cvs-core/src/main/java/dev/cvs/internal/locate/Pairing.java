@@ -28,7 +28,7 @@ final class Pairing {
     /** A blamed node that has been bad this often has no more to show, and may cost a whole timeout each round. */
     private static final int RUNS_TO_RETIRE = 3;
 
-    private final Fleet fleet;
+    private final Roster roster;
     private final int size;
     private final int round;
     private final Diagnosis diagnosis;
@@ -36,8 +36,8 @@ final class Pairing {
     private final Set<String> badRacks;
     private final Map<String, Integer> goodRuns = new HashMap<>();
 
-    Pairing(Fleet fleet, int size, int round, List<Trial> trials, Diagnosis diagnosis) {
-        this.fleet = fleet;
+    Pairing(Roster roster, int size, int round, List<Trial> trials, Diagnosis diagnosis) {
+        this.roster = roster;
         this.size = size;
         this.round = round;
         this.diagnosis = diagnosis;
@@ -52,7 +52,7 @@ final class Pairing {
 
     /** The groups that are to be repeated come first, as they are. */
     List<List<String>> deal(List<List<String>> repeats) {
-        List<String> free = new ArrayList<>(fleet.nodes());
+        List<String> free = new ArrayList<>(roster.nodes());
         repeats.forEach(free::removeAll);
         diagnosis.faults(Fault.Kind.FAULTY_NODE).stream()
                 .filter(fault -> fault.trials().size() >= RUNS_TO_RETIRE)
@@ -60,7 +60,7 @@ final class Pairing {
         // The same cluster gets the same groups, so that two runs can be compared and one can be resumed.
         Collections.shuffle(free, new Random(round));
         if (round == 1) {
-            free.sort(Comparator.comparing(fleet::rack));
+            free.sort(Comparator.comparing(roster::rack));
         }
         Set<String> cleared = Sets.difference(Set.copyOf(diagnosis.healthy()), diagnosis.suspects());
         Predicate<String> inDoubt = node -> round > 1 && !cleared.contains(node);
@@ -120,11 +120,11 @@ final class Pairing {
     }
 
     private String takePartner(List<String> group, Deque<String> partners, Deque<String> doubted) {
-        String rack = fleet.rack(group.get(0));
+        String rack = roster.rack(group.get(0));
         // Behind a bad uplink, only a neighbour can show that a node itself is good.
         boolean atHome = round == 1 || (badRacks.contains(rack) && goodRuns(group.get(0)) == 0);
         Predicate<String> placed =
-                node -> fleet.racks().isEmpty() || fleet.rack(node).equals(rack) == atHome;
+                node -> roster.racks().isEmpty() || roster.rack(node).equals(rack) == atHome;
         Predicate<String> stranger = node -> isStranger(node, group);
         return take(partners.iterator(), placed.and(stranger))
                 .or(() -> atHome ? take(doubted.descendingIterator(), placed.and(stranger)) : Optional.empty())

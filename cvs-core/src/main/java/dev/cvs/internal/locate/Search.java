@@ -28,7 +28,7 @@ public final class Search {
     private static final int LARGEST_EASILY_MASKED = 64;
     private static final int MOST_SET_ASIDE = 4;
 
-    private final Fleet fleet;
+    private final Roster roster;
     private final Locate options;
     private final Metric.Better better;
     private final boolean small;
@@ -36,7 +36,7 @@ public final class Search {
     /** There must be enough nodes for one group. */
     public Search(List<Node> nodes, Locate options, Metric.Better better) {
         checkArgument(nodes.size() >= options.groupSize(), "too few nodes for one group");
-        fleet = Fleet.of(nodes);
+        roster = Roster.of(nodes);
         this.options = options;
         this.better = better;
         small = nodes.size() < LEAST_FLEET && options.groupSize() == 2;
@@ -68,7 +68,7 @@ public final class Search {
 
     private List<List<String>> groups(int round, List<Trial> trials, Diagnosis diagnosis) {
         boolean allPairs = small || options.exhaustive();
-        int cycle = allPairs ? AllPairs.cycle(fleet.nodes().size()) : 1;
+        int cycle = allPairs ? AllPairs.cycle(roster.nodes().size()) : 1;
         int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
         boolean hopeless = !diagnosis.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, cycle);
         // A few nodes give few figures, so what is in doubt there gets whole further cycles.
@@ -78,14 +78,14 @@ public final class Search {
         if (allPairs) {
             boolean inDoubt = !diagnosis.suspects().isEmpty()
                     || !diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty();
-            return round <= planned || (small && inDoubt && fleet.nodes().size() > 2)
-                    ? AllPairs.round(fleet.nodes(), round)
+            return round <= planned || (small && inDoubt && roster.nodes().size() > 2)
+                    ? AllPairs.round(roster.nodes(), round)
                     : small ? List.of() : repeats(trials, diagnosis, true);
         }
         List<List<String>> repeats = repeats(trials, diagnosis, false);
         return round > planned && repeats.isEmpty() && isSettled(diagnosis, round - 1, planned)
                 ? List.of()
-                : new Pairing(fleet, options.groupSize(), round, trials, diagnosis).deal(repeats);
+                : new Pairing(roster, options.groupSize(), round, trials, diagnosis).deal(repeats);
     }
 
     private boolean isSettled(Diagnosis diagnosis, int done, int planned) {
@@ -94,7 +94,7 @@ public final class Search {
         // After two rounds, a blame rests on partners that have run well only once.
         boolean confirmed = diagnosis.faults().isEmpty() || done > 2;
         return confirmed
-                && placed.size() == fleet.nodes().size()
+                && placed.size() == roster.nodes().size()
                 && diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty()
                 && (diagnosis.suspects().isEmpty() || done > planned);
     }
@@ -127,7 +127,7 @@ public final class Search {
     }
 
     private Diagnosis ofGroupsAlone(List<Trial> grouped) {
-        return Inference.of(fleet, grouped, yardstick(grouped));
+        return Deduction.of(roster, grouped, yardstick(grouped));
     }
 
     /**
@@ -138,7 +138,7 @@ public final class Search {
         Function<Set<String>, Yardstick> without =
                 nodes -> new Yardstick(grouped, better, options.tolerance(), small, nodes);
         Yardstick chosen = without.apply(Set.of());
-        int size = fleet.nodes().size();
+        int size = roster.nodes().size();
         if (size > LARGEST_EASILY_MASKED) {
             return chosen;
         }
@@ -146,13 +146,13 @@ public final class Search {
         Map<String, List<Trial>> slowest = new HashMap<>();
         for (int count = 0; count < Math.min(MOST_SET_ASIDE, Math.max(2, size / 6)); count++) {
             String node = Collections.max(
-                    fleet.nodes(), Comparator.comparingDouble(other -> rest.weight(rest.open(rest.of(other)))));
+                    roster.nodes(), Comparator.comparingDouble(other -> rest.weight(rest.open(rest.of(other)))));
             slowest.putIfAbsent(node, rest.open(rest.of(node)));
             rest.explain(rest.of(node));
             Evidence against = new Evidence(List.of(), without.apply(slowest.keySet()));
             if (rest.open(grouped).stream().anyMatch(Trial::passed)
                     && slowest.values().stream()
-                            .allMatch(own -> against.looksSlow(own, Inference.FALSE_SUSPICION / size))) {
+                            .allMatch(own -> against.looksSlow(own, Deduction.FALSE_SUSPICION / size))) {
                 chosen = against.yardstick;
             }
         }

@@ -16,24 +16,24 @@ final class Uplinks {
     private Uplinks() {}
 
     /** The trials that the faults account for are marked as explained. */
-    static List<Fault> blame(Fleet fleet, Evidence evidence) {
+    static List<Fault> blame(Roster roster, Evidence evidence) {
         List<Trial> crossing =
-                evidence.all().stream().filter(fleet::crossesRacks).toList();
+                evidence.all().stream().filter(roster::crossesRacks).toList();
         if (crossing.isEmpty()) {
             return List.of();
         }
         Set<String> goodAtHome = evidence.all().stream()
-                .filter(trial -> evidence.isGood(trial) && !fleet.crossesRacks(trial))
+                .filter(trial -> evidence.isGood(trial) && !roster.crossesRacks(trial))
                 .flatMap(trial -> trial.nodes().stream())
                 .collect(toSet());
         if (evidence.bad(crossing).size() == crossing.size() && involves(crossing, goodAtHome::contains, 3)) {
             evidence.explain(crossing);
-            return List.of(new Fault(Fault.Kind.BAD_UPLINK, fleet.nodes(), crossing));
+            return List.of(new Fault(Fault.Kind.BAD_UPLINK, roster.nodes(), crossing));
         }
         ListMultimap<String, Trial> byRack =
                 MultimapBuilder.treeKeys().arrayListValues().build();
         crossing.forEach(
-                trial -> trial.nodes().stream().map(fleet::rack).distinct().forEach(rack -> byRack.put(rack, trial)));
+                trial -> trial.nodes().stream().map(roster::rack).distinct().forEach(rack -> byRack.put(rack, trial)));
         List<String> worstFirst = byRack.keySet().stream()
                 .filter(rack -> !rack.isEmpty())
                 .sorted(Comparator.comparingDouble(rack -> -evidence.meanDeficit(byRack.get(rack))))
@@ -41,7 +41,7 @@ final class Uplinks {
         List<Fault> faults = new ArrayList<>();
         for (String rack : worstFirst) {
             List<Trial> leaving = evidence.open(byRack.get(rack));
-            Predicate<String> inRack = node -> fleet.rack(node).equals(rack);
+            Predicate<String> inRack = node -> roster.rack(node).equals(rack);
             // A few dead nodes pull the mean down too, but leave the rest of the rack's groups as fast as ever.
             if (evidence.areSteadilyBad(leaving, worstFirst.size())
                     && evidence.areSteadilyBad(evidence.bestOf(leaving, Math.max(2, leaving.size() / 2)), 1)
@@ -50,7 +50,7 @@ final class Uplinks {
                 evidence.explain(leaving);
                 faults.add(new Fault(
                         Fault.Kind.BAD_UPLINK,
-                        fleet.nodes().stream().filter(inRack).toList(),
+                        roster.nodes().stream().filter(inRack).toList(),
                         Optional.of(rack),
                         leaving));
             }

@@ -85,7 +85,7 @@ public final class Yardstick {
 
     /** The slowdown, as a share, that a node needs in order to be suspected after so many runs. */
     public double leastVisible(int runs, int nodes) {
-        return -Math.expm1(-limit(runs, Inference.FALSE_SUSPICION / nodes));
+        return -Math.expm1(-limit(runs, Deduction.FALSE_SUSPICION / nodes));
     }
 
     /** Whether the group failed, or is further below the others than noise and the tolerance allow. */

@@ -112,7 +112,7 @@ class ClusterFileTest {
                         .putUlimits("stack", "1")
                         .shmSize(new ByteSize(2L << 30))
                         .addVolumes("/a:/b")
-                        .registry(new Container.Registry(Optional.empty(), "u", "/p"))
+                        .registry(new Container.Login(Optional.empty(), "u", "/p"))
                         .build());
     }
 

@@ -8,11 +8,11 @@ import java.util.Map;
 import java.util.Set;
 
 /** The nodes of a search, in order, and the rack of each that has one. */
-record Fleet(List<String> nodes, Map<String, String> racks) {
-    static Fleet of(List<Node> nodes) {
+record Roster(List<String> nodes, Map<String, String> racks) {
+    static Roster of(List<Node> nodes) {
         Map<String, String> racks = new LinkedHashMap<>();
         nodes.forEach(node -> node.rack().ifPresent(rack -> racks.put(node.name(), rack)));
-        return new Fleet(Node.names(nodes), racks);
+        return new Roster(Node.names(nodes), racks);
     }
 
     /** Empty for a node that has none. */

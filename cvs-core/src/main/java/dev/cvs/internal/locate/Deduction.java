@@ -12,47 +12,47 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Explains the bad groups with as few faults as it can. What no fault explains stays a fault of its own. */
-final class Inference {
+final class Deduction {
     /** The share of healthy clusters in which noise alone may cost a further round. */
     static final double FALSE_SUSPICION = 0.03;
 
     /** How often failures that strike at random may fall so thickly on some node that it is blamed. */
     private static final double FALSE_PATTERN = 0.05;
 
-    private final Fleet fleet;
+    private final Roster roster;
     private final Evidence evidence;
     private final List<Fault> faults = new ArrayList<>();
 
-    private Inference(Fleet fleet, Evidence evidence) {
-        this.fleet = fleet;
+    private Deduction(Roster roster, Evidence evidence) {
+        this.roster = roster;
         this.evidence = evidence;
     }
 
-    static Diagnosis of(Fleet fleet, List<Trial> trials, Yardstick yardstick) {
+    static Diagnosis of(Roster roster, List<Trial> trials, Yardstick yardstick) {
         if (!trials.isEmpty() && trials.stream().allMatch(yardstick::isBad)) {
             return new Diagnosis(
-                    List.of(new Fault(Fault.Kind.ALL_GROUPS_BAD, fleet.nodes(), trials)),
+                    List.of(new Fault(Fault.Kind.ALL_GROUPS_BAD, roster.nodes(), trials)),
                     List.of(),
                     Set.of(),
                     yardstick);
         }
-        return new Inference(fleet, new Evidence(trials, yardstick)).diagnose();
+        return new Deduction(roster, new Evidence(trials, yardstick)).diagnose();
     }
 
     private Diagnosis diagnose() {
-        faults.addAll(Uplinks.blame(fleet, evidence));
+        faults.addAll(Uplinks.blame(roster, evidence));
         blameSteadyNodes();
         blameIntermittentNodes();
         blameGroups();
         Set<String> inFault =
                 faults.stream().flatMap(fault -> fault.nodes().stream()).collect(toSet());
-        List<String> healthy = fleet.nodes().stream()
+        List<String> healthy = roster.nodes().stream()
                 .filter(node ->
                         !inFault.contains(node) && evidence.of(node).stream().anyMatch(evidence::isGood))
                 .toList();
         Set<String> suspects = healthy.stream()
                 .filter(node -> evidence.looksSlow(
-                        open(node), FALSE_SUSPICION / fleet.nodes().size()))
+                        open(node), FALSE_SUSPICION / roster.nodes().size()))
                 .collect(toSet());
         return new Diagnosis(faults, healthy, suspects, evidence.yardstick);
     }
@@ -94,7 +94,7 @@ final class Inference {
 
     private boolean isSteadilyBad(String node) {
         List<Trial> own = chargeableTo(node);
-        return evidence.areSteadilyBad(own, fleet.nodes().size()) && evidence.singlesOut(node, own);
+        return evidence.areSteadilyBad(own, roster.nodes().size()) && evidence.singlesOut(node, own);
     }
 
     /** Several runs are bad, and another is no slower than a typical good one. */
@@ -124,7 +124,7 @@ final class Inference {
     private boolean standsOut(List<Trial> own, List<Trial> others) {
         double rate = (double) evidence.bad(others).size() / Math.max(1, others.size());
         return Chance.ofAtLeast(evidence.bad(own).size(), own.size(), rate)
-                        * fleet.nodes().size()
+                        * roster.nodes().size()
                 < FALSE_PATTERN;
     }
 
@@ -136,12 +136,12 @@ final class Inference {
                             && members.stream()
                                     .allMatch(node -> evidence.of(node).stream().anyMatch(evidence::isGood));
                     faults.add(new Fault(
-                            pair ? Fault.Kind.BAD_PAIR : Fault.Kind.UNEXPLAINED, fleet.inOrder(members), bad));
+                            pair ? Fault.Kind.BAD_PAIR : Fault.Kind.UNEXPLAINED, roster.inOrder(members), bad));
                 });
     }
 
     private List<String> worstFirst(Predicate<String> candidate) {
-        return fleet.nodes().stream()
+        return roster.nodes().stream()
                 .filter(candidate)
                 .sorted(Comparator.comparingDouble(node -> -evidence.weight(open(node))))
                 .toList();
@@ -152,7 +152,7 @@ final class Inference {
     }
 
     private List<String> membersOf(List<Trial> trials) {
-        return fleet.inOrder(
+        return roster.inOrder(
                 trials.stream().flatMap(trial -> trial.nodes().stream()).toList());
     }
 }
