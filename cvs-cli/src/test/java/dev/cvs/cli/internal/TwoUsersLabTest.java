@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Two users run the same suite on the same nodes at once. */
+/** Two users on the same nodes: neither disturbs the other, nor can end the other's processes. */
 @EnabledIfEnvironmentVariable(named = "CVS_LAB", matches = ".+")
 class TwoUsersLabTest {
     /** Each waits, in its container, until the other has come as far, and then looks at the other's folder from the host. */
@@ -64,5 +64,31 @@ class TwoUsersLabTest {
                 .allSatisfy(result ->
                         assertThat(result.verdict()).as(result.toJson()).isEqualTo(Verdict.PASS));
         assertThat(Lab.leftovers()).isEmpty();
+    }
+
+    @Test
+    void whatAJobLeavesRunningAsRootIsReported() {
+        Lab.on("lab1", "echo 'tester ALL=(root) NOPASSWD: /bin/sh' >/etc/sudoers.d/root-work");
+        String script = "sudo -n /bin/sh -c 'sleep 300 & echo $! >/srv/root-work'";
+        Suite suite = Suite.of(
+                "s",
+                List.of(JobSpec.builder(
+                                "j",
+                                new CommandJobFactory(),
+                                CommandConfig.running(script).build())
+                        .build()));
+
+        try (Orchestrator cluster = Orchestrator.open(Lab.cluster())) {
+            JobResult job = SuiteRunner.on(cluster.on(List.of("lab1")))
+                    .run(suite)
+                    .jobs()
+                    .get(0);
+
+            assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
+            assertThat(job.findings().get(0).message())
+                    .contains("process " + Lab.on("lab1", "cat /srv/root-work").strip() + " survived", "sudo");
+        } finally {
+            Lab.on("lab1", "kill $(</srv/root-work); rm /etc/sudoers.d/root-work /srv/root-work");
+        }
     }
 }

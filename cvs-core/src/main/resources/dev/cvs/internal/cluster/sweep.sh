@@ -56,6 +56,11 @@ cvs_find_victims() {
   done
 }
 
+# What sudo has left in a group cannot be signalled, and must be reported all the same.
+cvs_group_exists() {
+  kill -0 -- "-$1" 2>/dev/null || [[ $UID != 0 && $(LC_ALL=C kill -0 -- "-$1" 2>&1) == *permitted* ]]
+}
+
 # cvs_sweep NAME=VALUE GRACE_SECONDS [GROUP[:START_TIME]]...
 cvs_sweep() {
   local marker=$1 kill_at=$((SECONDS + $2)) known state parent group born own_group
@@ -66,7 +71,7 @@ cvs_sweep() {
   for known; do
     # A leader with another start time is a stranger who was given a recycled id.
     if [[ $known == *:?* ]] && cvs_stat "${known%:*}" && [ "$born" != "${known#*:}" ]; then continue; fi
-    if kill -0 -- "-${known%:*}" 2>/dev/null; then groups[${known%:*}]=1; fi
+    if cvs_group_exists "${known%:*}"; then groups[${known%:*}]=1; fi
   done
   cvs_find_victims
   if [ ${#victims[@]} -gt 0 ]; then
@@ -75,7 +80,7 @@ cvs_sweep() {
   fi
   while [ ${#victims[@]} -gt 0 ]; do
     if [ "$SECONDS" -gt $((kill_at + 5)) ]; then
-      echo "process ${victims[*]} survived SIGKILL" >&2
+      echo "process ${victims[*]} survived SIGKILL: it is stuck in the kernel, or is another user's, as after sudo" >&2
       return 1
     fi
     if [ "$SECONDS" -ge "$kill_at" ]; then kill -KILL "${victims[@]}" 2>/dev/null; fi
