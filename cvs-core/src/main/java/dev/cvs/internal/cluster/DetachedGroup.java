@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Follows the detached processes of one start. */
 final class DetachedGroup implements ProcessGroup {
@@ -17,7 +18,7 @@ final class DetachedGroup implements ProcessGroup {
     private static final int LEAST_CHUNK = 32 << 10;
     private static final int MOST_CHUNK = 4 << 20;
     private static final int HEADER_ROOM = 64;
-    /** A later answer is picked up by the next poll. */
+
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
     private final Session session;
@@ -55,9 +56,9 @@ final class DetachedGroup implements ProcessGroup {
             }
         }
         try {
-            Dispatcher.allReplies(asked)
-                    .completeOnTimeout(null, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                    .get();
+            Dispatcher.allReplies(asked).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException ignored) {
+            // The next poll picks up the late answers.
         } catch (InterruptedException e) {
             throw CancelledException.after(e);
         } catch (ExecutionException e) {

@@ -9,12 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Rewrites a ROCm CVS cluster file into ours. Our own keys, such as {@code port} and {@code jump}, may be added to it. */
 final class RocmCluster {
-    private static final Logger LOG = LoggerFactory.getLogger(RocmCluster.class);
+
     private static final ImmutableMap<String, String> RENAMED = ImmutableMap.of(
             "username", "user",
             "priv_key_file", "key",
@@ -73,7 +72,10 @@ final class RocmCluster {
                     : ours.with("container", RocmContainer.translate(block.get(), problems, RocmCluster::ignore));
         }
         if (root.get("container").isPresent()) {
-            LOG.warn("{}: 'container' is not used, since orchestrator is not 'container'", root.placeOf("container"));
+            LoggerFactory.getLogger(RocmCluster.class)
+                    .warn(
+                            "{}: 'container' is not used, since orchestrator is not 'container'",
+                            root.placeOf("container"));
         }
         return backEnd.equals("baremetal")
                 ? ours
@@ -140,7 +142,7 @@ final class RocmCluster {
     }
 
     private static void ignore(Place place, String key) {
-        LOG.warn("{}: '{}' has no meaning here and is ignored", place, key);
+        LoggerFactory.getLogger(RocmCluster.class).warn("{}: '{}' has no meaning here and is ignored", place, key);
     }
 
     private static Optional<String> text(Tree.Mapping mapping, String key) {

@@ -27,12 +27,10 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs everything in a container on each node of another orchestrator. An instance is a view, as that one's are. */
 public final class ContainerOrchestrator implements Orchestrator {
-    private static final Logger LOG = LoggerFactory.getLogger(ContainerOrchestrator.class);
 
     private final ContainerSet containers;
     private final Map<String, String> clusterEnv;
@@ -82,11 +80,12 @@ public final class ContainerOrchestrator implements Orchestrator {
             own.cleanUp();
             containers
                     .remove()
-                    .forEach(failure -> LOG.warn(
-                            "A container labelled dev.cvs.run={} may remain on {}: {}",
-                            containers.run,
-                            failure.node(),
-                            failure.explain()));
+                    .forEach(failure -> LoggerFactory.getLogger(ContainerOrchestrator.class)
+                            .warn(
+                                    "A container labelled dev.cvs.run={} may remain on {}: {}",
+                                    containers.run,
+                                    failure.node(),
+                                    failure.explain()));
         } finally {
             lastStep.run();
             if (interrupted) {
@@ -101,7 +100,7 @@ public final class ContainerOrchestrator implements Orchestrator {
     }
 
     /** A like orchestrator that uses the containers of that token, which an earlier runner made, and removes them. */
-    public Orchestrator takingOver(String token) {
+    public ContainerOrchestrator takingOver(String token) {
         ContainerSet earlier = new ContainerSet(hosts, containers.container, token);
         earlier.expectEverywhere();
         return over(hosts, earlier, clusterEnv, () -> {});

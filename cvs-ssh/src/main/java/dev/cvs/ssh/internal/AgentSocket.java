@@ -1,5 +1,6 @@
 package dev.cvs.ssh.internal;
 
+import com.google.common.base.Throwables;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import com.hierynomus.sshj.userauth.agent.AgentConnection;
@@ -12,8 +13,10 @@ import java.io.OutputStream;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * The way to ssh-agent. Each request gets a connection of its own with a deadline, so that an agent that hangs, as a
@@ -56,26 +59,40 @@ final class AgentSocket implements AgentConnection {
     public void close() {}
 
     /** Sends what has been written, if anything, and returns the answer to it. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback only closes the channel.
     private InputStream answer() throws IOException {
         if (request.size() == 0) {
             return answer;
         }
         byte[] message = request.toByteArray();
         request.reset();
-        CompletableFuture<Void> finished = new CompletableFuture<Void>().orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        FutureTask<byte[]> exchange = new FutureTask<>(() -> exchange(message));
+        Thread thread = new Thread(exchange, "cvs-ssh-agent");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            answer = new ByteArrayInputStream(exchange.get(PATIENCE_SECONDS, TimeUnit.SECONDS));
+            return answer;
+        } catch (InterruptedException e) {
+            throw Links.interrupted();
+        } catch (TimeoutException e) {
+            throw new IOException("ssh-agent did not answer within " + PATIENCE_SECONDS + "s", e);
+        } catch (ExecutionException e) {
+            throw new IOException(Throwables.getRootCause(e).getMessage(), e);
+        } finally {
+            // The interrupt closes the channel.
+            exchange.cancel(true);
+        }
+    }
+
+    private byte[] exchange(byte[] message) throws IOException {
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(path))) {
-            finished.whenComplete((ignored, late) -> Wire.closeQuietly(channel));
             Channels.newOutputStream(channel).write(message);
             DataInputStream in = new DataInputStream(Channels.newInputStream(channel));
             int length = in.readInt();
             if (length < 0 || length > LARGEST_ANSWER) {
                 throw new IOException(path + " is not an ssh-agent");
             }
-            answer = new ByteArrayInputStream(Bytes.concat(Ints.toByteArray(length), in.readNBytes(length)));
-            return answer;
-        } finally {
-            finished.complete(null);
+            return Bytes.concat(Ints.toByteArray(length), in.readNBytes(length));
         }
     }
 }
