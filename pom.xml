@@ -246,8 +246,12 @@
               <cvs.root>${maven.multiModuleProjectDirectory}</cvs.root>
             </systemPropertyVariables>
             <properties>
+              <!-- Only tests that are marked CONCURRENT run side by side. -->
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 3m
+                junit.jupiter.execution.parallel.enabled = true
+                junit.jupiter.execution.parallel.config.strategy = fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 4
                 jqwik.database =
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>

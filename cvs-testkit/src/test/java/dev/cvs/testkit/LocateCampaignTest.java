@@ -3,10 +3,13 @@ package dev.cvs.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The promised rates, over 1,000 seeded trials each. The largest cluster takes longest, and so runs with the lab's tier. */
+@Execution(ExecutionMode.CONCURRENT)
 class LocateCampaignTest {
     static List<Integer> sizes() {
         return System.getenv("CVS_LAB") == null ? List.of(16, 255) : List.of(16, 255, 1024);

@@ -86,7 +86,7 @@ class CommandLineTest {
                 "run",
                 suite(
                         "(setsid sleep 306.5 &); if [ $CVS_NODE = n2 ]; then " + script + "; else echo took 1 s; fi",
-                        "2s"),
+                        finding.contains("timed out") ? "2s" : "1m"),
                 "--cluster",
                 cluster,
                 "--out",

@@ -40,7 +40,7 @@ class SecretsTest {
             - {type: vllm, config: {<<: *serve, allow_download: true, hf_token_file: ~/hub-token}}
             - {type: sglang, config: {<<: *serve, allow_download: true, hf_token: TOKEN}}
             - {type: openai, config: {<<: *serve, command: vllm, api_key: API_KEY}}
-            - {name: remote, type: openai, config: {<<: *serve, url: 'URL', api_key: API_KEY, startup_timeout: 1s}}
+            - {name: remote, type: openai, config: {<<: *serve, url: 'URL', api_key: API_KEY}}
             - {type: command, env: {DB_PASSWORD: JOB_PASSWORD}, config: {run: vllm}}
             - name: private
               type: command
@@ -168,10 +168,13 @@ class SecretsTest {
         HttpServer server =
                 HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
         server.createContext("/", exchange -> {
-            String body =
-                    "{\"error\": \"wrong key " + exchange.getRequestHeaders().getFirst("Authorization") + "\"}";
+            // It is ready at once, and refuses what it is then asked.
+            boolean ready = exchange.getRequestMethod().equals("GET");
+            String body = ready
+                    ? "{\"data\": [{\"id\": \"org/name\"}]}"
+                    : "{\"error\": \"wrong key " + exchange.getRequestHeaders().getFirst("Authorization") + "\"}";
             Files.writeString(home.resolve("got/remote"), body, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-            exchange.sendResponseHeaders(401, 0);
+            exchange.sendResponseHeaders(ready ? 200 : 401, 0);
             exchange.getResponseBody().write(body.getBytes(UTF_8));
             exchange.close();
         });

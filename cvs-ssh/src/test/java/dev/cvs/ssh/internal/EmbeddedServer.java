@@ -1,5 +1,6 @@
 package dev.cvs.ssh.internal;
 
+import com.google.common.base.Suppliers;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
@@ -14,12 +15,14 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import net.schmizz.sshj.common.KeyType;
 import org.apache.sshd.server.Environment;
 import org.apache.sshd.server.ExitCallback;
@@ -33,6 +36,9 @@ import org.apache.sshd.sftp.server.SftpSubsystemFactory;
 final class EmbeddedServer implements AutoCloseable {
     static final String PASSWORD = "correct horse";
 
+    /** Making one takes up to seconds. */
+    private static final Supplier<KeyPair> USER_KEY = Suppliers.memoize(EmbeddedServer::newRsaKey);
+
     final SshServer server = SshServer.setUpDefaultServer();
     final Path home;
 
@@ -41,9 +47,7 @@ final class EmbeddedServer implements AutoCloseable {
     EmbeddedServer(Path home) throws IOException, GeneralSecurityException {
         this.home = home;
         KeyPair host = KeyPairGenerator.getInstance("EC").generateKeyPair();
-        KeyPairGenerator rsa = KeyPairGenerator.getInstance("RSA");
-        rsa.initialize(2048);
-        KeyPair user = rsa.generateKeyPair();
+        KeyPair user = USER_KEY.get();
         server.setHost("127.0.0.1");
         server.setKeyPairProvider(session -> List.of(host));
         server.setPublickeyAuthenticator((name, key, session) -> key.equals(user.getPublic()));
@@ -61,6 +65,16 @@ final class EmbeddedServer implements AutoCloseable {
                 home.resolve("known_hosts"),
                 "[127.0.0.1]:" + server.getPort() + " " + KeyType.fromKey(host.getPublic()) + " "
                         + KnownHosts.encode(host.getPublic()) + "\n");
+    }
+
+    private static KeyPair newRsaKey() {
+        try {
+            KeyPairGenerator rsa = KeyPairGenerator.getInstance("RSA");
+            rsa.initialize(2048);
+            return rsa.generateKeyPair();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** Two nodes that are both this server, with no way to log in yet. */
