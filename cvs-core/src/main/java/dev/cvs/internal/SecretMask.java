@@ -21,7 +21,7 @@ public final class SecretMask {
     private static final int SHORTEST = 8;
 
     private static final Pattern NAME = Pattern.compile(
-            "(?i)(^|[-_.])(TOKEN|PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIALS?|(API|ACCESS|SECRET)[-_]?KEY)$");
+            "(?i)(^|[-_.])(TOKEN|PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIALS?|(API|ACCESS|SECRET)[-_]?KEY)[-_]?\\d*$");
     /** A Hugging Face token is known by its form, since one from a file on a node never comes to the runner. */
     private static final String HUB_START = "hf_";
 
@@ -70,6 +70,13 @@ public final class SecretMask {
         byte[] masked = Arrays.copyOf(piece, more ? kept : piece.length);
         hidden.stream().filter(at -> at < masked.length).forEach(at -> masked[at] = '*');
         return masked;
+    }
+
+    /** A whole text without its secrets. */
+    public String hide(String text) {
+        return secrets.isEmpty() && !text.contains(HUB_START)
+                ? text
+                : new String(hide(text.getBytes(UTF_8), false), UTF_8);
     }
 
     /** Gives the place of a token that the end of the text cuts short, or else that end. */

@@ -29,9 +29,12 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Execution(ExecutionMode.CONCURRENT)
 class LocalOrchestratorTest extends OrchestratorContract {
     @TempDir
     Path workDir;
@@ -147,6 +150,20 @@ class LocalOrchestratorTest extends OrchestratorContract {
 
             assertThat(thrown.get()).isNotNull();
             assertThat(sleepers(cluster, "303.5")).isZero();
+        }
+    }
+
+    @Test
+    void whatAJobsCommandPrintsIsMaskedAndWhatAnyOtherPrintsIsNot() {
+        Command telling = Command.builder()
+                .script("echo \"$A_TOKEN $DB_PASSWORD_2 $TOKEN_PATH\"; echo \"ü $A_TOKEN\" >&2")
+                .env(Map.of("A_TOKEN", "12345678", "DB_PASSWORD_2", "abcdefgh", "TOKEN_PATH", "/etc/token"))
+                .build();
+        try (Orchestrator cluster = open()) {
+            assertThat(cluster.forJob("masked", Map.of()).exec(telling))
+                    .extracting(ExecResult::stdout, ExecResult::stderr)
+                    .containsOnly(tuple("******** ******** /etc/token\n", "ü ********\n"));
+            assertThat(cluster.exec(telling).get(0).stdout()).startsWith("12345678");
         }
     }
 

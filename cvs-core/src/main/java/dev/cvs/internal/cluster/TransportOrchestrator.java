@@ -155,8 +155,10 @@ public final class TransportOrchestrator implements Orchestrator {
     private List<ExecResult> exec(List<Node> targets, Function<Node, Command> commands) {
         int shared = (int) Math.min(SHARED_OUTPUT, Runtime.getRuntime().maxMemory() / 8);
         int share = Ints.constrainToRange(shared / Math.max(1, targets.size()), LEAST_OUTPUT, MOST_OUTPUT);
+        scope.env.forEach(session.secrets::learn);
         return send(targets, node -> {
                     Command command = commands.apply(node);
+                    session.secrets.learn(command.env());
                     int limit = command.outputLimit()
                             .map(size -> (int) Math.min(size.bytes(), LARGEST_ARRAY))
                             .orElse(share);
@@ -164,8 +166,17 @@ public final class TransportOrchestrator implements Orchestrator {
                             .keeping(limit);
                 })
                 .stream()
-                .map(Reply::result)
+                .map(reply -> inJob ? withoutSecrets(reply.result()) : reply.result())
                 .toList();
+    }
+
+    /** What a job's command prints may end up in a finding or the journal. */
+    private ExecResult withoutSecrets(ExecResult result) {
+        return ExecResult.builder()
+                .from(result)
+                .stdout(session.secrets.hide(result.stdout()))
+                .stderr(session.secrets.hide(result.stderr()))
+                .build();
     }
 
     private List<Reply> send(List<Node> targets, Function<Node, Request> requests) {
