@@ -9,6 +9,14 @@ public interface RunClock {
     /** The present. It never goes backwards. */
     Instant now();
 
+    /**
+     * The time of day, to compare with another machine's. In a resumed job it is ahead of {@link #now}, which leaves out the
+     * time in which there was no runner.
+     */
+    default Instant wallTime() {
+        return now();
+    }
+
     /** Lets this much time pass. */
     void sleep(Duration duration) throws InterruptedException;
 

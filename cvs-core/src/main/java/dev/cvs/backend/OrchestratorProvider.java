@@ -28,4 +28,9 @@ public interface OrchestratorProvider {
     default Optional<Cluster> currentCluster() {
         return Optional.empty();
     }
+
+    /** What to tell someone whose file lists no nodes when {@link #currentCluster} is empty, if more than that it must. */
+    default Optional<String> whyNoCurrentCluster() {
+        return Optional.empty();
+    }
 }

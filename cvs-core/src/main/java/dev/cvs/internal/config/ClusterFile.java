@@ -50,10 +50,20 @@ public final class ClusterFile {
         }
         return problems.attempt(name.place(), () -> plugins.backEnd(name.text()))
                 .filter(backEnd -> root.get("nodes").isEmpty())
-                .flatMap(OrchestratorProvider::currentCluster)
+                .flatMap(backEnd -> givenNodes(backEnd, name.place()))
                 .map(given ->
                         root.with("nodes", new Tree.Scalar(name.place(), HostList.fold(Node.names(given.nodes())))))
                 .orElse(root);
+    }
+
+    private static Optional<Cluster> givenNodes(OrchestratorProvider backEnd, Place place) {
+        Optional<Cluster> given = backEnd.currentCluster();
+        if (given.isEmpty()) {
+            backEnd.whyNoCurrentCluster().ifPresent(why -> {
+                throw new ConfigException(place + ": " + why);
+            });
+        }
+        return given;
     }
 
     /** Rewrites every host list, bare or as the name of an entry, into one entry for each node. */

@@ -1,5 +1,6 @@
 package dev.cvs.internal.journal;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.cvs.RunClock;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,12 +20,16 @@ final class JournaledClock implements RunClock {
 
     @Override
     public Instant now() {
-        return journal.answer(
-                "now", this::live, now -> Duration.between(Instant.EPOCH, now).toNanos(), nanos -> {
-                    Instant then = Instant.EPOCH.plusNanos(nanos.asLong());
-                    lastReplayed = then;
-                    return then;
-                });
+        return journal.answer("now", this::live, JournaledClock::write, json -> {
+            Instant then = read(json);
+            lastReplayed = then;
+            return then;
+        });
+    }
+
+    @Override
+    public Instant wallTime() {
+        return journal.answer("wall-time", clock::wallTime, JournaledClock::write, JournaledClock::read);
     }
 
     @Override
@@ -42,5 +47,13 @@ final class JournaledClock implements RunClock {
             lastReplayed = null;
         }
         return now.minus(away);
+    }
+
+    private static Object write(Instant time) {
+        return Duration.between(Instant.EPOCH, time).toNanos();
+    }
+
+    private static Instant read(JsonNode nanos) {
+        return Instant.EPOCH.plusNanos(nanos.asLong());
     }
 }
