@@ -9,12 +9,12 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.engine.RunSetup;
 import dev.cvs.internal.engine.Runs;
+import dev.cvs.internal.engine.SuiteFit;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.RunResult;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -36,42 +36,37 @@ public final class SuiteRunner {
 
     /** A runner that writes no files and tells nobody of its progress. */
     public static SuiteRunner on(Orchestrator orchestrator) {
-        return new SuiteRunner(new RunSetup(
-                orchestrator, Plugins.load(), RunClock.system(), new RunListener() {}, Optional.empty(), Map.of()));
+        return new SuiteRunner(new RunSetup.Builder()
+                .orchestrator(orchestrator)
+                .plugins(Plugins.load())
+                .clock(RunClock.system())
+                .listener(RunSetup.NO_LISTENER)
+                .build());
     }
 
     /** Keeps the result, the reports, the resolved suite and every log in this folder, which may not hold another run. */
     public SuiteRunner withRunFolder(Path folder) {
-        return new SuiteRunner(new RunSetup(
-                setup.orchestrator(),
-                setup.plugins(),
-                setup.clock(),
-                setup.listener(),
-                Optional.of(folder),
-                setup.facts()));
+        return new SuiteRunner(setup.toBuilder().folder(folder).build());
     }
 
     /** Tells this listener, in place of any earlier one, of the run's progress. */
     public SuiteRunner withListener(RunListener listener) {
-        return new SuiteRunner(new RunSetup(
-                setup.orchestrator(), setup.plugins(), setup.clock(), listener, setup.folder(), setup.facts()));
+        return new SuiteRunner(setup.toBuilder().listener(listener).build());
     }
 
     /** Keeps deadlines and waits between polls by this clock. */
     public SuiteRunner withClock(RunClock clock) {
-        return new SuiteRunner(new RunSetup(
-                setup.orchestrator(), setup.plugins(), clock, setup.listener(), setup.folder(), setup.facts()));
+        return new SuiteRunner(setup.toBuilder().clock(clock).build());
     }
 
     /** Takes watchers, reporters and health checks from these plug-ins. Default: {@link Plugins#load()}. */
     public SuiteRunner withPlugins(Plugins plugins) {
-        return new SuiteRunner(new RunSetup(
-                setup.orchestrator(), plugins, setup.clock(), setup.listener(), setup.folder(), setup.facts()));
+        return new SuiteRunner(setup.toBuilder().plugins(plugins).build());
     }
 
-    /** Adds to the result's {@link RunResult#facts}: who ran it, say, or for which ticket. */
+    /** Puts these, in place of any given earlier, among the result's {@link RunResult#facts}: who ran it, say. */
     public SuiteRunner withFacts(Map<String, String> facts) {
-        return new SuiteRunner(setup.withFacts(facts));
+        return new SuiteRunner(setup.toBuilder().facts(facts).build());
     }
 
     /**
@@ -126,14 +121,14 @@ public final class SuiteRunner {
      */
     public Map<JobSpec, Map<String, String>> plan(Suite suite) {
         return setup.plugins().inContext(() -> {
-            setup.check(suite);
+            SuiteFit.check(setup, suite);
             return Maps.toMap(suite.jobs(), job -> job.workload().plan(setup.nodesOf(job)));
         });
     }
 
     private Supplier<RunResult> claim(Suite suite) {
         Supplier<RunResult> run = setup.plugins().inContext(() -> {
-            setup.check(suite);
+            SuiteFit.check(setup, suite);
             return Runs.claim(setup, suite);
         });
         return () -> setup.plugins().inContext(run);

@@ -36,7 +36,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -189,6 +191,24 @@ public class CarelessPluginTest {
     private RunResult run() {
         return cluster.runner().run(Suite.of("s", List.of(spec().build())));
     }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void aConfigurationThatNoFileCouldHoldStillGetsItsResult() {
+        TrainingJobFactory<InCode> factory = mock(TrainingJobFactory.class);
+        when(factory.type()).thenReturn("in-code");
+        when(factory.configClass()).thenReturn(InCode.class);
+        when(factory.create(any(), any())).thenReturn(job);
+        when(job.prepare()).thenReturn(List.of(Finding.error("missing-tool", "no tool")));
+        InCode config = new InCode(String::isEmpty, Set.of("x"), new Object());
+
+        RunResult result = cluster.runner().run(Jobs.suite(JobSpec.builder("j", factory, config)));
+
+        assertThat(result.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(result.suite().orElseThrow()).contains("test: (given in code)", "- x");
+    }
+
+    record InCode(Predicate<String> test, Set<String> names, Object anything) {}
 
     record NoKeys() {}
 

@@ -3,10 +3,12 @@ package dev.cvs.testkit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cvs.Plugins;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.command.CommandConfig;
 import dev.cvs.command.CommandJobFactory;
 import dev.cvs.command.OutputMetric;
+import dev.cvs.internal.config.SuiteWriter;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Metric;
@@ -68,6 +70,20 @@ class ResumeTest {
             assertThat(remains.get().resolve(".state").toFile().list()).containsExactlyInAnyOrder("lock", "run.json");
         }
         assertThat(moment).isGreaterThan(50);
+    }
+
+    @Test
+    void theSuiteMayHaveBeenWrittenWithFewerDefaultsOrInAnotherOrderButNotWithOtherValues() {
+        Suite suite = Jobs.suite(Jobs.running("j", "x").putEnv("A", "1").putEnv("B", "2"));
+        String earlier = "{name: suite, jobs: [{name: j, type: command, env: {B: 2, A: 1}, config: {run: x}}]}";
+
+        assertThat(SuiteWriter.isWrittenAs(suite, earlier, Plugins.load())).isTrue();
+        for (String other :
+                List.of(earlier.replace("B: 2, ", ""), earlier.replace("run: x", "run: x, run_on: head"), "{", "")) {
+            assertThat(SuiteWriter.isWrittenAs(suite, other, Plugins.load()))
+                    .as(other)
+                    .isFalse();
+        }
     }
 
     @Test

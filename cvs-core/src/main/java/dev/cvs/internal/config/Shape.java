@@ -51,7 +51,7 @@ final class Shape {
             if (value instanceof OptionalDouble number) {
                 return number.stream().boxed().findAny();
             }
-            return value instanceof Optional<?> optional ? optional : Optional.of(value);
+            return value instanceof Optional<?> optional ? optional : Optional.ofNullable(value);
         }
 
         /** Turns a value from a file into what the accessor returns. */
@@ -97,6 +97,11 @@ final class Shape {
                     name,
                     new Key(name, accessor, !accessor.isDefault() && !ABSENT.containsKey(accessor.getReturnType())));
         }
+    }
+
+    /** Whether the class is of a kind that has keys. */
+    static boolean fits(Class<?> type) {
+        return type.isRecord() || findBuilder(type).isPresent();
     }
 
     /** By name: in a record's own order, or an interface's required keys first and then the rest, alphabetically. */
@@ -161,10 +166,14 @@ final class Shape {
                 .findAny();
     }
 
-    private static Class<?> builderOf(Class<?> type) {
+    private static Optional<Class<?>> findBuilder(Class<?> type) {
         return Arrays.stream(type.getDeclaredClasses())
                 .filter(nested -> nested.getSimpleName().equals("Builder"))
-                .findAny()
+                .findAny();
+    }
+
+    private static Class<?> builderOf(Class<?> type) {
+        return findBuilder(type)
                 .orElseThrow(() -> new CvsException(
                         type.getName() + " cannot be read from a file: it is not a record and has no nested Builder"));
     }

@@ -92,8 +92,13 @@ public final class SuiteFile {
 
     /** See {@link Suite#read}. */
     public static Suite read(Path file, Plugins plugins) {
+        return parse(file, TreeParser.text(file), plugins);
+    }
+
+    /** The same for the file's text. */
+    static Suite parse(Path file, String text, Plugins plugins) {
         Problems problems = new Problems();
-        return read(file, TreeParser.read(file, problems), problems, plugins);
+        return read(file, TreeParser.parse(file, text, problems), problems, plugins);
     }
 
     /** The same for a file that is parsed already. */

@@ -1,26 +1,36 @@
 package dev.cvs.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.ConfigException;
 import dev.cvs.HostList;
+import dev.cvs.Plugins;
 import dev.cvs.Secret;
+import dev.cvs.internal.SecretMask;
 import dev.cvs.suite.Baseline;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.representer.Representer;
 
 /** Writes a suite as YAML with every default filled in, every matrix expanded, and secrets masked. */
 public final class SuiteWriter {
     /** The value of {@code container} that keeps a job on the bare hosts. */
     static final String NO_CONTAINER = "none";
 
-    private static final Pattern SECRET_NAME =
-            Pattern.compile("(?i)(^|_)(TOKEN|PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIALS?|API_?KEY|ACCESS_KEY)($|_)");
+    /** Stands for a value of a suite built in code that no file could hold, such as a lambda. */
+    private static final String IN_CODE = "(given in code)";
 
     private SuiteWriter() {}
 
@@ -31,6 +41,29 @@ public final class SuiteWriter {
                 suite.name(),
                 "jobs",
                 suite.jobs().stream().map(SuiteWriter::job).toList()));
+    }
+
+    /** Whether this or an earlier release, which knew fewer keys and so wrote fewer defaults, wrote the text for the suite. */
+    public static boolean isWrittenAs(Suite suite, String text, Plugins plugins) {
+        Object content = requireNonNull(content(write(suite)));
+        try {
+            return content.equals(content(text))
+                    || content.equals(content(write(SuiteFile.parse(Path.of(Suite.FILE_NAME), text, plugins))));
+        } catch (ConfigException | YAMLException unreadable) {
+            return false;
+        }
+    }
+
+    /** The order of keys does not count, since that of a {@code Map.of} differs from one JVM to the next. */
+    private static @Nullable Object content(String yaml) {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(Integer.MAX_VALUE);
+        return new Yaml(
+                        new SafeConstructor(options),
+                        new Representer(new DumperOptions()),
+                        new DumperOptions(),
+                        options)
+                .load(yaml);
     }
 
     /** See {@link Baseline#toYaml}. */
@@ -80,13 +113,13 @@ public final class SuiteWriter {
     }
 
     private static Object plain(Object value) {
-        if (value instanceof List<?> list) {
-            return list.stream().map(SuiteWriter::plain).toList();
+        if (value instanceof Collection<?> items) {
+            return items.stream().map(SuiteWriter::plain).toList();
         }
         if (value instanceof Map<?, ?> map) {
             Map<String, Object> entries = new LinkedHashMap<>();
-            map.forEach((key, item) -> entries.put(
-                    key.toString(), SECRET_NAME.matcher(key.toString()).find() ? Secret.MASK : plain(item)));
+            map.forEach((key, item) ->
+                    entries.put(key.toString(), SecretMask.isSecretName(key.toString()) ? Secret.MASK : plain(item)));
             return entries;
         }
         if (value instanceof Boolean || value instanceof Integer || value instanceof Long || value instanceof Double) {
@@ -103,7 +136,10 @@ public final class SuiteWriter {
         return object(value, type.isRecord() || type.getInterfaces().length == 0 ? type : type.getInterfaces()[0]);
     }
 
-    private static Map<String, Object> object(Object value, Class<?> type) {
+    private static Object object(Object value, Class<?> type) {
+        if (!Shape.fits(type)) {
+            return IN_CODE;
+        }
         Map<String, Object> keys = new LinkedHashMap<>();
         new Shape(type)
                 .keys()

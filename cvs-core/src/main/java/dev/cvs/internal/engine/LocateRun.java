@@ -115,7 +115,9 @@ final class LocateRun {
 
     private GroupRun group(int round, int number, List<String> nodes) {
         Instance instance = whole.group(round, number, nodes);
-        Outcome outcome = JobRun.run(setup.silent(), instance);
+        // A listener is called on the run's thread alone.
+        Outcome outcome =
+                JobRun.run(setup.toBuilder().listener(RunSetup.NO_LISTENER).build(), instance);
         Map<Boolean, List<Finding>> aboutCleanUp = outcome.findings().stream()
                 .collect(Collectors.partitioningBy(finding -> finding.code().equals(LooseEnds.CLEANUP)));
         leftBehind.addAll(aboutCleanUp.get(true));

@@ -1,6 +1,6 @@
 package dev.cvs.internal.engine;
 
-import com.google.common.collect.Iterables;
+import dev.cvs.cluster.Container;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.cluster.JobView;
@@ -8,6 +8,7 @@ import dev.cvs.internal.container.ContainerOrchestrator;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +18,13 @@ import java.util.stream.Stream;
 
 /** Where a run's jobs run, on the bare hosts or in containers, and the removal of what they left there. */
 final class Places implements AutoCloseable {
-    private static final String CLUSTER = "cluster";
 
     private final Orchestrator cluster;
     private final Suite suite;
     private final StateFolder state;
+
+    /** For each container block, the first job that has it. */
+    private final Map<Container, Integer> firstJobs = new HashMap<>();
 
     /** The containers that this run must remove, by place. Jobs with the same container block share a place. */
     private final Map<String, Orchestrator> owned = new LinkedHashMap<>();
@@ -31,7 +34,11 @@ final class Places implements AutoCloseable {
         this.cluster = cluster;
         this.suite = suite;
         this.state = state;
-        for (JobSpec job : suite.jobs()) {
+        for (int index = 0; index < suite.jobs().size(); index++) {
+            JobSpec job = suite.jobs().get(index);
+            if (job.container().isPresent()) {
+                firstJobs.putIfAbsent(job.container().get(), index);
+            }
             String place = nameOf(job);
             String token = state.state().containers().get(place);
             if (token != null && !owned.containsKey(place) && open(job) instanceof ContainerOrchestrator containers) {
@@ -93,10 +100,6 @@ final class Places implements AutoCloseable {
     }
 
     private String nameOf(JobSpec job) {
-        if (job.container().isEmpty()) {
-            return job.onHost() ? "hosts" : CLUSTER;
-        }
-        return "job "
-                + Iterables.indexOf(suite.jobs(), other -> other.container().equals(job.container()));
+        return job.container().map(block -> "job " + firstJobs.get(block)).orElse(job.onHost() ? "hosts" : "cluster");
     }
 }

@@ -6,6 +6,7 @@ import dev.cvs.HostList;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.config.SuiteWriter;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -39,17 +39,20 @@ public final class Runs {
             if (earlier.complete()) {
                 return earlier;
             }
-            if (!earlier.suite().equals(Optional.of(suite.toYaml()))) {
-                throw new ConfigException("this is not the suite that the run began with; see "
-                        + setup.folder().orElseThrow().resolve(Suite.FILE_NAME));
-            }
+            requireSameSuite(setup, earlier, suite);
             requireSameNodes(setup, earlier);
             requireSomeNode(setup);
             earlier.warnings().forEach(folder::warn);
             List<JobResult> finished = earlier.jobs().stream()
                     .limit(folder.state.state().finished())
                     .toList();
-            return new SuiteRun(setup.withFacts(earlier.facts()), suite, folder, earlier.started(), finished).run();
+            return new SuiteRun(
+                            setup.toBuilder().facts(earlier.facts()).build(),
+                            suite,
+                            folder,
+                            earlier.started(),
+                            finished)
+                    .run();
         }
     }
 
@@ -74,6 +77,15 @@ public final class Runs {
             throw new ConfigException(folder + ": is not the folder of a run");
         }
         return RunFolder.hold(folder);
+    }
+
+    private static void requireSameSuite(RunSetup setup, RunResult earlier, Suite suite) {
+        if (earlier.suite()
+                .filter(saved -> SuiteWriter.isWrittenAs(suite, saved, setup.plugins()))
+                .isEmpty()) {
+            throw new ConfigException("this is not the suite that the run began with; see "
+                    + setup.folder().orElseThrow().resolve(Suite.FILE_NAME));
+        }
     }
 
     private static void requireSameNodes(RunSetup setup, RunResult earlier) {

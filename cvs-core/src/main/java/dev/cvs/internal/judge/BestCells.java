@@ -1,5 +1,7 @@
 package dev.cvs.internal.judge;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import dev.cvs.result.BestCell;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
@@ -25,9 +27,9 @@ public final class BestCells {
         suite.jobs()
                 .forEach(job ->
                         job.workload().factory().headline().ifPresent(metric -> headlines.put(job.name(), metric)));
+        ListMultimap<String, JobResult> cells = Multimaps.index(results, JobResult::name);
         List<BestCell> best = new ArrayList<>();
-        headlines.forEach((name, metric) -> best.addAll(
-                of(results.stream().filter(cell -> cell.name().equals(name)).toList(), metric)));
+        headlines.forEach((name, metric) -> best.addAll(of(cells.get(name), metric)));
         return best;
     }
 

@@ -1,0 +1,119 @@
+package dev.cvs.internal.engine;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
+import dev.cvs.CancelledException;
+import dev.cvs.HostList;
+import dev.cvs.cluster.Node;
+import dev.cvs.internal.Titles;
+import dev.cvs.internal.journal.ReplayException;
+import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.job.Outcome;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.Verdict;
+import dev.cvs.suite.JobSpec;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** One job's turn in a run. On the nodes that passed what it needs, it is picked up if it had begun, and else started. */
+final class JobTurn {
+    private static final String RESUMED = "resumed";
+    private static final Finding PICKED_UP = Finding.warning(
+            RESUMED,
+            "the runner stopped during this job and picked it up again; its timings and idle_timeout leave out the gap");
+
+    private final RunSetup setup;
+    private final RunFolder folder;
+    private final Places places;
+    private final JobSpec job;
+    private final int index;
+    private final List<String> asked;
+    private final List<String> eligible;
+
+    JobTurn(RunSetup setup, RunFolder folder, Places places, JobSpec job, List<JobResult> earlier) {
+        this.setup = setup;
+        this.folder = folder;
+        this.places = places;
+        this.job = job;
+        index = earlier.size();
+        asked = Node.names(setup.nodesOf(job));
+        List<JobResult> needed = earlier.stream()
+                .filter(result -> job.needs().contains(result.name()))
+                .toList();
+        eligible = asked.stream()
+                .filter(node ->
+                        needed.stream().allMatch(result -> result.nodes().get(node) == Verdict.PASS))
+                .toList();
+    }
+
+    /** Runs the job. The caller adds its name and times. */
+    JobResult.Builder take() {
+        if (eligible.isEmpty()) {
+            return Verdicts.job(asked, leftOut().build(), job.workload().metrics(), List.of());
+        }
+        setup.tell(listener -> listener.jobStarted(job, eligible));
+        Optional<RunState.Current> begun = folder.state.state().current();
+        if (begun.isEmpty()) {
+            return start(leftOut());
+        }
+        try {
+            return run(begun.get(), leftOut().addFindings(PICKED_UP));
+        } catch (ReplayException e) {
+            return start(leftOut()
+                    .addFindings(Finding.warning(
+                            RESUMED,
+                            "the runner stopped during this job, and it was started again because " + e.getMessage())));
+        }
+    }
+
+    /** The result of a turn that an interrupt has taken away. */
+    JobResult.Builder interrupted() {
+        return judge(Outcome.builder().addFindings(Attempts.INTERRUPTION).build());
+    }
+
+    private Outcome.Builder leftOut() {
+        Set<String> nodes = Sets.difference(new LinkedHashSet<>(asked), Set.copyOf(eligible));
+        Outcome.Builder outcome = Outcome.builder().skipped(nodes);
+        if (!nodes.isEmpty()) {
+            String list = HostList.fold(nodes);
+            String needs = String.join(" and ", job.needs());
+            outcome.addFindings(Finding.warning(Finding.NEEDS, list + " did not pass " + needs)
+                    .labelled(ImmutableMap.of("nodes", list, Finding.NEEDS, needs)));
+        }
+        return outcome;
+    }
+
+    private JobResult.Builder start(Outcome.Builder known) {
+        List<RunState.Open> earlierAttempts = folder.state.openInstances().stream()
+                .filter(instance -> instance.job() == index)
+                .toList();
+        try {
+            // Whatever they left running would be measured along with this one.
+            known.addAllFindings(LooseEnds.afterCleanUp(known.build(), places.sweep(earlierAttempts)));
+        } catch (CancelledException e) {
+            return interrupted();
+        }
+        String id = Titles.slug(job.name()) + "-" + (index + 1) + "-" + Titles.randomToken();
+        RunState.Current attempt =
+                new RunState.Current(id, folder.newLogFolder(job), setup.clock().now());
+        folder.state.save(folder.state.state().beginning(attempt));
+        return run(attempt, known);
+    }
+
+    private JobResult.Builder run(RunState.Current attempt, Outcome.Builder known) {
+        JobLogs logs = folder.logs(attempt.logs());
+        Instance instance =
+                new Instance(job, index, attempt.id(), places.of(job).on(eligible), logs, folder.state);
+        if (job.locate().isPresent()) {
+            return new LocateRun(setup, instance).run(asked, known.build());
+        }
+        return judge(known.from(JobRun.run(setup, instance)).build()).logs(logs.files());
+    }
+
+    private JobResult.Builder judge(Outcome outcome) {
+        return Verdicts.job(asked, outcome, job.workload().metrics(), job.thresholds());
+    }
+}
