@@ -16,14 +16,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.ObjIntConsumer;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /** One run of a {@link JobContract}, which has met the rules that hold for every run. */
 record ContractRun(
-        String name, JobResult result, List<FakeCluster.Step> steps, Set<Integer> printingSteps, List<String> scripts) {
+        String name, JobResult result, List<FakeStep> steps, Set<Integer> printingSteps, List<String> scripts) {
     /** Gathering results and tidying up may take a few commands after the deadline, and each may hang. */
     private static final Duration WIND_DOWN = Duration.ofMinutes(15);
 
@@ -35,11 +34,11 @@ record ContractRun(
             FakeOrchestrator cluster,
             RunClock clock,
             JobSpec job,
-            ObjIntConsumer<FakeOrchestrator> beforeStep) {
-        List<FakeCluster.Step> steps = new CopyOnWriteArrayList<>();
+            BiConsumer<FakeOrchestrator, FakeStep> beforeStep) {
+        List<FakeStep> steps = new CopyOnWriteArrayList<>();
         cluster.cluster.beforeStep = step -> {
             steps.add(step);
-            beforeStep.accept(cluster, steps.size() - 1);
+            beforeStep.accept(cluster, step);
         };
         Offspring offspring = new Offspring();
         JobResult result;
@@ -60,16 +59,19 @@ record ContractRun(
         return run;
     }
 
-    /** Later steps may only gather extras, without which a job can still pass. */
-    int lastDecisiveStep() {
-        return lastStep(step -> steps.get(step).detached() && printingSteps.contains(step))
-                .or(() -> lastStep(step -> steps.get(step).detached() || printingSteps.contains(step)))
+    /** Whether the evidence depends on the step. Later ones may only gather extras, without which a job can still pass. */
+    boolean needs(FakeStep step) {
+        Predicate<FakeStep> detaches = other -> other.kind() == FakeStep.Kind.START;
+        Predicate<FakeStep> prints = other -> printingSteps.contains(other.number());
+        int evidence = lastStep(detaches.and(prints))
+                .or(() -> lastStep(detaches.or(prints)))
                 .orElse(steps.size() - 1);
+        return step.number() <= evidence || step.origin() == evidence;
     }
 
-    /** It is -1 if the job has no use for the node. */
-    int lastStepOn(String node) {
-        return lastStep(step -> steps.get(step).nodes().contains(node)).orElse(-1);
+    /** Whether the job has any use for the node from this step on. */
+    boolean usesFrom(FakeStep step, String node) {
+        return lastStep(other -> other.nodes().contains(node)).orElse(-1) >= step.number();
     }
 
     @Override
@@ -78,8 +80,8 @@ record ContractRun(
                 + result.findings().stream().map(Finding::message).toList();
     }
 
-    private Optional<Integer> lastStep(Predicate<Integer> kind) {
-        return Streams.findLast(IntStream.range(0, steps.size()).boxed().filter(kind));
+    private Optional<Integer> lastStep(Predicate<FakeStep> kind) {
+        return Streams.findLast(steps.stream().filter(kind)).map(FakeStep::number);
     }
 
     private void checkResult(JobSpec job) {

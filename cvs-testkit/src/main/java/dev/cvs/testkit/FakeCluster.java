@@ -2,14 +2,12 @@ package dev.cvs.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.ImmutableSet;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.CancelledException;
-import dev.cvs.cluster.ProcessGroup;
-import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.Command;
 import java.time.Instant;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,15 +18,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** What all views of one {@link FakeOrchestrator} share. */
 final class FakeCluster {
     static final String CUT_OFF = "the fake node is cut off";
-
-    /** One operation, on however many nodes. */
-    record Step(Set<String> nodes, boolean detached) {}
 
     private record Rule(Predicate<FakeCommand> condition, Function<FakeCommand, FakeReply> reply) {}
 
@@ -39,8 +33,14 @@ final class FakeCluster {
     final List<FakeCommand> commands = new CopyOnWriteArrayList<>();
     final Map<String, Instant> cutOffAt = new ConcurrentHashMap<>();
 
-    /** Hears of each operation that runs or starts commands, before it does. */
-    volatile Consumer<Step> beforeStep = next -> {};
+    /** Changes every scripted reply. */
+    volatile UnaryOperator<FakeReply> spoiler = UnaryOperator.identity();
+
+    /** Whether uploads and downloads fail. */
+    volatile boolean diskFull;
+
+    /** Hears of each step before it is taken. */
+    volatile Consumer<FakeStep> beforeStep = next -> {};
 
     /** The numbers, from 0, of the steps in which a command had something to print. */
     final Set<Integer> printingSteps = ConcurrentHashMap.newKeySet();
@@ -49,16 +49,23 @@ final class FakeCluster {
     private final Deque<Rule> rules = new ConcurrentLinkedDeque<>();
     private final Map<ProcessId, FakeProcess> processes = new ConcurrentHashMap<>();
 
+    FakeCluster() {
+        // The engine's own question, when it resumes or stops a run, of whether a node answers.
+        addRule(command -> command.script().equals(":"), command -> FakeReply.ok());
+    }
+
     void addRule(Predicate<FakeCommand> condition, Function<FakeCommand, FakeReply> reply) {
         rules.addFirst(new Rule(condition, reply));
     }
 
-    void begin(Set<String> nodes, boolean detached) {
-        step.incrementAndGet();
-        beforeStep.accept(new Step(Set.copyOf(nodes), detached));
-        if (Thread.interrupted()) {
-            throw CancelledException.after(new InterruptedException());
-        }
+    @CanIgnoreReturnValue
+    FakeStep begin(FakeStep.Kind kind, List<String> nodes) {
+        int number = step.incrementAndGet();
+        return announce(new FakeStep(number, kind, ImmutableSet.copyOf(nodes), number));
+    }
+
+    void beginPoll(FakeStep start) {
+        announce(new FakeStep(step.incrementAndGet(), FakeStep.Kind.POLL, start.nodes(), start.number()));
     }
 
     boolean isCutOff(String node) {
@@ -66,7 +73,7 @@ final class FakeCluster {
     }
 
     /** Records the command and acts out the files that it writes. */
-    FakeReply replyTo(FakeCommand command, UnaryOperator<String> paths) {
+    FakeReply replyTo(FakeCommand command, FakeScope scope) {
         commands.add(command);
         FakeReply reply = rules.stream()
                 .filter(rule -> rule.condition().test(command))
@@ -74,17 +81,22 @@ final class FakeCluster {
                 .orElseThrow(() -> new AssertionError(
                         "No reply is scripted for this command on " + command.node() + ":\n" + command.script()))
                 .reply()
+                .andThen(spoiler)
                 .apply(command);
         if (!reply.outputs.isEmpty()) {
             printingSteps.add(step.get());
         }
-        reply.files.forEach((path, content) -> files.write(command.node(), paths.apply(path), content.getBytes(UTF_8)));
+        reply.files.forEach(
+                (path, content) -> files.write(command.node(), scope.resolve(path), content.getBytes(UTF_8)));
         return reply;
     }
 
     /** Starts the process unless the job already has one of that name on the node. */
-    FakeProcess start(String job, String node, String name, Supplier<FakeProcess> starter) {
-        return processes.computeIfAbsent(new ProcessId(job, node, name), id -> starter.get());
+    FakeProcess start(FakeScope scope, String node, String name, Command command) {
+        FakeCommand asked = scope.asked(node, command);
+        return processes.computeIfAbsent(
+                new ProcessId(scope.jobId(), node, name),
+                id -> new FakeProcess(asked, name, replyTo(asked, scope), command.timeout(), clock));
     }
 
     void endJob(String job, String node) {
@@ -102,35 +114,12 @@ final class FakeCluster {
         return processes.values().stream().filter(FakeProcess::isRunning).toList();
     }
 
-    /** The processes as a group. A node with no process was cut off when it should have started. */
-    ProcessGroup group(List<String> nodes, Map<String, FakeProcess> started) {
-        Map<String, Supplier<ProcessStatus>> readers =
-                new HashMap<>(Maps.transformValues(started, FakeProcess::newReader));
-        Set<String> ended = new HashSet<>();
-        return new ProcessGroup() {
-            @Override
-            public List<ProcessStatus> poll() {
-                return nodes.stream().map(this::status).toList();
-            }
-
-            @Override
-            public void stop() {
-                started.values().stream()
-                        .filter(process -> !isCutOff(process.node))
-                        .forEach(FakeProcess::stop);
-            }
-
-            private ProcessStatus status(String node) {
-                if (isCutOff(node) && !ended.contains(node)) {
-                    readers.remove(node);
-                }
-                ProcessStatus status = readers.getOrDefault(node, () -> ProcessStatus.unreachable(node, CUT_OFF))
-                        .get();
-                if (status.ended()) {
-                    ended.add(node);
-                }
-                return status;
-            }
-        };
+    @CanIgnoreReturnValue
+    private FakeStep announce(FakeStep next) {
+        beforeStep.accept(next);
+        if (Thread.interrupted()) {
+            throw CancelledException.after(new InterruptedException());
+        }
+        return next;
     }
 }

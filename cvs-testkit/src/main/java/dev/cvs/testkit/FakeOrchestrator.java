@@ -4,11 +4,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Ints;
-import dev.cvs.ByteSize;
+import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.HostList;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Container;
@@ -18,17 +17,14 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.cluster.State;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -47,17 +43,12 @@ import java.util.function.Predicate;
 public final class FakeOrchestrator implements Orchestrator {
     final FakeCluster cluster;
     private final List<Node> nodes;
-    private final Job job;
-    private final Optional<Container> container;
+    private final FakeScope scope;
 
-    /** The id is empty outside a job. */
-    private record Job(String id, List<String> nodes, Map<String, String> env) {}
-
-    private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, Job job, Optional<Container> container) {
-        this.container = container;
+    private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, FakeScope scope) {
         this.cluster = cluster;
         this.nodes = List.copyOf(nodes);
-        this.job = job;
+        this.scope = scope;
     }
 
     /** A fake with the nodes of a host list. */
@@ -67,22 +58,26 @@ public final class FakeOrchestrator implements Orchestrator {
 
     /** A fake with these nodes. */
     public static FakeOrchestrator of(List<Node> nodes) {
+        checkArgument(!nodes.isEmpty(), "a cluster needs at least one node");
         return new FakeOrchestrator(
-                new FakeCluster(), nodes, new Job("", Node.names(nodes), Map.of()), Optional.empty());
+                new FakeCluster(), nodes, new FakeScope("", Node.names(nodes), Map.of(), Optional.empty()));
     }
 
     /** Answers every command whose script contains the text. A later rule comes before an earlier one. */
+    @CanIgnoreReturnValue
     public FakeOrchestrator reply(String scriptPart, FakeReply reply) {
         return reply(command -> command.script().contains(scriptPart), command -> reply);
     }
 
     /** Answers the commands that meet the condition with a reply made for each. */
+    @CanIgnoreReturnValue
     public FakeOrchestrator reply(Predicate<FakeCommand> condition, Function<FakeCommand, FakeReply> reply) {
         cluster.addRule(condition, reply);
         return this;
     }
 
     /** Like {@link #reply(String, FakeReply)}, on the nodes of a host list only. */
+    @CanIgnoreReturnValue
     public FakeOrchestrator replyOn(String hostList, String scriptPart, FakeReply reply) {
         List<String> names = Node.names(select(HostList.expand(hostList)));
         return reply(
@@ -90,6 +85,7 @@ public final class FakeOrchestrator implements Orchestrator {
     }
 
     /** Makes the nodes of a host list unreachable, from this long after now. */
+    @CanIgnoreReturnValue
     public FakeOrchestrator cutOff(String hostList, Duration after) {
         select(HostList.expand(hostList))
                 .forEach(node ->
@@ -122,7 +118,7 @@ public final class FakeOrchestrator implements Orchestrator {
 
     /** The text of a file that was uploaded to the node or written by a reply. */
     public Optional<String> file(String node, String path) {
-        return cluster.files.read(node, resolve(path)).map(content -> new String(content, UTF_8));
+        return cluster.files.read(node, scope.resolve(path)).map(content -> new String(content, UTF_8));
     }
 
     @Override
@@ -137,8 +133,10 @@ public final class FakeOrchestrator implements Orchestrator {
 
     @Override
     public List<ExecResult> execEach(Map<String, Command> commands) {
-        cluster.begin(commands.keySet(), false);
-        List<ExecResult> results = onEach(commands.keySet(), node -> run(node, requireNonNull(commands.get(node))));
+        List<ExecResult> results = onEach(FakeStep.Kind.EXEC, commands.keySet(), node -> {
+            Command command = requireNonNull(commands.get(node));
+            return cluster.replyTo(scope.asked(node, command), scope).resultOf(node, command);
+        });
         results.stream()
                 .map(ExecResult::duration)
                 .max(Comparator.naturalOrder())
@@ -155,25 +153,13 @@ public final class FakeOrchestrator implements Orchestrator {
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
         checkArgument(
                 name.matches("\\w[\\w.-]*"), "process name '%s' may hold only letters, digits, '_', '.' and '-'", name);
-        List<String> targets = inOrder(commands.keySet());
-        cluster.begin(commands.keySet(), true);
-        return cluster.group(
-                targets,
+        FakeStep start = cluster.begin(FakeStep.Kind.START, inOrder(commands.keySet()));
+        return new FakeGroup(
+                cluster,
+                start,
                 Maps.toMap(
-                        targets.stream().filter(node -> !cluster.isCutOff(node)).toList(), node -> {
-                            Command command = requireNonNull(commands.get(node));
-                            FakeCommand asked = asked(node, command);
-                            return cluster.start(
-                                    job.id(),
-                                    node,
-                                    name,
-                                    () -> new FakeProcess(
-                                            asked,
-                                            name,
-                                            cluster.replyTo(asked, this::resolve),
-                                            command.timeout(),
-                                            cluster.clock));
-                        }));
+                        Sets.filter(start.nodes(), node -> !cluster.isCutOff(node)),
+                        node -> cluster.start(scope, node, name, requireNonNull(commands.get(node)))));
     }
 
     @Override
@@ -194,44 +180,44 @@ public final class FakeOrchestrator implements Orchestrator {
 
     @Override
     public List<ExecResult> upload(Path source, String destination) {
-        return onEach(Node.names(nodes), node -> cluster.files.upload(node, source, resolve(destination)));
+        return transfer(node -> cluster.files.upload(node, source, scope.resolve(destination)));
     }
 
     @Override
     public List<ExecResult> download(String source, Path folder) {
-        return onEach(Node.names(nodes), node -> cluster.files.download(node, resolve(source), folder));
+        return transfer(node -> cluster.files.download(node, scope.resolve(source), folder));
     }
 
     @Override
     public FakeOrchestrator on(List<String> names) {
         checkArgument(!names.isEmpty(), "a view needs at least one node");
-        return new FakeOrchestrator(cluster, select(names), job, container);
+        return new FakeOrchestrator(cluster, select(names), scope);
     }
 
     @Override
     public FakeOrchestrator host() {
-        return new FakeOrchestrator(cluster, nodes, job, Optional.empty());
+        return new FakeOrchestrator(cluster, nodes, scope.within(Optional.empty()));
     }
 
     /** Nothing is started; each {@link FakeCommand} says in which container it would have run. */
     @Override
     public FakeOrchestrator inContainer(Container container) {
-        return new FakeOrchestrator(cluster, nodes, job, Optional.of(container));
+        return new FakeOrchestrator(cluster, nodes, scope.within(Optional.of(container)));
     }
 
     @Override
     public FakeOrchestrator forJob(String jobId, Map<String, String> env) {
         return new FakeOrchestrator(
-                cluster, nodes, new Job(jobId, Node.names(nodes), ImmutableMap.copyOf(env)), container);
+                cluster, nodes, new FakeScope(jobId, Node.names(nodes), ImmutableMap.copyOf(env), scope.container()));
     }
 
     @Override
     public List<ExecResult> cleanUp() {
         List<String> reachable =
-                job.nodes().stream().filter(node -> !cluster.isCutOff(node)).toList();
+                scope.nodes().stream().filter(node -> !cluster.isCutOff(node)).toList();
         for (String node : reachable) {
-            cluster.endJob(job.id(), node);
-            cluster.files.removeFolder(node, workFolder());
+            cluster.endJob(scope.jobId(), node);
+            cluster.files.removeFolder(node, scope.workFolder());
         }
         return reachable.stream().map(node -> ExecResult.ok(node, "")).toList();
     }
@@ -240,43 +226,16 @@ public final class FakeOrchestrator implements Orchestrator {
     @Override
     public void close() {}
 
-    private ExecResult run(String node, Command command) {
-        FakeReply reply = cluster.replyTo(asked(node, command), this::resolve);
-        Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
-        boolean late = reply.length.compareTo(timeout) > 0;
-        Duration duration = late ? timeout : reply.length;
-        String stdout = reply.textBy(duration, output -> !output.error());
-        int limit =
-                Ints.saturatedCast(command.outputLimit().map(ByteSize::bytes).orElse(Long.MAX_VALUE));
-        return ExecResult.builder()
-                .node(node)
-                .state(late ? State.TIMED_OUT : State.EXITED)
-                .exitCode(late ? OptionalInt.empty() : OptionalInt.of(reply.exitCode))
-                .problem(stdout.length() > limit ? Optional.of("standard output was cut") : Optional.empty())
-                .stdout(Ascii.truncate(stdout, limit, ""))
-                .stderr(reply.textBy(duration, FakeReply.Output::error))
-                .duration(duration)
-                .build();
+    private List<ExecResult> transfer(Function<String, ExecResult> copy) {
+        return onEach(
+                FakeStep.Kind.TRANSFER,
+                Node.names(nodes),
+                node -> cluster.diskFull ? ExecResult.broken(node, "no space left on device") : copy.apply(node));
     }
 
-    private FakeCommand asked(String node, Command command) {
-        Map<String, String> env = new LinkedHashMap<>();
-        if (!job.id().isEmpty()) {
-            env.put("CVS_JOB_ID", job.id());
-            env.put("CVS_NODE", node);
-            env.put("CVS_NODE_RANK", Integer.toString(job.nodes().indexOf(node)));
-            env.put("CVS_NODES", String.join(",", job.nodes()));
-            env.put("CVS_HEAD", job.nodes().get(0));
-            env.put("CVS_WORK_DIR", workFolder());
-        }
-        container.ifPresent(inside -> env.putAll(inside.env()));
-        env.putAll(job.env());
-        env.putAll(command.env());
-        return new FakeCommand(node, command.script(), env, command.stdin(), container);
-    }
-
-    private List<ExecResult> onEach(Collection<String> names, Function<String, ExecResult> operation) {
-        return inOrder(names).stream()
+    private List<ExecResult> onEach(
+            FakeStep.Kind kind, Collection<String> names, Function<String, ExecResult> operation) {
+        return cluster.begin(kind, inOrder(names)).nodes().stream()
                 .map(node -> cluster.isCutOff(node)
                         ? ExecResult.unreachable(node, FakeCluster.CUT_OFF)
                         : operation.apply(node))
@@ -292,16 +251,5 @@ public final class FakeOrchestrator implements Orchestrator {
         Map<String, Node> byName = Maps.uniqueIndex(nodes, Node::name);
         names.forEach(name -> checkArgument(byName.containsKey(name), "unknown node '%s'", name));
         return names.stream().map(name -> requireNonNull(byName.get(name))).toList();
-    }
-
-    private String workFolder() {
-        return "/work/" + job.id();
-    }
-
-    private String resolve(String path) {
-        if (path.startsWith("/") || path.startsWith("~")) {
-            return path;
-        }
-        return (job.id().isEmpty() ? "~" : workFolder()) + "/" + path;
     }
 }

@@ -21,7 +21,6 @@ import java.util.function.Supplier;
 /** A detached {@link FakeReply} on one node. */
 final class FakeProcess {
     final FakeCommand command;
-    final String node;
 
     private final String name;
 
@@ -33,7 +32,6 @@ final class FakeProcess {
 
     FakeProcess(FakeCommand command, String name, FakeReply reply, Optional<Duration> timeout, RunClock clock) {
         this.command = command;
-        node = command.node();
         this.name = name;
         this.reply = reply;
         this.clock = clock;
@@ -53,7 +51,7 @@ final class FakeProcess {
     /** A reader with its own position in the log. Each call gives the status with what is new. */
     Supplier<ProcessStatus> newReader() {
         List<LogLine> lines = new ArrayList<>();
-        LineSplitter splitter = new LineSplitter(ProcessGroup.logName(node, name), lines::add);
+        LineSplitter splitter = new LineSplitter(ProcessGroup.logName(command.node(), name), lines::add);
         Deque<FakeReply.Output> unread = new ArrayDeque<>(reply.outputs);
         return () -> {
             synchronized (this) {
@@ -65,7 +63,7 @@ final class FakeProcess {
                     splitter.finish();
                 }
                 return ProcessStatus.builder()
-                        .node(node)
+                        .node(command.node())
                         .state(running ? State.RUNNING : ending)
                         .exitCode(
                                 !running && ending == State.EXITED

@@ -1,12 +1,20 @@
 package dev.cvs.testkit;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.ByteSize;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.State;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Predicate;
 
 /**
@@ -69,6 +77,7 @@ public final class FakeReply {
 
     /** Then does nothing for a while. */
     public FakeReply pause(Duration duration) {
+        checkArgument(!duration.isNegative(), "a pause cannot be negative");
         return new FakeReply(outputs, files, length.plus(duration), exitCode);
     }
 
@@ -79,11 +88,42 @@ public final class FakeReply {
 
     /** Exits with this code. */
     public FakeReply exit(int code) {
+        checkArgument(code >= 0 && code <= 255, "exit code %s is not from 0 to 255", code);
         return new FakeReply(outputs, files, length, code);
     }
 
+    /** The same, but over as soon as it has printed everything. */
+    FakeReply endingWithItsOutput() {
+        return new FakeReply(
+                outputs,
+                files,
+                outputs.isEmpty()
+                        ? Duration.ZERO
+                        : outputs.get(outputs.size() - 1).at(),
+                exitCode);
+    }
+
+    /** What waiting for the command gives. */
+    ExecResult resultOf(String node, Command command) {
+        Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
+        boolean late = length.compareTo(timeout) > 0;
+        Duration duration = late ? timeout : length;
+        byte[] stdout = textBy(duration, output -> !output.error()).getBytes(UTF_8);
+        int kept = (int) Math.min(
+                stdout.length, command.outputLimit().map(ByteSize::bytes).orElse(Long.MAX_VALUE));
+        return ExecResult.builder()
+                .node(node)
+                .state(late ? State.TIMED_OUT : State.EXITED)
+                .exitCode(late ? OptionalInt.empty() : OptionalInt.of(exitCode))
+                .problem(kept < stdout.length ? Optional.of("standard output was cut") : Optional.empty())
+                .stdout(new String(stdout, 0, kept, UTF_8))
+                .stderr(textBy(duration, Output::error))
+                .duration(duration)
+                .build();
+    }
+
     /** The text of the chosen outputs that has appeared by then. */
-    String textBy(Duration time, Predicate<Output> chosen) {
+    private String textBy(Duration time, Predicate<Output> chosen) {
         return outputs.stream()
                 .filter(output -> output.at().compareTo(time) <= 0)
                 .filter(chosen)

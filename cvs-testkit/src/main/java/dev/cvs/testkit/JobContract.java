@@ -3,6 +3,7 @@ package dev.cvs.testkit;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import dev.cvs.Plugins;
 import dev.cvs.RunClock;
@@ -19,17 +20,18 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ObjIntConsumer;
-import java.util.stream.IntStream;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What every job type must do. Extend it in the type's tests, and script a cluster on which the job passes. The contract
  * runs the job there with the real engine, and then again with each kind of fault setting in at each of its steps. A step
- * is one call that runs or starts commands.
+ * is one call that runs or starts commands or moves files, or the first poll of what was started. It also lets the runner
+ * die before and after each call, and has another resume the run.
  *
  * <p>Every run must end soon after its timeout, throw nothing, measure only what it declared, and leave no process and no
  * thread. It must not pass unless the fault spares the step that gives the evidence: the last detached process that
@@ -99,32 +101,42 @@ public abstract class JobContract<C> {
 
     @Test
     final void neverPassesWhenCommandsPrintNothingAndExitWithZero() {
-        neverPasses(Fault.SILENCE);
+        neverPasses(ContractFault.SILENCE);
     }
 
     @Test
     final void neverPassesWhenCommandsPrintGarbage() {
-        neverPasses(Fault.GARBAGE);
+        neverPasses(ContractFault.GARBAGE);
     }
 
     @Test
     final void neverPassesWhenCommandsFail() {
-        neverPasses(Fault.FAILURE);
+        neverPasses(ContractFault.FAILURE);
+    }
+
+    @Test
+    final void neverPassesWhenCommandsAreKilledAfterTheirOutput() {
+        neverPasses(ContractFault.CRASH);
+    }
+
+    @Test
+    final void neverPassesWhenFilesCannotBeMoved() {
+        neverPasses(ContractFault.FULL_DISK);
     }
 
     @Test
     final void neverPassesWhenCommandsHang() {
-        neverPasses(Fault.HANG);
+        neverPasses(ContractFault.HANG);
     }
 
     @Test
     final void neverPassesWhenInterrupted() {
-        neverPasses(Fault.INTERRUPT);
+        neverPasses(ContractFault.INTERRUPT);
     }
 
     @Test
     final void neitherPassesNorBlamesANodeWhenAllAreUnreachable() {
-        neverPasses(Fault.ALL_NODES_LOST)
+        neverPasses(ContractFault.ALL_NODES_LOST)
                 .forEach(run -> assertThat(run.result().nodes()).as("%s", run).doesNotContainValue(Verdict.FAIL));
     }
 
@@ -132,21 +144,32 @@ public abstract class JobContract<C> {
     final void neitherPassesNorBlamesTheOneNodeThatIsUnreachable() {
         ContractRun healthy = healthyRun();
         String lost = requireNonNull(Iterables.getLast(healthy.result().nodes().keySet()));
-        int last = Math.min(healthy.lastDecisiveStep(), healthy.lastStepOn(lost));
-        for (int step = 0; step <= last; step++) {
-            ContractRun run = faultyRun(healthy, Fault.LAST_NODE_LOST, step);
-            assertThat(run.result().nodes().get(lost)).as("%s", run).isIn(Verdict.ERROR, Verdict.SKIPPED);
-            assertThat(run.result().nodes()).as("%s", run).doesNotContainValue(Verdict.FAIL);
+        for (FakeStep step : healthy.steps()) {
+            if (healthy.needs(step) && healthy.usesFrom(step, lost)) {
+                ContractRun run = faultyRun(healthy, ContractFault.LAST_NODE_LOST, step);
+                assertThat(run.result().nodes().get(lost)).as("%s", run).isIn(Verdict.ERROR, Verdict.SKIPPED);
+                assertThat(run.result().nodes()).as("%s", run).doesNotContainValue(Verdict.FAIL);
+            }
         }
     }
 
+    @Test
+    final void comesOutTheSameWhenItsRunnerDiesAndTheRunIsResumed(@TempDir Path scratch) {
+        Suite suite = Suite.of("contract", List.of(job(factory, FIRST_TIMEOUT)));
+        new ResumeTrials(suite, this::healthyCluster, this::clock, scratch)
+                .check(healthyRun().result());
+    }
+
     /** Returns the runs that could not pass. */
-    private List<ContractRun> neverPasses(Fault fault) {
+    private List<ContractRun> neverPasses(ContractFault fault) {
         ContractRun healthy = healthyRun();
-        List<ContractRun> runs = IntStream.range(0, healthy.steps().size())
-                .mapToObj(step -> faultyRun(healthy, fault, step))
-                .toList()
-                .subList(0, healthy.lastDecisiveStep() + 1);
+        List<ContractRun> runs = new ArrayList<>();
+        for (FakeStep step : Iterables.filter(healthy.steps(), fault::affects)) {
+            ContractRun run = faultyRun(healthy, fault, step);
+            if (healthy.needs(step)) {
+                runs.add(run);
+            }
+        }
         runs.forEach(run -> assertThat(run.result().verdict()).as("%s", run).isIn(Verdict.FAIL, Verdict.ERROR));
         return runs;
     }
@@ -158,18 +181,18 @@ public abstract class JobContract<C> {
         return run;
     }
 
-    private ContractRun faultyRun(ContractRun healthy, Fault fault, int from) {
+    private ContractRun faultyRun(ContractRun healthy, ContractFault fault, FakeStep from) {
         Duration timeout = Duration.ofSeconds(2 * (long) healthy.result().seconds() + 60);
-        String name = "the run with " + fault + " from step " + (from + 1) + " of "
-                + healthy.steps().size();
+        String name = "the run with " + fault + " from step " + (from.number() + 1) + " of "
+                + healthy.steps().size() + " (" + Ascii.toLowerCase(from.kind().name()) + ")";
         return run(name, timeout, (cluster, step) -> {
-            if (step == from) {
+            if (step.number() == from.number()) {
                 fault.strike(cluster);
             }
         });
     }
 
-    private ContractRun run(String name, Duration timeout, ObjIntConsumer<FakeOrchestrator> beforeStep) {
+    private ContractRun run(String name, Duration timeout, BiConsumer<FakeOrchestrator, FakeStep> beforeStep) {
         FakeOrchestrator cluster = healthyCluster();
         return ContractRun.of(name, cluster, clock(cluster), job(new FixedId<>(factory), timeout), beforeStep);
     }

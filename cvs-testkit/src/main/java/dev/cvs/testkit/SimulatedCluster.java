@@ -54,11 +54,11 @@ public final class SimulatedCluster {
                     .build())
             .build();
 
-    private record Fault(Predicate<List<String>> strikes, double slowdown, double probability) {}
+    private record Slowdown(Predicate<List<String>> strikes, double share, double probability) {}
 
     private final List<Node> nodes;
     private final long seed;
-    private final List<Fault> faults = new CopyOnWriteArrayList<>();
+    private final List<Slowdown> faults = new CopyOnWriteArrayList<>();
     private final Map<List<String>, Integer> runs = new ConcurrentHashMap<>();
     private volatile double noise;
 
@@ -74,6 +74,7 @@ public final class SimulatedCluster {
 
     /** Adds Gaussian noise to each run of a group; 0.03 is a standard deviation of 3%. */
     public SimulatedCluster noise(double deviation) {
+        checkArgument(deviation >= 0, "the deviation cannot be negative");
         noise = deviation;
         return this;
     }
@@ -101,7 +102,9 @@ public final class SimulatedCluster {
 
     /** Slows, with the given probability, the groups that meet a condition: a certain pair, or any above some size. */
     public SimulatedCluster fault(Predicate<List<String>> strikes, double slowdown, double probability) {
-        faults.add(new Fault(strikes, slowdown, probability));
+        checkArgument(slowdown >= 0 && slowdown <= DEAD, "the slowdown is a share from 0 to 1, not %s", slowdown);
+        checkArgument(probability >= 0 && probability <= 1, "the probability is from 0 to 1, not %s", probability);
+        faults.add(new Slowdown(strikes, slowdown, probability));
         return this;
     }
 
@@ -116,9 +119,9 @@ public final class SimulatedCluster {
                 .hash()
                 .asLong());
         double slowdown = 0;
-        for (Fault fault : faults) {
+        for (Slowdown fault : faults) {
             if (fault.strikes().test(group) && random.nextDouble() < fault.probability()) {
-                slowdown = Math.max(slowdown, fault.slowdown());
+                slowdown = Math.max(slowdown, fault.share());
             }
         }
         return slowdown >= DEAD

@@ -2,23 +2,34 @@ package dev.cvs.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
 
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.command.CommandConfig;
 import dev.cvs.command.CommandJobFactory;
 import dev.cvs.command.OutputMetric;
+import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.ScriptJobFactory;
+import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.mockito.AdditionalAnswers;
 
 /** The {@code command} type passes the contract, and the contract catches job types that break it. */
 class JobContractTest extends JobContract<CommandConfig> {
@@ -67,7 +78,7 @@ class JobContractTest extends JobContract<CommandConfig> {
         JobContract<Config> contract = judging((output, outcome) -> outcome.addChecked("n1", "n2"));
 
         assertThatThrownBy(contract::neverPassesWhenCommandsPrintNothingAndExitWithZero)
-                .hasMessageContainingAll("the run with silence from step 1 of 1", "PASS");
+                .hasMessageContainingAll("the run with silence from step 1 of 2 (start)", "PASS");
     }
 
     @Test
@@ -103,6 +114,23 @@ class JobContractTest extends JobContract<CommandConfig> {
     }
 
     @Test
+    void catchesAJobThatAResumedRunCannotRepeat(@TempDir Path scratch) {
+        JobContract<Config> contract =
+                contractOf(staged(nodes -> nodes.exec(Command.of("./bench " + UUID.randomUUID()))));
+
+        assertThatThrownBy(() -> contract.comesOutTheSameWhenItsRunnerDiesAndTheRunIsResumed(scratch))
+                .hasMessageContainingAll("resumed from before start, call 2", "did not repeat");
+    }
+
+    @Test
+    void catchesAnUploadWhoseFailureIsIgnored(@TempDir Path folder) {
+        JobContract<Config> contract = contractOf(staged(nodes -> nodes.upload(folder, "data")));
+
+        assertThatThrownBy(contract::neverPassesWhenFilesCannotBeMoved)
+                .hasMessageContainingAll("full disk from step 1 of 3 (transfer)", "PASS");
+    }
+
+    @Test
     void catchesATypeThatIsNotRegistered() {
         assertThatThrownBy(contractOf(new Speed())::canBeFoundByItsNameAndUsedFromJava)
                 .hasMessageContaining("unknown job type 'speed'");
@@ -134,7 +162,22 @@ class JobContractTest extends JobContract<CommandConfig> {
         });
     }
 
-    private JobContract<Config> contractOf(Speed type) {
+    /** The sound job type, with a step of its own before the work. */
+    private static TrainingJobFactory<Config> staged(Consumer<Orchestrator> step) {
+        TrainingJobFactory<Config> sound = new Speed();
+        @SuppressWarnings("unchecked")
+        TrainingJobFactory<Config> type = mock(TrainingJobFactory.class, AdditionalAnswers.delegatesTo(sound));
+        doAnswer(call -> {
+                    JobContext context = call.getArgument(0);
+                    step.accept(context.orchestrator());
+                    return sound.create(context, call.getArgument(1));
+                })
+                .when(type)
+                .create(any(), any());
+        return type;
+    }
+
+    private JobContract<Config> contractOf(TrainingJobFactory<Config> type) {
         return new JobContract<>(type) {
             @Override
             protected Config config() {
