@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.command.CommandConfig;
+import dev.cvs.command.CommandJobFactory;
+import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
+import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
