@@ -1,6 +1,5 @@
 package dev.cvs.rccl;
 
-import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
@@ -10,7 +9,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
-import java.util.Set;
 import org.immutables.value.Value;
 
 /** The configuration of an {@code rccl} job. There is one launch for each collective and data type. */
@@ -22,6 +20,7 @@ public interface RcclConfig {
         AUTO,
         /** A node whose Open MPI lacks UCX is an error. */
         UCX,
+        /** Open MPI's own layer, over TCP and shared memory. */
         OB1
     }
 
@@ -176,37 +175,7 @@ public interface RcclConfig {
     /** Refuses a sweep that would measure nothing. */
     @Value.Check
     default void check() {
-        checkArgument(!collectives().isEmpty(), "collectives is empty");
-        checkArgument(!types().isEmpty(), "types is empty");
-        checkArgument(
-                collectives().stream().map(Names::collective).distinct().count()
-                        == collectives().size(),
-                "collectives has one twice");
-        checkArgument(Set.copyOf(types()).size() == types().size(), "types has one twice");
-        collectives()
-                .forEach(name ->
-                        checkArgument(name.matches("\\w+"), "collectives: '%s' is not the name of a collective", name));
-        types().forEach(Names::checkType);
-        new Sweep(minSize().bytes(), maxSize().bytes(), stepFactor(), 0).check();
-        checkArgument(ranksPerNode() >= 1, "ranks_per_node must be at least 1");
-        checkArgument(threadsPerRank() >= 1, "threads_per_rank must be at least 1");
-        checkArgument(gpusPerThread() >= 1, "gpus_per_thread must be at least 1");
-        Criteria.of(this).check();
-        List<Long> sizes = new Sweep(minSize().bytes(), maxSize().bytes(), stepFactor(), 0).sizes();
-        dipSizes()
-                .forEach(size ->
-                        checkArgument(sizes.contains(size.bytes()), "dip_sizes: %s is not a size of the sweep", size));
-        checkArgument(
-                sizes.size() > 1 || !Criteria.of(this).seeksDips(),
-                "a dip needs at least two sizes, but the sweep has one");
-        checkArgument(pml().isEmpty() || !mca().containsKey("pml"), "pml is also set under mca");
-        hcas().forEach(hca -> checkArgument(hca.matches("[\\w.-]+(:\\d+)?"), "hcas: '%s' is not one device", hca));
-        resultFile()
-                .ifPresent(file -> checkArgument(
-                        file.matches("[/~].*[^/]"),
-                        "result_file must be a file's path from / or ~, since the work folder is removed"));
-        checkArgument(iterations() >= 1, "iterations must be at least 1");
-        checkArgument(warmupIterations() >= 0, "warmup_iterations cannot be negative");
+        ConfigRules.check(this);
     }
 
     /** Starts from the defaults. */

@@ -1,13 +1,17 @@
 package dev.cvs.rccl;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.rccl.internal.read.Criteria;
+import dev.cvs.rccl.internal.read.RcclMetrics;
+import dev.cvs.rccl.internal.read.SavedOutput;
+import dev.cvs.rccl.internal.rocm.RocmTranslator;
+import dev.cvs.rccl.internal.run.Launch;
+import dev.cvs.rccl.internal.run.RcclJob;
 import dev.cvs.result.Metric;
 import dev.cvs.translate.Translator;
 import java.util.List;
@@ -57,14 +61,7 @@ public final class RcclJobFactory implements TrainingJobFactory<RcclConfig> {
 
     @Override
     public Map<String, String> plan(RcclConfig config, List<Node> nodes) {
-        String plan = Launch.all(config).stream()
-                .map(launch ->
-                        "# " + config.ranksPerNode() + " of " + config.ranksPerNode() * nodes.size() + " MPI ranks\n"
-                                + launch.script(
-                                        new Network(config, config.pml().equals(Optional.of(RcclConfig.Pml.UCX))),
-                                        Map.of(),
-                                        Optional.empty()))
-                .collect(joining("\n"));
+        String plan = Launch.preview(config, nodes.size());
         return Maps.toMap(Node.names(nodes), node -> plan);
     }
 

@@ -4,17 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
-import static org.mockito.ArgumentMatchers.any;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.when;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.cvs.ConfigException;
-import dev.cvs.cluster.ExecResult;
-import dev.cvs.cluster.Node;
-import dev.cvs.cluster.Orchestrator;
-import dev.cvs.job.JobContext;
-import dev.cvs.log.LineSplitter;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
@@ -32,7 +24,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.mockito.Answers;
 
 /** Cycles, dips, the share of the theoretical bandwidth, the best cell, and the JSON files. */
 class CriteriaTest {
@@ -167,22 +158,6 @@ class CriteriaTest {
                 .get(0);
         assertThat(saved.findings()).isEmpty();
         assertThat(SavedOutputTest.values(saved, "bus_bw_share")).containsExactly(84.0, 82.0);
-    }
-
-    @Test
-    void aFailedSaveIsReportedAndChangesNoVerdict() {
-        Orchestrator head = mock(Orchestrator.class, Answers.RETURNS_SELF);
-        when(head.nodes()).thenReturn(Node.list("a"));
-        when(head.upload(any(), any())).thenReturn(List.of(ExecResult.broken("a", "No space left on device")));
-        ResultFiles files = new ResultFiles(
-                RcclConfig.builder().resultFile("/full/out.json").build(), 1);
-        TableReader reader = new TableReader();
-        LineSplitter.split("log", TABLE).forEach(reader::accept);
-        files.add("all_reduce", reader.finish().get(0).rows);
-
-        assertThat(files.upload(JobContext.of(head)))
-                .hasSize(3)
-                .allMatch(finding -> !finding.blocks() && finding.message().endsWith("No space left on device"));
     }
 
     private JobResult run(String keys, String table) throws IOException {

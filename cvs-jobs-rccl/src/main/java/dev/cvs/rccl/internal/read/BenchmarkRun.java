@@ -1,0 +1,68 @@
+package dev.cvs.rccl.internal.read;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.cvs.log.LogLine;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the output says of one start of a benchmark. A reader fills it in line by line. */
+final class BenchmarkRun {
+    final List<Row> rows = new ArrayList<>();
+    final Set<Integer> ranksListed = new HashSet<>();
+    /** The first line that should have been a row and could not be read. */
+    @Nullable
+    LogLine garbled;
+
+    String collective = Names.UNKNOWN;
+    /** The number of GPUs, as the benchmark counts ranks. */
+    int ranks;
+    /** The number of nodes, or 0 if the output does not show it. */
+    int nodes;
+
+    /** JSON has no header or footer, so it cannot show what was asked for or that the run ended. */
+    boolean fromJson;
+
+    @Nullable
+    SizeSweep sweep;
+
+    boolean validationOff;
+    long reducedMax = Long.MAX_VALUE;
+
+    @Nullable
+    LogLine reduction;
+    /** The "Out of bounds values" line, which every version prints after the last row. */
+    @Nullable
+    LogLine footer;
+
+    boolean outOfBounds;
+
+    @Nullable
+    LogLine average;
+
+    double averageBusBw;
+    /** Whether the average missed the limit that NCCL_TESTS_MIN_BW gave the benchmark. */
+    boolean belowOwnMinimum;
+    /** The limit that the output went past, after which it was not read. */
+    @Nullable
+    String excess;
+
+    /** The first line that shows the run was aborted. */
+    @Nullable
+    LogLine abort;
+
+    @Nullable
+    LogLine last;
+
+    void noteGarbled(LogLine line) {
+        garbled = requireNonNullElse(garbled, line);
+    }
+
+    /** Whether anything shows that a benchmark ran, or was to. */
+    boolean isBegun() {
+        return sweep != null || !rows.isEmpty() || abort != null || excess != null;
+    }
+}

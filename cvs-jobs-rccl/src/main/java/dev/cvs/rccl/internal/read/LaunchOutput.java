@@ -1,0 +1,142 @@
+package dev.cvs.rccl.internal.read;
+
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.State;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LineSplitter;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What one live launch printed and wrote, and its judgement. */
+public final class LaunchOutput {
+    /** Signs that the benchmark never started because of how MPI or the nodes are set up, which is no hardware fault. */
+    private static final Pattern SET_UP_FAULT = Pattern.compile(String.join(
+            "|",
+            "Permission denied \\(",
+            "Host key verification failed",
+            "^ssh: ",
+            "TE was unable to reliably start",
+            "(?:orted|prted|ssh|mpirun): (?:command )?not found",
+            "mpirun: No such file",
+            "error while loading shared libraries",
+            "^cvs: ",
+            "not enough slots",
+            "(?:unknown|unrecognized|invalid) option"));
+
+    /** The outcome, with the rows that it rests on. */
+    public record Judgement(Outcome outcome, List<Row> rows) {}
+
+    private final Expected expected;
+    private final Criteria criteria;
+    private final int nodes;
+    private final Optional<String> jsonFile;
+    private final TableReader table = new TableReader();
+    private Optional<List<BenchmarkRun>> json = Optional.empty();
+    private @Nullable LogLine setUpFault;
+
+    /** The JSON file is the one that the benchmark was told to write, if any. */
+    public LaunchOutput(Expected expected, Criteria criteria, int nodes, Optional<String> jsonFile) {
+        this.expected = expected;
+        this.criteria = criteria;
+        this.nodes = nodes;
+        this.jsonFile = jsonFile;
+    }
+
+    public void accept(LogLine line) {
+        table.accept(line);
+        if (setUpFault == null
+                && latestSize().isEmpty()
+                && SET_UP_FAULT.matcher(line.text()).find()) {
+            setUpFault = line;
+        }
+    }
+
+    public void acceptJson(String text) {
+        JsonReader reader = new JsonReader();
+        LineSplitter.split(jsonFile.orElseThrow(), text).forEach(reader::accept);
+        json = Optional.of(reader.finish());
+    }
+
+    public Optional<Long> latestSize() {
+        return table.latestSize();
+    }
+
+    public boolean neverStarted(ProcessStatus launcher) {
+        return setUpFault != null && latestSize().isEmpty() && !launcher.succeeded();
+    }
+
+    public Judgement judge(ProcessStatus launcher) {
+        List<BenchmarkRun> runs = table.finish();
+        BenchmarkRun run = runs.get(0);
+        List<Finding> findings = faults(runs, launcher);
+        if (runs.size() > 1) {
+            return new Judgement(Outcome.builder().findings(findings).build(), List.of());
+        }
+        List<Row> rows = jsonFile.isPresent() && findings.stream().noneMatch(Finding::blocks)
+                ? exactRows(run, findings)
+                : run.rows;
+        Outcome figures = criteria.apply(
+                run,
+                expected.atAskedSizes(rows, run.ranks),
+                nodes,
+                Map.of("collective", expected.collective().orElseThrow()),
+                findings.stream().noneMatch(Finding::blocks));
+        return new Judgement(Outcome.builder().findings(findings).from(figures).build(), rows);
+    }
+
+    private List<Finding> faults(List<BenchmarkRun> runs, ProcessStatus launcher) {
+        List<Finding> findings = new ArrayList<>();
+        if (neverStarted(launcher)) {
+            findings.add(Finding.error(
+                            "not-run",
+                            "the benchmark could not be started; check MPI and the logins from the head to the other nodes")
+                    .shownBy(setUpFault));
+            return findings;
+        }
+        BenchmarkRun run = runs.get(0);
+        // Only a node that was out of reach or unusable is to blame for how the launcher ended.
+        boolean ownFault = launcher.state() == State.UNREACHABLE || launcher.state() == State.BROKEN;
+        launcher.finding()
+                .map(finding ->
+                        ownFault ? finding : finding.onNobody().shownBy(run.abort != null ? run.abort : run.last))
+                .ifPresent(findings::add);
+        if (runs.size() > 1) {
+            findings.add(Finding.fail(
+                    "ranks", "the ranks ran apart instead of together; was the benchmark built with MPI=1?"));
+        } else if (launcher.state() == State.EXITED) {
+            findings.addAll(RunJudge.judge(run, expected, Map.of()));
+        }
+        return findings;
+    }
+
+    /** The table rounds to two decimals, so the JSON file's figures are used, with the table's lines as their evidence. */
+    private List<Row> exactRows(BenchmarkRun run, List<Finding> findings) {
+        if (json.isEmpty()) {
+            findings.add(Finding.error("no-results", "the benchmark did not write " + jsonFile.orElseThrow()));
+            return run.rows;
+        }
+        // The table has already vouched for the ranks, and the JSON file does not count threads.
+        Expected inJson = new Expected(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep());
+        json.get().forEach(one -> {
+            one.ranks = run.ranks;
+            RunJudge.judge(one, inJson, Map.of()).stream()
+                    .filter(Finding::blocks)
+                    .forEach(findings::add);
+        });
+        List<Row> exact = json.get().get(0).rows;
+        if (exact.size() != run.rows.size()) {
+            return run.rows;
+        }
+        return IntStream.range(0, exact.size())
+                .mapToObj(index -> run.rows.get(index).refinedBy(exact.get(index)))
+                .toList();
+    }
+}

@@ -1,0 +1,152 @@
+package dev.cvs.rccl.internal.read;
+
+import dev.cvs.ByteSize;
+import dev.cvs.Help;
+import dev.cvs.job.LogFormat;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Percent;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/** Judges a saved text or JSON file, which may hold several runs. */
+public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
+    /** What the runs should have been. With none of these, each run is held to its own header. */
+    record Settings(
+            @Help("The collective. It labels output that does not name one.")
+            Optional<String> collective,
+
+            @Help("The data type.") Optional<String> type,
+
+            @Help("The number of ranks, counting each GPU as one.")
+            OptionalInt ranks,
+
+            @Help("The first message size.") Optional<ByteSize> minSize,
+            @Help("No message was to be larger than this.") Optional<ByteSize> maxSize,
+
+            @Help("Each size was to be this many times the one before.")
+            OptionalInt stepFactor,
+
+            @Help("How often the sweep was to run. The figures are then means.")
+            OptionalInt cycles,
+
+            @Help("Fail if the bus bandwidth falls by more than this from one size to the next.")
+            Optional<Percent> bandwidthDip,
+
+            @Help("Fail if a larger message finishes sooner by more than this.")
+            Optional<Percent> latencyDip,
+
+            @Help("The sizes among which dips are sought. Default: all.")
+            List<ByteSize> dipSizes,
+
+            @Help("The NICs of each node. With nic_gbps, it gives bus_bw_share.")
+            OptionalInt nicsPerNode,
+
+            @Help("The rate of one NIC in Gb/s.") OptionalDouble nicGbps) {
+        Settings {
+            new Criteria(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps).check();
+            new SizeSweep(
+                            minSize.map(ByteSize::bytes).orElse(1L),
+                            maxSize.map(ByteSize::bytes).orElse(Long.MAX_VALUE),
+                            stepFactor.orElse(2),
+                            0)
+                    .check();
+        }
+
+        Criteria criteria() {
+            return new Criteria(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps);
+        }
+
+        Expected expectedOf(BenchmarkRun run) {
+            LongSummaryStatistics seen = run.rows.stream()
+                    .mapToLong(Row::size)
+                    .filter(size -> size > 0)
+                    .summaryStatistics();
+            SizeSweep own = run.sweep != null ? run.sweep : new SizeSweep(seen.getMin(), seen.getMax(), 2, 0);
+            long max = maxSize.map(ByteSize::bytes).orElse(own.max());
+            long min = minSize.map(ByteSize::bytes).orElse(Math.min(own.min(), max));
+            SizeSweep asked = new SizeSweep(
+                    min,
+                    Math.max(min, max),
+                    stepFactor.isPresent() ? stepFactor.getAsInt() : own.factor(),
+                    own.increment());
+            boolean sweepGiven = minSize.isPresent() || maxSize.isPresent() || stepFactor.isPresent();
+            return new Expected(
+                    collective.map(Names::collective), type, ranks, sweepGiven ? Optional.of(asked) : Optional.empty());
+        }
+    }
+
+    @Override
+    public Class<Settings> settingsClass() {
+        return Settings.class;
+    }
+
+    @Override
+    public List<Metric> metrics(Settings settings) {
+        return RcclMetrics.declared(settings.criteria());
+    }
+
+    @Override
+    public Judge newJudge(Settings settings) {
+        return new Judge() {
+            private final TableReader table = new TableReader();
+            private final JsonReader json = new JsonReader();
+
+            @Override
+            public void accept(LogLine line) {
+                table.accept(line);
+                json.accept(line);
+            }
+
+            @Override
+            public Outcome finish() {
+                List<BenchmarkRun> tables = table.finish();
+                List<BenchmarkRun> records = json.finish();
+                if (tables.stream().noneMatch(BenchmarkRun::isBegun)) {
+                    return judge(json.isBegun() ? records : tables, settings);
+                }
+                // Among a table's lines, JSON with no result in it is some other program's.
+                return judge(
+                        Stream.concat(tables.stream(), records.stream().filter(run -> !run.rows.isEmpty()))
+                                .toList(),
+                        settings);
+            }
+        };
+    }
+
+    private static Outcome judge(List<BenchmarkRun> runs, Settings settings) {
+        Outcome.Builder outcome = Outcome.builder();
+        Optional<Finding> excess =
+                runs.stream().flatMap(run -> RunJudge.excess(run).stream()).findFirst();
+        if (excess.isPresent()) {
+            return outcome.addFindings(excess.get()).build();
+        }
+        for (int index = 0; index < runs.size(); index++) {
+            BenchmarkRun run = runs.get(index);
+            Expected expected = settings.expectedOf(run);
+            Map<String, String> labels = new LinkedHashMap<>();
+            labels.put(
+                    "collective",
+                    run.collective.equals(Names.UNKNOWN)
+                            ? expected.collective().orElse(Names.UNKNOWN)
+                            : run.collective);
+            if (runs.size() > 1) {
+                labels.put("run", Integer.toString(index + 1));
+            }
+            List<Finding> findings = RunJudge.judge(run, expected, labels);
+            boolean whole = findings.stream().noneMatch(Finding::blocks);
+            outcome.addAllFindings(findings)
+                    .from(settings.criteria()
+                            .apply(run, expected.atAskedSizes(run.rows, run.ranks), run.nodes, labels, whole));
+        }
+        return outcome.build();
+    }
+}
