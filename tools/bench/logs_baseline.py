@@ -14,7 +14,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-CLUES = ROOT / "cvs-jobs-training/src/main/java/dev/cvs/training/Clues.java"
+SOURCES = ROOT / "cvs-jobs-training/src/main/java/dev/cvs/training"
+CLUES = SOURCES / "internal/crash/Clues.java"
 WARMUP_STEPS = 2
 
 

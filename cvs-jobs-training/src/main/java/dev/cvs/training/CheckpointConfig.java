@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
 import dev.cvs.result.Percent;
+import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.training.internal.read.LossCurve;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
@@ -50,7 +52,7 @@ public interface CheckpointConfig {
                 interval() >= 1 && interval() <= LossCurve.REMEMBERED_STEPS,
                 "interval must be from 1 to %s",
                 LossCurve.REMEMBERED_STEPS);
-        Sizes.checkPositive("extra_steps", OptionalInt.of(extraSteps()));
+        ConfigRules.checkPositive("extra_steps", OptionalInt.of(extraSteps()));
         checkArgument(maxLossChange().orElse(0) >= 0, "max_loss_change cannot be negative");
         checkArgument(dir().matches("(/|~/|~$).*"), "dir must start with / or ~/");
     }

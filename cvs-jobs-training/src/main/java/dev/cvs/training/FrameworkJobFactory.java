@@ -9,8 +9,14 @@ import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
+import dev.cvs.training.internal.plan.Launch;
+import dev.cvs.training.internal.plan.Recipe;
+import dev.cvs.training.internal.read.LineFormat;
+import dev.cvs.training.internal.read.Metrics;
+import dev.cvs.training.internal.read.SavedOutput;
+import dev.cvs.training.internal.rocm.RocmTranslator;
+import dev.cvs.training.internal.run.FrameworkJob;
 import dev.cvs.translate.Translator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +27,7 @@ import java.util.function.Function;
  *
  * @param <C> the configuration class
  */
-public abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements TrainingJobFactory<C>
+abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements TrainingJobFactory<C>
         permits MaxTextJobFactory, MegatronJobFactory, PrimusJobFactory, TorchTitanJobFactory {
     private final String type;
     private final String description;
@@ -55,18 +61,14 @@ public abstract sealed class FrameworkJobFactory<C extends TrainingConfig> imple
 
     @Override
     public List<Metric> metrics(C config) {
-        boolean checkpoints = recipes.apply(config).checkpoints().isPresent();
-        return Metrics.ALL.stream()
-                .filter(metric ->
-                        checkpoints || !(metric.equals(Metrics.RESUMED_STEP) || metric.equals(Metrics.LOSS_JUMP)))
-                .filter(metric -> config.targetLoss().isPresent()
-                        || !(metric.equals(Metrics.STEPS_TO_TARGET) || metric.equals(Metrics.TIME_TO_TARGET)))
-                .toList();
+        return Metrics.declared(
+                recipes.apply(config).checkpoints().isPresent(),
+                config.targetLoss().isPresent());
     }
 
     @Override
     public TrainingJob create(JobContext context, C config) {
-        return new TrainingRun(context, recipes.apply(config), format);
+        return new FrameworkJob(context, recipes.apply(config), format);
     }
 
     /**
@@ -83,23 +85,12 @@ public abstract sealed class FrameworkJobFactory<C extends TrainingConfig> imple
                     misfits,
                     misfit -> "a " + type + " job does not fit " + HostList.fold(Node.names(nodes)) + ": " + misfit));
         }
-        String port = config.masterPort().isPresent()
-                ? Integer.toString(config.masterPort().getAsInt())
-                : "A_FREE_PORT";
-        Map<String, String> plan = new LinkedHashMap<>();
-        for (Launch.Phase phase : Launch.phases(recipe)) {
-            Launch.scripts(recipe, phase, nodes, port)
-                    .forEach((node, script) -> plan.merge(
-                            node,
-                            script.toString().strip(),
-                            (first, second) -> first + "\n# Then, to resume:\n" + second));
-        }
-        return plan;
+        return Launch.preview(recipe, nodes);
     }
 
     @Override
     public Optional<LogFormat<?>> logFormat() {
-        return Optional.of(new SavedLog(format));
+        return Optional.of(new SavedOutput(format));
     }
 
     @Override

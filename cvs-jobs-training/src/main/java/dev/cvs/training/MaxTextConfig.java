@@ -3,6 +3,8 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.training.internal.plan.MaxTextRecipe;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -57,10 +59,11 @@ public interface MaxTextConfig extends TrainingConfig {
     /** Refuses keys that contradict each other. */
     @Value.Check
     default void check() {
+        ConfigRules.checkTraining(this);
         checkArgument(!scripts().isEmpty(), "scripts is empty");
         checkArgument(tokenizerRepo().isEmpty() || tokenizerPath().isPresent(), "tokenizer_repo needs tokenizer_path");
-        Sizes.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "maxtext");
-        Sizes.checkCheckpoint(checkpoint(), steps() - 1);
+        ConfigRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "maxtext");
+        ConfigRules.checkCheckpoint(checkpoint(), steps() - 1);
         options()
                 .keySet()
                 .forEach(key -> checkArgument(key.matches("\\w+"), "options: '%s' is not a key of MaxText's", key));
@@ -69,7 +72,7 @@ public interface MaxTextConfig extends TrainingConfig {
                         (flag + "=" + value).matches("\\w+=\\S*"),
                         "xla_flags: '%s' needs a plain name and a value without blanks",
                         flag));
-        Sizes.checkNotOwned(options().keySet(), MaxTextRecipe.owned(this));
+        ConfigRules.checkNotOwned(options().keySet(), MaxTextRecipe.owned(this));
     }
 
     /** Starts from the defaults. */

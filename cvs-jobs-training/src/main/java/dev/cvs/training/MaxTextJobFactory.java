@@ -1,5 +1,7 @@
 package dev.cvs.training;
 
+import dev.cvs.training.internal.plan.MaxTextRecipe;
+import dev.cvs.training.internal.read.MaxTextLines;
 import java.util.ServiceLoader;
 
 /** The {@code maxtext} job type. */

@@ -3,6 +3,8 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.training.internal.plan.MegatronFamily;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
@@ -12,11 +14,17 @@ import org.immutables.value.Value;
 public interface MegatronConfig extends TrainingConfig {
     /** The model families. Each has a script of its own, with its own names for the variables. */
     enum Model {
+        /** Runs {@code train_llama2.sh}. */
         LLAMA2,
+        /** Runs {@code train_llama3.sh}. */
         LLAMA3,
+        /** Runs {@code train_deepseekv2.sh}. */
         DEEPSEEK_V2,
+        /** Runs {@code train_mixtral_moe.sh}. */
         MIXTRAL,
+        /** Runs {@code train_qwen2.sh}. */
         QWEN2,
+        /** Runs {@code train_qwen3.sh}. */
         QWEN3
     }
 
@@ -74,14 +82,15 @@ public interface MegatronConfig extends TrainingConfig {
     /** Refuses what the script would silently replace. */
     @Value.Check
     default void check() {
-        Sizes.checkPositive("tensor_parallel", OptionalInt.of(tensorParallel()));
-        Sizes.checkPositive("pipeline_parallel", OptionalInt.of(pipelineParallel()));
+        ConfigRules.checkTraining(this);
+        ConfigRules.checkPositive("tensor_parallel", OptionalInt.of(tensorParallel()));
+        ConfigRules.checkPositive("pipeline_parallel", OptionalInt.of(pipelineParallel()));
         checkArgument(modelSize().matches("[\\w.-]+"), "model_size '%s' is not a size such as 8 or 70", modelSize());
         checkArgument(
                 !fsdp() || tensorParallel() == 1,
                 "fsdp cannot be combined with tensor_parallel: the script would reset it to 1");
-        Sizes.checkPrecision(
-                precision(), MegatronFamily.of(model()).precisions().keySet(), Sizes.spelled(model()));
+        ConfigRules.checkPrecision(
+                precision(), MegatronFamily.of(model()).precisions().keySet(), ConfigRules.spelled(model()));
     }
 
     /** Starts from the defaults. */

@@ -1,5 +1,7 @@
 package dev.cvs.training;
 
+import dev.cvs.training.internal.plan.MegatronRecipe;
+import dev.cvs.training.internal.read.MegatronLines;
 import java.util.ServiceLoader;
 
 /** The {@code megatron} job type. */

@@ -3,6 +3,7 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.training.internal.ConfigRules;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -13,8 +14,11 @@ import org.immutables.value.Value;
 public interface PrimusConfig extends TrainingConfig {
     /** The framework that Primus drives. */
     enum Backend {
+        /** Megatron-LM. */
         MEGATRON,
+        /** TorchTitan. */
         TORCHTITAN,
+        /** MaxText, on JAX. */
         MAXTEXT
     }
 
@@ -67,6 +71,7 @@ public interface PrimusConfig extends TrainingConfig {
     /** Refuses a configuration that does not name exactly one experiment. */
     @Value.Check
     default void check() {
+        ConfigRules.checkTraining(this);
         if (experiment().isPresent()) {
             checkArgument(
                     model().isEmpty() && gpuArch().isEmpty() && precision().isEmpty(),
@@ -74,9 +79,9 @@ public interface PrimusConfig extends TrainingConfig {
         } else {
             checkArgument(model().isPresent() && gpuArch().isPresent(), "give model and gpu_arch, or experiment");
         }
-        Sizes.checkPositive("tensor_parallel", tensorParallel());
-        Sizes.checkPositive("pipeline_parallel", pipelineParallel());
-        Sizes.checkCheckpoint(checkpoint(), steps());
+        ConfigRules.checkPositive("tensor_parallel", tensorParallel());
+        ConfigRules.checkPositive("pipeline_parallel", pipelineParallel());
+        ConfigRules.checkCheckpoint(checkpoint(), steps());
     }
 
     /** Starts from the defaults. */

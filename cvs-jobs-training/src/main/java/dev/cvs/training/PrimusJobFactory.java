@@ -1,5 +1,10 @@
 package dev.cvs.training;
 
+import dev.cvs.training.internal.plan.PrimusRecipe;
+import dev.cvs.training.internal.read.LineFormat;
+import dev.cvs.training.internal.read.MaxTextLines;
+import dev.cvs.training.internal.read.MegatronLines;
+import dev.cvs.training.internal.read.TorchTitanLines;
 import java.util.ServiceLoader;
 
 /** The {@code primus} job type. */

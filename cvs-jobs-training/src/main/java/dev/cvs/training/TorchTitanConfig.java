@@ -3,6 +3,8 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.training.internal.plan.TorchTitanRecipe;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
@@ -71,6 +73,7 @@ public interface TorchTitanConfig extends TrainingConfig {
     /** Refuses an unknown model, and a precision that could not be applied. */
     @Value.Check
     default void check() {
+        ConfigRules.checkTraining(this);
         checkArgument(
                 Stream.of(flavor(), configFile(), configName())
                                 .filter(Optional::isPresent)
@@ -87,7 +90,7 @@ public interface TorchTitanConfig extends TrainingConfig {
                     model().orElseThrow(),
                     String.join(", ", TorchTitanRecipe.MODELS));
             checkArgument(tokenizer().isPresent(), "flavor needs tokenizer");
-            Sizes.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "torchtitan");
+            ConfigRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "torchtitan");
         } else {
             checkArgument(
                     precision().isEmpty(), "precision needs flavor: otherwise the given configuration decides it");
@@ -98,7 +101,7 @@ public interface TorchTitanConfig extends TrainingConfig {
                 .keySet()
                 .forEach(key ->
                         checkArgument(key.matches("\\w+(\\.\\w+)+"), "options: '%s' is not like section.key", key));
-        Sizes.checkNotOwned(options().keySet(), TorchTitanRecipe.OWNED);
+        ConfigRules.checkNotOwned(options().keySet(), TorchTitanRecipe.OWNED);
     }
 
     /** Starts from the defaults. */

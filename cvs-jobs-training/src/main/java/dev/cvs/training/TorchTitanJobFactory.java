@@ -1,5 +1,7 @@
 package dev.cvs.training;
 
+import dev.cvs.training.internal.plan.TorchTitanRecipe;
+import dev.cvs.training.internal.read.TorchTitanLines;
 import java.util.ServiceLoader;
 
 /** The {@code torchtitan} job type. */

@@ -1,6 +1,5 @@
 package dev.cvs.training;
 
-import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
 import dev.cvs.Secret;
@@ -13,9 +12,10 @@ import org.immutables.value.Value;
  * The keys that all training job types share. In their paths, {@code ~} is the home folder on each node's host, also when
  * the job runs in a container.
  */
-public interface TrainingConfig extends Judging {
+public interface TrainingConfig extends TrainingCriteria {
     /** What the ranks compute on. */
     enum Device {
+        /** Each node must have {@code gpus_per_node} GPUs. */
         GPU,
         /** GPUs are not counted, and {@code gpus_per_node} is the number of ranks on each node. */
         CPU
@@ -105,25 +105,5 @@ public interface TrainingConfig extends Judging {
     @Value.Default
     default Duration stepTimeout() {
         return Duration.ofMinutes(10);
-    }
-
-    /** Refuses sizes that could not run on any cluster. */
-    @Value.Check
-    default void checkTraining() {
-        Sizes.checkPositive("steps", OptionalInt.of(steps()));
-        Sizes.checkPositive("gpus_per_node", OptionalInt.of(gpusPerNode()));
-        Sizes.checkPositive("node_count", nodeCount());
-        Sizes.checkPositive("micro_batch_size", microBatchSize());
-        Sizes.checkPositive("global_batch_size", globalBatchSize());
-        Sizes.checkPositive("sequence_length", sequenceLength());
-        checkArgument(
-                masterPort().orElse(1) >= 1 && masterPort().orElse(1) <= 65_535, "master_port must be from 1 to 65535");
-        masterAddress()
-                .ifPresent(address ->
-                        checkArgument(address.matches("[\\w.:-]+"), "master_address '%s' is not an address", address));
-        checkArgument(hfToken().isEmpty() || hfTokenFile().isEmpty(), "hf_token cannot be combined with hf_token_file");
-        checkArgument(hfToken().filter(token -> token.reveal().isBlank()).isEmpty(), "hf_token is empty");
-        checkArgument(!fallingLoss() || steps() >= 2, "falling_loss needs at least two steps");
-        checkArgument(startupTimeout().toMillis() > 0 && stepTimeout().toMillis() > 0, "a timeout must be positive");
     }
 }

@@ -22,13 +22,13 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Lines in the frameworks' formats, and what tests ask of a result. */
-final class Logs {
-    static final String DONE = "[after training is done] datetime: 2026-01-02 03:04:05\n";
+public final class Logs {
+    public static final String DONE = "[after training is done] datetime: 2026-01-02 03:04:05\n";
 
     private Logs() {}
 
     /** The loss falls from 9.9 by 0.1 with each step, which takes half a second. */
-    static String megatron(int step, int planned) {
+    public static String megatron(int step, int planned) {
         return String.format(
                 Locale.ROOT,
                 " [2026-01-02 03:04:05] iteration %8d/%8d | consumed samples: %d | elapsed time per iteration (ms): 500.0 |"
@@ -40,26 +40,26 @@ final class Logs {
                 10 - step / 10.0);
     }
 
-    static String megatron(int from, int to, int planned) {
+    public static String megatron(int from, int to, int planned) {
         return steps(from, to, step -> megatron(step, planned));
     }
 
-    static String titan(int step) {
+    public static String titan(int step) {
         return "[rank0]:[titan] INFO - \033[31mstep: %2d  \033[32mloss:  %d.5000  \033[38;2;180;60;0mgrad_norm:  2.2500  \033[36mmemory: 90.50GiB(47.25%%)  \033[34mtps: 12,288  \033[36mtflops: 1,010.50  \033[35mmfu: N/A\033[39m\n"
                 .formatted(step, 50 - step);
     }
 
-    static String maxText(int step) {
+    public static String maxText(int step) {
         return "I0102 03:04:05.6 7 metric_logger.py:1] completed step: %d, seconds: 2.000, TFLOP/s/device: 300.000, Tokens/s/device: 7000.000, total_weights: 64, loss: %d.250, lm_loss: 0.000, perplexity: 9.0\n"
                 .formatted(step, 50 - step);
     }
 
-    static String steps(int from, int to, IntFunction<String> line) {
+    public static String steps(int from, int to, IntFunction<String> line) {
         return IntStream.rangeClosed(from, to).mapToObj(line).collect(joining());
     }
 
     /** What torchrun prints when a rank of its node has failed. */
-    static String torchrunSummary(String host, int rank, int localRank, int exitCode) {
+    public static String torchrunSummary(String host, int rank, int localRank, int exitCode) {
         return """
                 E0102 03:04:06 api.py:1] failed (exitcode: %4$d) local_rank: %3$d (pid: 77) of binary: python
                 torch.distributed.elastic.multiprocessing.errors.ChildFailedError:
@@ -79,7 +79,7 @@ final class Logs {
                 """.formatted(host, rank, localRank, exitCode);
     }
 
-    static JobResult verify(String type, Path file, String... settings) {
+    public static JobResult verify(String type, Path file, String... settings) {
         Map<String, String> pairs =
                 Splitter.on(' ').omitEmptyStrings().withKeyValueSeparator('=').split(String.join(" ", settings));
         return LogVerifier.of(Plugins.load().jobType(type), pairs)
@@ -88,22 +88,22 @@ final class Logs {
                 .get(0);
     }
 
-    static Map<String, Double> values(JobResult job) {
+    public static Map<String, Double> values(JobResult job) {
         return job.measurements().stream().collect(toMap(Measurement::metric, Measurement::value));
     }
 
     /** The one finding that keeps the job from passing. */
-    static Finding fault(JobResult job) {
+    public static Finding fault(JobResult job) {
         List<Finding> faults = job.findings().stream().filter(Finding::blocks).toList();
         assertThat(faults).hasSize(1);
         return faults.get(0);
     }
 
-    static void assertPassed(JobResult job) {
+    public static void assertPassed(JobResult job) {
         assertThat(job.verdict()).as("%s", job.findings()).isEqualTo(Verdict.PASS);
     }
 
-    static Path write(Path file, String content) {
+    public static Path write(Path file, String content) {
         try {
             Files.createDirectories(file.getParent());
             return Files.writeString(file, content);

@@ -185,9 +185,7 @@ class RecipeTest {
     void maskingATokenDoesNotWaitForABackgroundChild() {
         Logs.write(nodes.home.resolve(".token"), "hf_secret\n");
         nodes.install(LLAMA);
-        Logs.write(
-                nodes.home.resolve(StandIns.ROOT.substring(2)).resolve(LLAMA),
-                "sleep 600 &\n" + Script.resource("stand-in.sh"));
+        Logs.write(nodes.home.resolve(StandIns.ROOT.substring(2)).resolve(LLAMA), "sleep 600 &\n" + StandIns.STAND_IN);
 
         assertPassed(nodes.run(MEGATRON.formatted(", hf_token_file: ~/.token, step_timeout: 20s")));
     }

@@ -2,6 +2,7 @@ package dev.cvs.training;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cvs.Bundled;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.JobResult;
@@ -20,13 +21,15 @@ final class StandIns {
     /** Where the frameworks are, as a configuration names it. */
     static final String ROOT = "~/it's here";
 
+    static final String STAND_IN = Bundled.text(StandIns.class, "stand-in.sh");
+
     final Path home;
 
     StandIns(Path home) {
         this.home = home;
-        String standIn = Script.resource("stand-in.sh");
+
         for (String program : List.of("torchrun", "python")) {
-            program(program, standIn);
+            program(program, STAND_IN);
         }
         program("amd-smi", "#!/usr/bin/env bash\nprintf 'GPU: %s\\n    BDF: 0\\n' 0 1 2 3 4 5 6 7\n");
         program("nvidia-smi", "#!/usr/bin/env bash\nexit 9\n");
@@ -35,8 +38,7 @@ final class StandIns {
     /** Puts the stand-in at these places below the root. */
     StandIns install(String... files) {
         Stream.of(files)
-                .forEach(file ->
-                        Logs.write(home.resolve(ROOT.substring(2)).resolve(file), Script.resource("stand-in.sh")));
+                .forEach(file -> Logs.write(home.resolve(ROOT.substring(2)).resolve(file), STAND_IN));
         return this;
     }
 

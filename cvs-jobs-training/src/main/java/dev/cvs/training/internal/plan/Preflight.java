@@ -1,0 +1,131 @@
+package dev.cvs.training.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
+import dev.cvs.HostList;
+import dev.cvs.Shell;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.result.Finding;
+import dev.cvs.training.TrainingConfig;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Checks in one round trip that every node has the files, the programs and the GPUs. */
+public final class Preflight {
+    public static final String FILE_NAME = "check.sh";
+
+    private static final String MARK = "cvs-training ";
+
+    private Preflight() {}
+
+    public static StagedScript script(Recipe recipe) {
+        StagedScript script = new StagedScript().line("lacks() { echo \"$1\" >&2; exit 1; }");
+        // Its own shell, so that neither its exit nor its output can pass for an answer.
+        recipe.config()
+                .setup()
+                .ifPresent(setup -> script.line("said=$(bash -e -c " + Shell.quote(setup)
+                        + " 2>&1) || lacks \"setup failed: ${said##*$'\\n'}\""));
+        script.line("cd " + StagedScript.path(recipe.root()) + " 2>/dev/null || lacks "
+                + Shell.quote("the folder " + recipe.root() + " is missing; check root"));
+        for (Recipe.Need need : recipe.files()) {
+            String complaint =
+                    String.join(" or ", need.places()) + " is missing in " + recipe.root() + "; check " + need.key();
+            script.line("found=0; for file in " + StagedScript.paths(need.places())
+                            + "; do [ -f \"$file\" ] && break; ((++found)); done")
+                    .line("[ -f \"$file\" ] || lacks " + Shell.quote(complaint))
+                    .line("answers+=\"$found \"");
+        }
+        Stream.concat(Stream.of(recipe.config().cacheDir()), recipe.config().logDir().stream())
+                .forEach(folder -> script.line("mkdir -p " + StagedScript.path(folder) + " || lacks "
+                        + Shell.quote("the folder " + folder + " cannot be made")));
+        recipe.programs()
+                .forEach(program -> script.line(
+                        "command -v " + program + " >/dev/null || lacks '" + program + " is not on the path'"));
+        if (recipe.config().device() == TrainingConfig.Device.CPU) {
+            return script.line("printf '\\n%s\\n' \"" + MARK + "${answers}0\"");
+        }
+        return script.line(Bundled.text(Preflight.class, "count-gpus.sh"))
+                .line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
+    }
+
+    public static List<Finding> read(List<ExecResult> results, Recipe recipe) {
+        List<Finding> findings = new ArrayList<>();
+        Map<String, List<Integer>> answers = new LinkedHashMap<>();
+        for (ExecResult result : results) {
+            Optional<List<Integer>> answer = result.stdout()
+                    .lines()
+                    .filter(line -> result.succeeded()
+                            && line.matches(
+                                    MARK + "(\\d{1,6} ){" + recipe.files().size() + "}\\d{1,6}"))
+                    .map(line -> Lists.transform(
+                            Splitter.on(' ').splitToList(line.substring(MARK.length())), Integer::valueOf))
+                    .findAny();
+            if (answer.isPresent()) {
+                answers.put(result.node(), answer.get());
+            } else {
+                findings.add(result.obstacle()
+                        .orElse(Finding.error("missing-tool", "the checks gave no answer")
+                                .on(result.node())));
+            }
+        }
+        for (int index = 0; index < recipe.files().size(); index++) {
+            int column = index;
+            findings.addAll(
+                    choices(recipe.files().get(index), Maps.transformValues(answers, answer -> answer.get(column))));
+        }
+        if (recipe.config().device() == TrainingConfig.Device.GPU) {
+            findings.addAll(gpus(
+                    recipe.config().gpusPerNode(),
+                    Maps.transformValues(answers, answer -> answer.get(answer.size() - 1))));
+        }
+        return findings;
+    }
+
+    private static List<Finding> choices(Recipe.Need need, Map<String, Integer> chosen) {
+        Set<Integer> different = new TreeSet<>(chosen.values());
+        if (different.size() > 1) {
+            return List.of(Finding.error(
+                    "nodes-differ",
+                    "the nodes would run different files: "
+                            + different.stream()
+                                    .map(index -> need.places().get(index) + " on "
+                                            + HostList.fold(Maps.filterValues(chosen, index::equals)
+                                                    .keySet()))
+                                    .collect(joining(", "))));
+        }
+        return different.stream()
+                .filter(index -> index >= need.preferred())
+                .map(index -> Finding.warning(
+                        "fallback",
+                        need.places().get(0) + " is missing, so "
+                                + need.places().get(index) + " is used"))
+                .toList();
+    }
+
+    private static List<Finding> gpus(int wanted, Map<String, Integer> counts) {
+        // If no node of several has the number, it is the number that is wrong.
+        boolean plausible = counts.size() == 1 || counts.containsValue(wanted);
+        List<Finding> findings = new ArrayList<>();
+        counts.forEach((node, count) -> {
+            String message = count == 0
+                    ? "no GPU was found by nvidia-smi, amd-smi, rocm-smi or /dev/kfd, but gpus_per_node is " + wanted
+                    : "it has " + count + " GPUs, but gpus_per_node is " + wanted;
+            if (count != wanted) {
+                boolean lost = plausible && count < wanted && count > 0;
+                findings.add(
+                        (lost ? Finding.fail("gpu-count", message) : Finding.error("gpu-count", message)).on(node));
+            }
+        });
+        return findings;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.cvs.training.internal.plan;
+
+import dev.cvs.training.CheckpointConfig;
+import dev.cvs.training.TrainingConfig;
+import dev.cvs.training.internal.read.Expected;
+import dev.cvs.training.internal.read.LineFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** How one framework is launched. With its {@link LineFormat}, this is all that sets a job type apart. */
+public interface Recipe {
+    /**
+     * A file that every node must have.
+     *
+     * @param key the configuration key that would put it right
+     * @param places relative to the root; the first that exists is used
+     * @param preferred how many of the first places are as good as each other; a use of a later one is worth a warning
+     */
+    record Need(String key, List<String> places, int preferred) {
+        static Need of(String key, String file) {
+            return new Need(key, List.of(file), 1);
+        }
+    }
+
+    /**
+     * Where a framework keeps its checkpoints.
+     *
+     * @param listSteps a shell command that prints the steps that are saved below {@code $checkpoints}
+     * @param mayRepeatStep whether a run may resume at the step that a checkpoint is named after, as well as at the next
+     */
+    record Checkpoints(CheckpointConfig config, String listSteps, boolean mayRepeatStep) {}
+
+    TrainingConfig config();
+
+    /** The folder in which it is launched. */
+    String root();
+
+    /** The first is {@code $entry} in the launch script. */
+    List<Need> files();
+
+    /** Programs that must be on the path. */
+    default List<String> programs() {
+        return List.of();
+    }
+
+    /** Why the sizes do not fit this many GPUs. */
+    Optional<String> misfit(int gpus);
+
+    /** What the log must not contradict. */
+    default Expected expected(int gpus, int steps) {
+        return new Expected(
+                OptionalInt.of(steps),
+                OptionalInt.of(gpus),
+                config().globalBatchSize(),
+                config().sequenceLength(),
+                Map.of());
+    }
+
+    /** Whether every node prints step lines, so that one without them has not trained. */
+    boolean everyNodeLogs();
+
+    /** Adds the framework's variables and its command to a node's script. */
+    void launch(StagedScript script, Launch launch);
+
+    /** Present if the job is a checkpoint test. */
+    default Optional<Checkpoints> checkpoints() {
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,194 @@
+package dev.cvs.training.internal.read;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.re2j.Pattern;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.training.TrainingCriteria;
+import dev.cvs.training.internal.crash.Cause;
+import dev.cvs.training.internal.crash.Clue;
+import dev.cvs.training.internal.crash.Clues;
+import dev.cvs.training.internal.crash.Fact;
+import dev.cvs.training.internal.crash.FailureSigns;
+import dev.cvs.training.internal.crash.Keywords;
+import dev.cvs.training.internal.read.StepLine.Field;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one node's output, or one saved file, in constant memory. */
+final class LogReader {
+    /** When the lines of a saved file count as seen. */
+    static final Instant SAVED = Instant.EPOCH;
+
+    private static final int LOSS_DECIMALS = 3;
+
+    final StepHistory history;
+    final FailureSigns signs = new FailureSigns();
+
+    private final LineFormat format;
+    private final RunFacts facts;
+    private final Map<String, Pattern> fatalPatterns;
+    private final List<Pattern> harmlessPatterns;
+    private @Nullable Finding notFinite;
+    private @Nullable Finding matched;
+    private @Nullable StepLine latest;
+    private @Nullable LogLine latestLine;
+    private @Nullable LogLine restart;
+    private boolean awaitingSteps;
+    private boolean endsMidLine;
+
+    LogReader(LineFormat format, RunFacts facts, TrainingCriteria rules) {
+        this.format = format;
+        this.facts = facts;
+        history = new StepHistory(rules);
+        fatalPatterns = ImmutableMap.copyOf(Maps.transformValues(rules.failOn(), Pattern::compile));
+        harmlessPatterns = rules.ignore().stream().map(Pattern::compile).toList();
+    }
+
+    void accept(LogLine line, Instant seen) {
+        StepLine step = format.read(line.text());
+        endsMidLine &= line.text().isBlank();
+        if (step != null) {
+            step(step, line);
+        }
+        // Ranks write over each other, so a step line may carry another's last words.
+        List<Keywords.Hit<Clue>> hits = Clues.ALL.find(line.text());
+        if (!hits.isEmpty()) {
+            clues(hits, line, seen);
+        }
+        signs.follow(line);
+        if (matched == null && !fatalPatterns.isEmpty()) {
+            matchOwnPatterns(line);
+        }
+    }
+
+    /** The first NaN or infinity, and the first line that {@code fail_on} matches. Neither tells which node is at fault. */
+    List<Finding> alarms() {
+        return Stream.concat(Stream.ofNullable(notFinite), Stream.ofNullable(matched))
+                .toList();
+    }
+
+    /**
+     * The step of the last step line. That is less than the furthest if a second run, or a rank that lagged, stopped
+     * early, and absent if a second run has logged no step.
+     */
+    Optional<StepLine> latest() {
+        return awaitingSteps ? Optional.empty() : Optional.ofNullable(latest);
+    }
+
+    Optional<LogLine> latestLine() {
+        return Optional.ofNullable(latestLine);
+    }
+
+    /** Whether the log's very last line is a step line that lacks fields of the one before. */
+    boolean endsMidLine() {
+        return endsMidLine;
+    }
+
+    /** Where training began again after steps had been logged. */
+    Optional<LogLine> restart() {
+        return Optional.ofNullable(restart);
+    }
+
+    private void step(StepLine step, LogLine line) {
+        boolean training = step.kind == StepLine.Kind.FROM_ONE || step.kind == StepLine.Kind.FROM_ZERO;
+        long gap = latest == null ? 0 : step.number - latest.number;
+        if (training
+                && step.get(Field.SKIPPED) > 0
+                && !step.has(Field.LOSS)
+                && step.get(Field.SKIPPED) < gap
+                && gap == history.interval()) {
+            step.noteFlaw("the loss of the steps that were not skipped is left out, as Megatron does with a NaN,");
+        }
+        if (step.flaw() != null && notFinite == null) {
+            String when = step.kind == StepLine.Kind.EVALUATION ? " in the evaluation after step " : " at step ";
+            notFinite =
+                    Finding.fail("not-finite", step.flaw() + when + step.number).shownBy(line);
+        }
+        if (training) {
+            facts.complete(step);
+            signs.wentOn();
+            endsMidLine = latest != null
+                    && (step.saysLessThan(latest) || endsMidNumber(line))
+                    && step.get(Field.SKIPPED) == 0;
+            latest = step;
+            latestLine = line;
+            awaitingSteps = false;
+        }
+        if (step.kind != StepLine.Kind.TORN) {
+            history.add(step, line);
+        }
+    }
+
+    /** MaxText may end a line with its loss, to three decimals. Cut short, 12.345 would read as 1. */
+    private boolean endsMidNumber(LogLine line) {
+        int before = latestLine == null ? -1 : decimalsAtEnd(latestLine.text());
+        int now = before == LOSS_DECIMALS ? decimalsAtEnd(line.text()) : -1;
+        return now >= 0 && now < before;
+    }
+
+    /** -1 unless the text ends in a number. */
+    private static int decimalsAtEnd(String text) {
+        String bare = text.stripTrailing();
+        int start = bare.length();
+        while (start > 0 && Character.isDigit(bare.charAt(start - 1))) {
+            start--;
+        }
+        int digits = bare.length() - start;
+        if (start > 0 && bare.charAt(start - 1) == '.') {
+            return digits;
+        }
+        return digits > 0 ? 0 : -1;
+    }
+
+    private void clues(List<Keywords.Hit<Clue>> hits, LogLine line, Instant seen) {
+        Map<Cause, MatchResult> causes = new EnumMap<>(Cause.class);
+        for (Keywords.Hit<Clue> hit : hits) {
+            if (hit.meaning() instanceof Cause cause) {
+                causes.putIfAbsent(cause, hit.match());
+            } else if (hit.meaning() instanceof Fact fact) {
+                fact(fact, hit.match(), line, seen);
+            }
+        }
+        if (!causes.isEmpty() && !harmless(line)) {
+            signs.accept(line, causes, seen);
+        }
+    }
+
+    private void fact(Fact fact, MatchResult match, LogLine line, Instant seen) {
+        switch (fact) {
+            case ROOT_CAUSE -> signs.rootCauseBegins(line);
+            case EXCEPTION_IGNORED -> signs.ignoreNextException();
+            default -> facts.accept(fact, match, line, seen);
+        }
+        if (fact == Fact.STARTED && latest != null) {
+            awaitingSteps = true;
+            // Just after the first step it is only a rank whose output lags.
+            restart = history.count() > 1 ? line : restart;
+        } else if (fact == Fact.DONE) {
+            awaitingSteps = false;
+            signs.wentOn();
+        }
+    }
+
+    private void matchOwnPatterns(LogLine line) {
+        fatalPatterns.forEach((name, pattern) -> {
+            if (matched == null && pattern.matcher(line.text()).find() && !harmless(line)) {
+                matched = Finding.fail("signature", "a line matches the fatal pattern '" + name + "'")
+                        .shownBy(line);
+            }
+        });
+    }
+
+    private boolean harmless(LogLine line) {
+        return harmlessPatterns.stream()
+                .anyMatch(pattern -> pattern.matcher(line.text()).find());
+    }
+}

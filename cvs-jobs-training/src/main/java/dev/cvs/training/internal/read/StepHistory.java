@@ -1,0 +1,146 @@
+package dev.cvs.training.internal.read;
+
+import com.google.common.math.StatsAccumulator;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Series;
+import dev.cvs.training.TrainingCriteria;
+import dev.cvs.training.internal.read.StepLine.Field;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of one log, summed up as they come. Each counts once, however many ranks or loggers repeat it. */
+final class StepHistory {
+    /** One quantity: all its values for the chart, and those after the warm-up for its mean. */
+    private record Track(Field field, Series.Recorder chart, StatsAccumulator steady) {
+        static Track of(Field field, Metric metric) {
+            return new Track(field, new Series.Recorder(metric.name(), metric.unit(), "step"), new StatsAccumulator());
+        }
+    }
+
+    final LossCurve loss;
+    final LossCurve evaluationLoss;
+    final Distribution stepTimes = new Distribution();
+
+    private final int warmupSteps;
+    private final List<Track> tracks = List.of(
+            Track.of(Field.SECONDS, Metrics.STEP_TIME),
+            Track.of(Field.TFLOPS, Metrics.TFLOPS),
+            Track.of(Field.TOKENS, Metrics.TOKENS),
+            Track.of(Field.GRAD_NORM, Metrics.GRAD_NORM),
+            Track.of(Field.MEMORY_GIB, Metrics.MEMORY),
+            Track.of(Field.MEMORY_PERCENT, Metrics.MEMORY_SHARE));
+    private long count;
+    private long first;
+    private long interval = 1;
+    private double skipped;
+    private double seconds;
+    private double memoryGib;
+    private double memoryPercent;
+    private @Nullable StepLine furthest;
+    private @Nullable LogLine furthestLine;
+
+    StepHistory(TrainingCriteria rules) {
+        warmupSteps = rules.warmupSteps();
+        loss = new LossCurve("loss", rules);
+        evaluationLoss = new LossCurve(Metrics.EVAL_LOSS.name(), rules);
+    }
+
+    void add(StepLine step, LogLine line) {
+        if (step.kind != StepLine.Kind.EVALUATION) {
+            // Ranks differ in their use of memory, so repeated lines count here.
+            memoryGib = finiteMax(memoryGib, step.get(Field.MEMORY_GIB));
+            memoryPercent = finiteMax(memoryPercent, step.get(Field.MEMORY_PERCENT));
+            if (furthest == null || step.number > furthest.number) {
+                advance(step, line);
+            }
+        }
+        if (step.has(Field.LOSS)) {
+            (step.kind == StepLine.Kind.EVALUATION ? evaluationLoss : loss)
+                    .add(new LossCurve.Point(step.number, step.get(Field.LOSS), seconds, line));
+        }
+    }
+
+    private void advance(StepLine step, LogLine line) {
+        long gap = furthest == null ? 1 : step.number - furthest.number;
+        // TorchTitan logs step 1 as well as the multiples of its interval.
+        interval = furthest != null && furthest.number == 1 && gap > 1 ? step.number : gap;
+        if (count++ == 0) {
+            first = step.number;
+        }
+        furthest = step;
+        furthestLine = line;
+        skipped += step.get(Field.SKIPPED);
+        seconds += finiteMax(0, step.get(Field.SECONDS)) * gap;
+        boolean warm = step.number - first >= warmupSteps;
+        for (Track track : tracks) {
+            double value = step.get(track.field);
+            if (step.has(track.field) && Double.isFinite(value)) {
+                track.chart.add((double) step.number, value);
+                if (warm) {
+                    track.steady.add(value);
+                }
+                if (warm && track.field == Field.SECONDS) {
+                    stepTimes.add(value);
+                }
+            }
+        }
+    }
+
+    /** How many different steps were logged. */
+    long count() {
+        return count;
+    }
+
+    long first() {
+        return first;
+    }
+
+    Optional<StepLine> furthest() {
+        return Optional.ofNullable(furthest);
+    }
+
+    Optional<LogLine> furthestLine() {
+        return Optional.ofNullable(furthestLine);
+    }
+
+    /** The number of steps from one logged line to the next. */
+    long interval() {
+        return interval;
+    }
+
+    double skipped() {
+        return skipped;
+    }
+
+    double memoryGib() {
+        return memoryGib;
+    }
+
+    double memoryPercent() {
+        return memoryPercent;
+    }
+
+    /** The mean after the warm-up. */
+    OptionalDouble mean(Field field) {
+        return tracks.stream()
+                .filter(track -> track.field == field && track.steady.count() > 0)
+                .mapToDouble(track -> track.steady.mean())
+                .findAny();
+    }
+
+    List<Series> series() {
+        return Stream.concat(
+                        Stream.of(loss.series(), evaluationLoss.series()),
+                        tracks.stream().map(track -> track.chart.series()))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private static double finiteMax(double known, double value) {
+        return Double.isFinite(value) && value > known ? value : known;
+    }
+}

@@ -1,0 +1,134 @@
+package dev.cvs.training.internal.run;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.State;
+import dev.cvs.job.JobContext;
+import dev.cvs.job.Outcome;
+import dev.cvs.job.Progress;
+import dev.cvs.job.TrainingJob;
+import dev.cvs.result.Finding;
+import dev.cvs.training.TrainingConfig;
+import dev.cvs.training.TrainingCriteria;
+import dev.cvs.training.internal.plan.Launch;
+import dev.cvs.training.internal.plan.Recipe;
+import dev.cvs.training.internal.read.Expected;
+import dev.cvs.training.internal.read.LineFormat;
+import dev.cvs.training.internal.read.Resumption;
+import dev.cvs.training.internal.read.RunLogs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The lifecycle that all training job types share. */
+public final class FrameworkJob implements TrainingJob {
+    private final JobContext context;
+    private final Orchestrator cluster;
+    private final Recipe recipe;
+    private final LineFormat format;
+    private final TrainingConfig config;
+    private final Optional<CheckpointFolder> folder;
+
+    private final List<LiveRun> runs = new ArrayList<>();
+    private final List<Finding> checkpointFaults = new ArrayList<>();
+    private long savedStep;
+
+    public FrameworkJob(JobContext context, Recipe recipe, LineFormat format) {
+        this.context = context;
+        this.recipe = recipe;
+        this.format = format;
+        cluster = context.orchestrator();
+        config = recipe.config();
+        folder = recipe.checkpoints().map(checkpoints -> new CheckpointFolder(context, checkpoints));
+    }
+
+    @Override
+    public List<Finding> prepare() {
+        return new Preparation(context, recipe).run(folder);
+    }
+
+    @Override
+    public void launch() {
+        Launch.Phase phase = Launch.phases(recipe).get(runs.size());
+        HubToken token = new HubToken(config);
+        if (!runs.isEmpty()) {
+            // If this copy fails, the launch says that it is missing.
+            List<Finding> unused = token.copy(cluster);
+        }
+        Command command = token.running(phase.fileName());
+        ProcessGroup processes = cluster.startEach(phase.processName(), Maps.toMap(context.nodes(), node -> command));
+        Expected expected = recipe.expected(Launch.gpus(config, cluster.nodes()), Launch.steps(recipe, phase));
+        TrainingCriteria rules = phase == Launch.Phase.MAIN ? config : Resumption.criteria(config);
+        runs.add(
+                new LiveRun(recipe, new RunLogs(context.nodes(), format, rules, expected), processes, context.clock()));
+    }
+
+    @Override
+    public Progress poll() {
+        LiveRun run = runs.get(runs.size() - 1);
+        if (!run.poll()) {
+            return Progress.running((runs.size() > 1 ? "resumed: " : "") + run.status());
+        }
+        if (runs.size() == Launch.phases(recipe).size() || !sound(run.judge()) || !findCheckpoint()) {
+            return Progress.finished();
+        }
+        // Whatever outlived the first run would hold on to the GPUs.
+        run.stop();
+        launch();
+        return Progress.running("resuming from step " + savedStep);
+    }
+
+    @Override
+    public Outcome verify() {
+        Outcome.Builder outcome = Outcome.builder().from(runs.get(0).judge()).addAllFindings(checkpointFaults);
+        if (runs.size() > 1) {
+            Outcome resumed = runs.get(1).judge();
+            outcome.addAllFindings(
+                    Lists.transform(resumed.findings(), finding -> finding.labelled(Map.of("phase", "resume"))));
+            if (sound(resumed)) {
+                outcome.from(Resumption.judge(
+                        recipe.checkpoints().orElseThrow(), savedStep, runs.get(0).logs, runs.get(1).logs));
+            }
+        } else if (folder.isPresent() && sound(outcome.build())) {
+            outcome.addFindings(Finding.error("not-run", "the run was not resumed from its checkpoint"));
+        }
+        outcome.addAllFindings(tidyUp());
+        // The nodes train as one, so a fault on any leaves the others unproven.
+        return sound(outcome.build()) ? outcome.addAllChecked(context.nodes()).build() : outcome.build();
+    }
+
+    @Override
+    public void close() {
+        tidyUp();
+    }
+
+    private List<Finding> tidyUp() {
+        return folder.map(checkpoints -> {
+                    runs.forEach(LiveRun::abandon);
+                    return checkpoints.remove();
+                })
+                .orElse(List.of());
+    }
+
+    /** The step is read from the framework's own record: it may also have saved at the very end. */
+    private boolean findCheckpoint() {
+        ExecResult listing = folder.orElseThrow().list();
+        savedStep = Resumption.savedStep(listing.stdout()).orElse(0);
+        if (listing.state() != State.EXITED) {
+            checkpointFaults.addAll(Preparation.failures(List.of(listing), "the checkpoints could not be listed"));
+        } else if (savedStep == 0) {
+            checkpointFaults.add(
+                    Finding.fail("checkpoint", "the run finished, but saved no checkpoint to resume from"));
+        }
+        return checkpointFaults.isEmpty();
+    }
+
+    private static boolean sound(Outcome outcome) {
+        return outcome.findings().stream().noneMatch(Finding::blocks);
+    }
+}

@@ -1,0 +1,144 @@
+package dev.cvs.training.internal.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Maps;
+import dev.cvs.Durations;
+import dev.cvs.RunClock;
+import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.State;
+import dev.cvs.job.Outcome;
+import dev.cvs.training.internal.crash.Cause;
+import dev.cvs.training.internal.crash.Sign;
+import dev.cvs.training.internal.plan.Recipe;
+import dev.cvs.training.internal.read.Endings;
+import dev.cvs.training.internal.read.LiveJudge;
+import dev.cvs.training.internal.read.RunLogs;
+import dev.cvs.training.internal.read.StepProgress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a framework on all nodes: it follows their logs, and ends the run once it is lost. */
+final class LiveRun {
+    /** After a node's own failure: time for its launcher to name the rank, and for other nodes to fail the same way. */
+    private static final Duration GRACE = Duration.ofSeconds(3);
+
+    /** After a mere echo: time for the node that caused it to show itself. */
+    private static final Duration LONG_GRACE = Duration.ofSeconds(10);
+
+    final RunLogs logs;
+
+    private final Recipe recipe;
+    private final ProcessGroup processes;
+    private final RunClock clock;
+    private final Endings endings;
+    private final StepProgress progress;
+    private Optional<String> missedDeadline = Optional.empty();
+    private @Nullable Instant lostAt;
+    private boolean stopped;
+    private boolean expired;
+
+    LiveRun(Recipe recipe, RunLogs logs, ProcessGroup processes, RunClock clock) {
+        this.recipe = recipe;
+        this.logs = logs;
+        this.processes = processes;
+        this.clock = clock;
+        endings = new Endings(logs.names());
+        progress = new StepProgress(logs, clock.now());
+    }
+
+    /** Takes in new output, and says whether every process has ended. */
+    boolean poll() {
+        List<ProcessStatus> statuses = processes.poll();
+        Instant now = clock.now();
+        statuses.stream()
+                .filter(status -> status.state() == State.TIMED_OUT)
+                .findFirst()
+                .ifPresent(this::noteExpiry);
+        for (ProcessStatus status : statuses) {
+            logs.accept(status.node(), status.lines(), now);
+            if (endings.add(status, now) && !Endings.saysNothingOfTraining(status)) {
+                logs.ended(status, now);
+            }
+        }
+        progress.update(now);
+        if (!endings.all() && !stopped && isTimeToStop(now)) {
+            stop();
+        }
+        return endings.all();
+    }
+
+    String status() {
+        return progress.status();
+    }
+
+    void stop() {
+        disregardDeaths();
+        processes.stop();
+    }
+
+    /** Ends the run unless it is over. */
+    void abandon() {
+        if (!endings.all()) {
+            stop();
+        }
+    }
+
+    Outcome judge() {
+        // A poll that was under way when the engine ended the processes may have brought their answer to that.
+        Map<String, Sign> signs = Maps.filterValues(signs(), sign -> !expired || sign.cause() != Cause.TERMINATED);
+        return new LiveJudge(logs, endings, progress, recipe.everyNodeLogs()).judge(signs, missedDeadline);
+    }
+
+    /** The engine has ended the processes, so what they say now is about that. */
+    private void noteExpiry(ProcessStatus late) {
+        if (!stopped) {
+            expired = true;
+            missedDeadline = Optional.of(late.problem().orElse("the job passed its deadline"));
+        }
+        disregardDeaths();
+    }
+
+    private boolean isTimeToStop(Instant now) {
+        Collection<Sign> signs = signs().values();
+        boolean unusable = !endings.errors().isEmpty();
+        if (!unusable && signs.isEmpty() && logs.alarms().isEmpty()) {
+            missedDeadline = overdue(now);
+            return missedDeadline.isPresent();
+        }
+        lostAt = requireNonNullElse(lostAt, now);
+        boolean onlyEchoes =
+                !unusable && signs.stream().allMatch(sign -> sign.cause().isEcho());
+        Duration grace = onlyEchoes ? LONG_GRACE : GRACE;
+        return signs.isEmpty() || !now.isBefore(lostAt.plus(grace));
+    }
+
+    private Optional<String> overdue(Instant now) {
+        boolean stepped = progress.hasStepped();
+        Duration limit =
+                stepped ? recipe.config().stepTimeout() : recipe.config().startupTimeout();
+        if (now.isBefore(progress.lastStepAt().plus(limit))) {
+            return Optional.empty();
+        }
+        String within = " within " + Durations.format(limit);
+        return Optional.of(
+                stepped
+                        ? "no further step and no exit" + within + " (step_timeout)"
+                        : "no first step" + within + " (startup_timeout)");
+    }
+
+    private void disregardDeaths() {
+        stopped = true;
+        logs.disregardDeaths();
+    }
+
+    private Map<String, Sign> signs() {
+        return logs.signs(recipe.config().gpusPerNode());
+    }
+}
