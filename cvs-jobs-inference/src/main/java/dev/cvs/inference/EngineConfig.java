@@ -1,9 +1,7 @@
 package dev.cvs.inference;
 
-import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.inference.internal.plan.Smokes;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -99,31 +97,4 @@ public interface EngineConfig extends InferenceConfig {
     /** One GPU's peak in TFLOP/s, for {@code mfu}. */
     @Help("One GPU's peak TFLOP/s, for mfu.")
     OptionalDouble peakTflops();
-
-    /** Refuses what could not run on any cluster. */
-    default void checkEngine() {
-        checkInference();
-        checkArgument(
-                !model().matches("[~.-].*"),
-                "model must be a Hugging Face name or an absolute path, not '%s'",
-                model());
-        Rules.size("tensor_parallel", OptionalInt.of(tensorParallel()));
-        Rules.size("pipeline_parallel", OptionalInt.of(pipelineParallel()));
-        Rules.size("data_parallel", OptionalInt.of(dataParallel()));
-        Rules.size("gpus_per_node", OptionalInt.of(gpusPerNode()));
-        Rules.port("master_port", masterPort());
-        masterAddress()
-                .ifPresent(address ->
-                        checkArgument(address.matches("[\\w.:-]+"), "master_address '%s' is not an address", address));
-        checkArgument(
-                maxModelLen().orElse(Smokes.CONTEXT) >= Smokes.CONTEXT,
-                "max_model_len must be at least %s, for the smoke test",
-                Smokes.CONTEXT);
-        checkArgument(
-                modelParameters().isPresent() == peakTflops().isPresent(),
-                "model_parameters and peak_tflops go together");
-        checkArgument(
-                modelParameters().orElse(1) > 0 && peakTflops().orElse(1) > 0,
-                "model_parameters and peak_tflops must be positive");
-    }
 }

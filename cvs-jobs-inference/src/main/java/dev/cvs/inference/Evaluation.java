@@ -59,7 +59,7 @@ public interface Evaluation {
 
     /** Further arguments of lm_eval. An item that starts with a dash is split into words as a shell would. */
     @Help("Further arguments of lm_eval.")
-    List<String> args();
+    List<String> extraArgs();
 
     /** The longest that it may take. */
     @Help("The longest that it may take.")
@@ -73,16 +73,16 @@ public interface Evaluation {
     default void check() {
         checkArgument(task().matches("[^\\s-]\\S*"), "task '%s' is not the name of a task", task());
         checkArgument(numFewshot().orElse(0) >= 0, "num_fewshot cannot be negative");
-        Rules.positive("limit", limit());
-        Rules.count("concurrency", concurrency());
-        Rules.count("max_length", maxLength());
-        Rules.positive("timeout", timeout());
-        Arguments.of("args", args()).refuse(Map.of("--output_path", "the job", "--tasks", "task"));
+        ConfigRules.positive("limit", limit());
+        ConfigRules.count("concurrency", concurrency());
+        ConfigRules.count("max_length", maxLength());
+        ConfigRules.positive("timeout", timeout());
+        Arguments.of("extra_args", extraArgs()).refuse(Map.of("--output_path", "the job", "--tasks", "task"));
     }
 
-    /** Starts an evaluation of the task. */
-    static Builder of(String task) {
-        return new Builder().task(task);
+    /** Starts from the defaults. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds an {@link Evaluation}. */

@@ -15,6 +15,7 @@ public record FailureLimit(double amount, boolean percent) {
     /** No request may fail. */
     public static final FailureLimit NONE = new FailureLimit(0, false);
 
+    /** Refuses a part of a request, and a share above the whole. */
     public FailureLimit {
         checkArgument(
                 amount >= 0 && (percent ? amount <= 100 : amount == Math.rint(amount) && Double.isFinite(amount)),

@@ -1,11 +1,8 @@
 package dev.cvs.inference;
 
-import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.Lists;
 import dev.cvs.Help;
 import dev.cvs.Secret;
-import dev.cvs.inference.internal.plan.Cell;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -107,21 +104,5 @@ public interface InferenceConfig {
     @Value.Default
     default Duration cellTimeout() {
         return Duration.ofHours(1);
-    }
-
-    /** Refuses what could not run on any cluster. Each type's own check calls it first. */
-    default void checkInference() {
-        checkArgument(!model().isBlank(), "model cannot be blank");
-        checkArgument(warmupRequests().orElse(0) >= 0, "warmup_requests cannot be negative");
-        checkArgument(seed() >= 0 && seed() <= 1_000_000_000, "seed must be from 0 to 1000000000");
-        Rules.positive("nodes_per_server", nodesPerServer());
-        Rules.port("port", port());
-        Rules.positive("startup_timeout", startupTimeout());
-        Rules.positive("cell_timeout", cellTimeout());
-        checkArgument(hfToken().isEmpty() || hfTokenFile().isEmpty(), "hf_token cannot be combined with hf_token_file");
-        checkArgument(hfToken().filter(token -> token.reveal().isBlank()).isEmpty(), "hf_token is empty");
-        Rules.distinct("sweep has the cell", Lists.transform(Cell.all(this), Cell::labels));
-        Rules.distinct("accuracy has the name", Lists.transform(accuracy(), Evaluation::name));
-        checkArgument(latencyLimits().isEmpty() || !Cell.all(this).isEmpty(), "latency_limits needs a sweep");
     }
 }

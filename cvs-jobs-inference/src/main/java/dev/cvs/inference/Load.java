@@ -44,20 +44,20 @@ public interface Load {
     /** Refuses a load that cannot be generated. */
     @Value.Check
     default void check() {
-        Rules.count("input_len", inputLen());
-        Rules.count("output_len", outputLen());
-        numPrompts().ifPresent(count -> Rules.count("num_prompts", count));
+        ConfigRules.count("input_len", inputLen());
+        ConfigRules.count("output_len", outputLen());
+        numPrompts().ifPresent(count -> ConfigRules.count("num_prompts", count));
         for (int level : concurrency()) {
-            Rules.count("concurrency", level);
+            ConfigRules.count("concurrency", level);
         }
         checkArgument(
                 requestRate().stream().allMatch(rate -> rate >= 0.001 && rate <= 100_000),
                 "request_rate must be from 0.001 to 100000");
     }
 
-    /** Starts a load with these lengths. */
-    static Builder of(int inputLen, int outputLen) {
-        return new Builder().inputLen(inputLen).outputLen(outputLen);
+    /** Starts from the defaults. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds a {@link Load}. */

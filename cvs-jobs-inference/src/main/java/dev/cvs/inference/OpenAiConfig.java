@@ -88,8 +88,8 @@ public interface OpenAiConfig extends InferenceConfig {
 
     /** Refuses what could not run anywhere. */
     @Value.Check
-    default void checkOpenAi() {
-        checkInference();
+    default void check() {
+        ConfigRules.checkInference(this);
         checkArgument(command().isPresent() != url().isPresent(), "command or url must be given, but not both");
         checkArgument(command().filter(String::isBlank).isEmpty(), "command cannot be blank");
         checkArgument(
@@ -100,16 +100,16 @@ public interface OpenAiConfig extends InferenceConfig {
                 "api_key must be printable ASCII without spaces");
         checkArgument(vocabSize().isEmpty() || api() == Api.COMPLETIONS, "vocab_size needs the completions api");
         checkArgument(vocabSize().orElse(2) >= 2, "vocab_size must be at least 2");
-        Rules.spread(rangeRatio());
-        Rules.percentiles(percentiles());
-        Rules.positive("gpus", gpus());
-        Rules.positive("request_timeout", requestTimeout());
+        ConfigRules.spread(rangeRatio());
+        ConfigRules.percentiles(percentiles());
+        ConfigRules.positive("gpus", gpus());
+        ConfigRules.positive("request_timeout", requestTimeout());
         new OpenAiRecipe(this).check();
     }
 
-    /** Starts a configuration for the model. */
-    static Builder of(String model) {
-        return new Builder().model(model);
+    /** Starts from the defaults. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds an {@link OpenAiConfig}. */

@@ -42,12 +42,12 @@ public interface ServerGroup {
     /** Refuses what could not run on any cluster. */
     @Value.Check
     default void check() {
-        Rules.size("servers", OptionalInt.of(servers()));
-        Rules.size("nodes_per_server", nodesPerServer());
-        Rules.size("tensor_parallel", tensorParallel());
-        Rules.size("pipeline_parallel", pipelineParallel());
-        Rules.port("port", port());
-        Rules.port("master_port", masterPort());
+        ConfigRules.size("servers", OptionalInt.of(servers()));
+        ConfigRules.size("nodes_per_server", nodesPerServer());
+        ConfigRules.size("tensor_parallel", tensorParallel());
+        ConfigRules.size("pipeline_parallel", pipelineParallel());
+        ConfigRules.port("port", port());
+        ConfigRules.port("master_port", masterPort());
     }
 
     /** Starts a group of one server like the job's. */

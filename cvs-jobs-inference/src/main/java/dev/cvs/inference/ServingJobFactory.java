@@ -20,12 +20,33 @@ import java.util.function.Function;
  *
  * @param <C> the configuration class
  */
-public abstract sealed class ServingJobFactory<C extends InferenceConfig> implements TrainingJobFactory<C>
+abstract sealed class ServingJobFactory<C extends InferenceConfig> implements TrainingJobFactory<C>
         permits OpenAiJobFactory, SglangJobFactory, VllmJobFactory {
+    private final String type;
+    private final String description;
+    private final Class<C> configClass;
     private final Function<C, Recipe> recipes;
 
-    ServingJobFactory(Function<C, Recipe> recipes) {
+    ServingJobFactory(String type, String description, Class<C> configClass, Function<C, Recipe> recipes) {
+        this.type = type;
+        this.description = description;
+        this.configClass = configClass;
         this.recipes = recipes;
+    }
+
+    @Override
+    public String type() {
+        return type;
+    }
+
+    @Override
+    public String description() {
+        return description;
+    }
+
+    @Override
+    public Class<C> configClass() {
+        return configClass;
     }
 
     @Override

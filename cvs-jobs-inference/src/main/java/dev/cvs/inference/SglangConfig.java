@@ -36,8 +36,8 @@ public interface SglangConfig extends EngineConfig {
 
     /** Refuses what SGLang would refuse, or would silently measure differently. */
     @Value.Check
-    default void checkSglang() {
-        checkEngine();
+    default void check() {
+        ConfigRules.checkEngine(this);
         checkArgument(prefill().isPresent() == decode().isPresent(), "prefill and decode go together");
         checkArgument(
                 prefill().isPresent() || (routerNode().isEmpty() && routerArgs().isEmpty()),
@@ -55,9 +55,9 @@ public interface SglangConfig extends EngineConfig {
         new SglangRecipe(this).check();
     }
 
-    /** Starts a configuration for the model. */
-    static Builder of(String model) {
-        return new Builder().model(model);
+    /** Starts from the defaults. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds a {@link SglangConfig}. */

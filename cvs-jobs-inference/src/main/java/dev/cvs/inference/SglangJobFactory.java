@@ -6,26 +6,17 @@ import dev.cvs.inference.internal.rocm.RocmTranslator;
 import dev.cvs.job.LogFormat;
 import dev.cvs.translate.Translator;
 import java.util.Optional;
+import java.util.ServiceLoader;
 
 /** The {@code sglang} job type. */
 public final class SglangJobFactory extends ServingJobFactory<SglangConfig> {
+    /** For {@link ServiceLoader}, and for suites that are built in code. */
     public SglangJobFactory() {
-        super(SglangRecipe::new);
-    }
-
-    @Override
-    public String type() {
-        return "sglang";
-    }
-
-    @Override
-    public String description() {
-        return "Serves a model with SGLang, also disaggregated, and measures it with SGLang's own benchmark.";
-    }
-
-    @Override
-    public Class<SglangConfig> configClass() {
-        return SglangConfig.class;
+        super(
+                "sglang",
+                "Serves a model with SGLang, also disaggregated, and measures it with SGLang's own benchmark.",
+                SglangConfig.class,
+                SglangRecipe::new);
     }
 
     @Override

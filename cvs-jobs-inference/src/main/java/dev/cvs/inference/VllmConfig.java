@@ -45,18 +45,18 @@ public interface VllmConfig extends EngineConfig {
 
     /** Refuses what vLLM would refuse, or would silently measure differently. */
     @Value.Check
-    default void checkVllm() {
-        checkEngine();
-        Rules.spread(rangeRatio());
-        Rules.percentiles(percentiles());
+    default void check() {
+        ConfigRules.checkEngine(this);
+        ConfigRules.spread(rangeRatio());
+        ConfigRules.percentiles(percentiles());
         checkArgument(prefixLen() >= 0, "prefix_len cannot be negative");
         checkArgument(burstiness() > 0, "burstiness must be positive");
         new VllmRecipe(this).check();
     }
 
-    /** Starts a configuration for the model. */
-    static Builder of(String model) {
-        return new Builder().model(model);
+    /** Starts from the defaults. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds a {@link VllmConfig}. */

@@ -6,26 +6,17 @@ import dev.cvs.inference.internal.rocm.RocmTranslator;
 import dev.cvs.job.LogFormat;
 import dev.cvs.translate.Translator;
 import java.util.Optional;
+import java.util.ServiceLoader;
 
 /** The {@code vllm} job type. */
 public final class VllmJobFactory extends ServingJobFactory<VllmConfig> {
+    /** For {@link ServiceLoader}, and for suites that are built in code. */
     public VllmJobFactory() {
-        super(VllmRecipe::new);
-    }
-
-    @Override
-    public String type() {
-        return "vllm";
-    }
-
-    @Override
-    public String description() {
-        return "Serves a model with vLLM and measures it with vLLM's own benchmark.";
-    }
-
-    @Override
-    public Class<VllmConfig> configClass() {
-        return VllmConfig.class;
+        super(
+                "vllm",
+                "Serves a model with vLLM and measures it with vLLM's own benchmark.",
+                VllmConfig.class,
+                VllmRecipe::new);
     }
 
     @Override

@@ -9,7 +9,6 @@ import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,18 +67,23 @@ class ConfigTest {
 
     @Test
     void lengthsAreFixedByDefaultInEachClientsOwnTerms() {
-        assertThat(vllm(VllmConfig.of("m").build(), "n1").get("n1")).contains("--random-range-ratio 0 ");
-        assertThat(sglang(SglangConfig.of("m").build(), "n1").get("n1")).contains("--random-range-ratio 1 ");
+        assertThat(vllm(VllmConfig.builder().model("m").build(), "n1").get("n1"))
+                .contains("--random-range-ratio 0 ");
+        assertThat(sglang(SglangConfig.builder().model("m").build(), "n1").get("n1"))
+                .contains("--random-range-ratio 1 ");
     }
 
     @Test
     void argumentsKeepTheirWords() {
-        VllmConfig config = VllmConfig.of("m")
+        VllmConfig config = VllmConfig.builder()
+                .model("m")
                 .addServerArgs(
                         "--dtype auto", "--chat-template", "a b; c", "--x '{\"k\": 1}'", "--served-model-name=other")
-                .addSweep(Load.of(8, 8)
+                .addSweep(Load.builder()
+                        .inputLen(8)
+                        .outputLen(8)
                         .addRequestRate(2.5)
-                        .goodput(new Goodput(OptionalDouble.of(200), OptionalDouble.empty(), OptionalDouble.of(1e9)))
+                        .goodput(Goodput.builder().ttftMs(200).e2elMs(1e9).build())
                         .build())
                 .build();
 
@@ -95,7 +99,7 @@ class ConfigTest {
 
     @Test
     void nodesAreDividedIntoServers() {
-        VllmConfig config = VllmConfig.of("m").pipelineParallel(2).build();
+        VllmConfig config = VllmConfig.builder().model("m").pipelineParallel(2).build();
 
         assertThat(vllm(config, "n[1-4]").get("n4")).contains("--node-rank 1 --master-addr n3 ", "--headless");
         assertThatThrownBy(() -> vllm(config, "n[1-3]"))
@@ -104,7 +108,8 @@ class ConfigTest {
 
     @Test
     void theRouterKnowsEveryWorkerAndNeedNotServe() {
-        SglangConfig config = SglangConfig.of("m")
+        SglangConfig config = SglangConfig.builder()
+                .model("m")
                 .prefill(ServerGroup.builder().servers(2).port(1).build())
                 .decode(ServerGroup.builder().tensorParallel(16).port(2).build())
                 .routerNode("n5")

@@ -14,8 +14,12 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Nested;
 
 class InferenceContractTest {
-    private static final Load LOAD =
-            Load.of(8, 4).addConcurrency(2).numPrompts(2).build();
+    private static final Load LOAD = Load.builder()
+            .inputLen(8)
+            .outputLen(4)
+            .addConcurrency(2)
+            .numPrompts(2)
+            .build();
 
     @Nested
     class Vllm extends JobContract<VllmConfig> {
@@ -25,7 +29,7 @@ class InferenceContractTest {
 
         @Override
         protected VllmConfig config() {
-            return VllmConfig.of("org/model").addSweep(LOAD).build();
+            return VllmConfig.builder().model("org/model").addSweep(LOAD).build();
         }
 
         @Override
@@ -42,7 +46,7 @@ class InferenceContractTest {
 
         @Override
         protected SglangConfig config() {
-            return SglangConfig.of("org/model").addSweep(LOAD).build();
+            return SglangConfig.builder().model("org/model").addSweep(LOAD).build();
         }
 
         @Override
@@ -74,7 +78,8 @@ class InferenceContractTest {
 
         @Override
         protected OpenAiConfig config() {
-            return OpenAiConfig.of("m")
+            return OpenAiConfig.builder()
+                    .model("m")
                     .command("./serve")
                     .warmupRequests(0)
                     .port(URI.create(server.url()).getPort())

@@ -7,7 +7,7 @@ import java.util.Arrays;
 /** An HTTP client that can be closed. The JDK's keeps its thread and its sockets until a garbage collection. */
 public final class Connections implements AutoCloseable {
     /** Answers are handled on its selector thread, which is the only one that it has. */
-    public final HttpClient client = Target.client().executor(Runnable::run).build();
+    public final HttpClient client = LoadTarget.client().executor(Runnable::run).build();
 
     /** Starts the thread. */
     public Connections() {}

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Exchange implements HttpResponse.BodySubscriber<Answer> {
     private final CompletableFuture<Answer> answer = new CompletableFuture<>();
     private final EventStream events = new EventStream();
-    private final Strain strain;
+    private final ClientStrain strain;
     private final Ticker ticker;
     private final long started;
     private final long born = System.nanoTime();
@@ -26,7 +26,7 @@ final class Exchange implements HttpResponse.BodySubscriber<Answer> {
     private volatile Flow.@Nullable Subscription reading;
 
     /** Its time starts now. */
-    Exchange(Strain strain, Ticker ticker) {
+    Exchange(ClientStrain strain, Ticker ticker) {
         this.strain = strain;
         this.ticker = ticker;
         started = ticker.read();
@@ -61,7 +61,7 @@ final class Exchange implements HttpResponse.BodySubscriber<Answer> {
             if (failure == null || answer.isDone()) {
                 return;
             }
-            String reason = Target.reason(failure);
+            String reason = LoadTarget.reason(failure);
             // A server may close a kept connection just as it is used again. The lost time still counts.
             if (first && status == 0 && reason.contains("received no bytes")) {
                 strain.noteResent();
@@ -94,7 +94,7 @@ final class Exchange implements HttpResponse.BodySubscriber<Answer> {
 
     @Override
     public void onError(Throwable failure) {
-        answer.complete(Answer.failed("the stream broke off: " + Target.reason(failure)));
+        answer.complete(Answer.failed("the stream broke off: " + LoadTarget.reason(failure)));
     }
 
     @Override

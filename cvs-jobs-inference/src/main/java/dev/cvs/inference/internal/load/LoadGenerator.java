@@ -28,14 +28,14 @@ public final class LoadGenerator implements AutoCloseable {
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(20);
     private static final int STREAMS_PER_READER = 250;
 
-    private final Target target;
+    private final LoadTarget target;
     private final Duration requestTimeout;
     private final AtomicInteger finished;
     private final Ticker ticker;
     private final List<Connections> clients = new ArrayList<>();
 
     /** It counts each measured request that ends, well or badly. The ticker times requests, and nothing else. */
-    public LoadGenerator(Target target, Duration requestTimeout, AtomicInteger finished, Ticker ticker) {
+    public LoadGenerator(LoadTarget target, Duration requestTimeout, AtomicInteger finished, Ticker ticker) {
         this.ticker = ticker;
         this.target = target;
         this.requestTimeout = requestTimeout;
@@ -72,7 +72,7 @@ public final class LoadGenerator implements AutoCloseable {
     }
 
     private final class Run {
-        private final Strain strain = new Strain();
+        private final ClientStrain strain = new ClientStrain();
         private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
         private final Set<Exchange> open = ConcurrentHashMap.newKeySet();
         private final AtomicInteger counter;

@@ -25,7 +25,7 @@ public record Cell(int number, Load load, OptionalInt concurrency, OptionalDoubl
     public static List<Cell> all(InferenceConfig config) {
         boolean unsaid = config.sweep().isEmpty() && config.accuracy().isEmpty();
         List<Cell> cells = new ArrayList<>();
-        for (Load load : unsaid ? List.of(new Load.Builder().build()) : config.sweep()) {
+        for (Load load : unsaid ? List.of(Load.builder().build()) : config.sweep()) {
             List<OptionalDouble> rates = load.requestRate().isEmpty()
                     ? List.of(OptionalDouble.empty())
                     : Lists.transform(load.requestRate(), OptionalDouble::of);

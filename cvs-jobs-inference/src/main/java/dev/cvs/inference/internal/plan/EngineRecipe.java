@@ -83,7 +83,7 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
         if (!servedName().equals(config().model())) {
             command.set("--served-model-name", servedName());
         }
-        return Scripts.client(cell.name(), command.then(clientArgs()), "cat " + cell.name() + "/" + RESULT_FILE);
+        return JobShell.client(cell.name(), command.then(clientArgs()), "cat " + cell.name() + "/" + RESULT_FILE);
     }
 
     @Override

@@ -47,7 +47,7 @@ public final class OpenAiRecipe extends Recipe {
                                                 .strip()
                                         + "\n" + command.strip())));
         // Some servers list their model while it is still loading, and say so only at /health.
-        List<Call> readiness = List.of(Call.await(front, healthPath()), Call.await(front, "/health"));
+        List<HttpCall> readiness = List.of(HttpCall.await(front, healthPath()), HttpCall.await(front, "/health"));
         return new Layout(
                 List.of(List.of(Role.serving("server", ranks, readiness))),
                 external() ? List.of() : List.of(front),

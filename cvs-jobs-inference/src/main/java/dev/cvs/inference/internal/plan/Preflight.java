@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.plan;
 
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
@@ -26,7 +27,7 @@ public final class Preflight {
                 .map(file -> Command.of("umask 077; [ -s %1$s ] && cat %1$s >%2$s || { echo %3$s >&2; exit 1; }"
                                 .formatted(
                                         Shell.path(file),
-                                        Scripts.TOKEN_FILE,
+                                        JobShell.TOKEN_FILE,
                                         Shell.quote("hf_token_file " + file + " is empty or cannot be read")))
                         .withTimeout(CHECK_TIMEOUT));
     }
@@ -48,7 +49,7 @@ public final class Preflight {
             if (!lines.isEmpty()) {
                 commands.put(
                         node.name(),
-                        Scripts.command(config, Scripts.resource("checks.sh") + String.join("\n", lines))
+                        JobShell.command(config, Bundled.text(Preflight.class, "checks.sh") + String.join("\n", lines))
                                 .withTimeout(config.setup().isPresent() ? SETUP_TIMEOUT : CHECK_TIMEOUT));
             }
         }

@@ -38,7 +38,7 @@ public final class Preview {
     }
 
     private static String client(Recipe recipe, Site site, Task task) {
-        if (task instanceof Exam exam) {
+        if (task instanceof EvaluationTask exam) {
             return exam.script(recipe, site);
         }
         Cell cell = (Cell) task;

@@ -11,8 +11,8 @@ import java.util.Optional;
  * @param readiness the first must be answered with 200, and the others with anything but a 5xx
  * @param banner for a role that serves no HTTP but must be up before the next: what each of its logs then says
  */
-public record Role(String name, Map<String, String> scripts, List<Call> readiness, Optional<String> banner) {
-    static Role serving(String name, Map<String, String> scripts, List<Call> readiness) {
+public record Role(String name, Map<String, String> scripts, List<HttpCall> readiness, Optional<String> banner) {
+    static Role serving(String name, Map<String, String> scripts, List<HttpCall> readiness) {
         return new Role(name, scripts, readiness, Optional.empty());
     }
 }

@@ -56,7 +56,7 @@ public final class SglangRecipe extends EngineRecipe {
                 ServerGroup.builder().build(),
                 command -> command.set("--host", listenHost(front)).set("--port", front.port()));
         return new Layout(
-                List.of(List.of(Role.serving("server", ranks, List.of(Call.await(front, healthPath()))))),
+                List.of(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front, healthPath()))))),
                 ranks.size() > 1 ? List.of(front, master(site)) : List.of(front),
                 List.of(front));
     }
@@ -84,7 +84,7 @@ public final class SglangRecipe extends EngineRecipe {
                 .set("--prometheus-port", site.freePorts().get(2))
                 .then(Arguments.of("router_args", config.routerArgs()));
         // The router is healthy as soon as it listens, and ready once it has found its workers.
-        List<Call> readiness = List.of(Call.await(front, healthPath()), Call.await(front, "/readiness"));
+        List<HttpCall> readiness = List.of(HttpCall.await(front, healthPath()), HttpCall.await(front, "/readiness"));
         return new Layout(
                 List.of(groups, List.of(Role.serving("router", Map.of(front.node(), router.toString()), readiness))),
                 ports,
@@ -93,7 +93,7 @@ public final class SglangRecipe extends EngineRecipe {
 
     private Role role(String mode, List<Worker> workers) {
         Map<String, String> scripts = new LinkedHashMap<>();
-        List<Call> readiness = new ArrayList<>();
+        List<HttpCall> readiness = new ArrayList<>();
         for (Worker worker : workers) {
             if (worker.mode().equals(mode)) {
                 scripts.putAll(ranks(
@@ -106,7 +106,7 @@ public final class SglangRecipe extends EngineRecipe {
                                 .set(
                                         "--disaggregation-bootstrap-port",
                                         worker.bootstrap().port())));
-                readiness.add(Call.await(worker.http(), healthPath()));
+                readiness.add(HttpCall.await(worker.http(), healthPath()));
             }
         }
         return Role.serving(mode, scripts, readiness);

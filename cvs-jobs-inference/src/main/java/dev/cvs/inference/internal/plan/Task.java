@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 
 /** One use of a server. Each is judged on its own, so one that fails does not take the others with it. */
-public sealed interface Task permits Cell, Exam {
+public sealed interface Task permits Cell, EvaluationTask {
     /** The cells, and then the evaluations. */
     static List<Task> all(InferenceConfig config) {
         List<Task> tasks = new ArrayList<>(Cell.all(config));
         for (int index = 0; index < config.accuracy().size(); index++) {
-            tasks.add(new Exam(index + 1, config.accuracy().get(index)));
+            tasks.add(new EvaluationTask(index + 1, config.accuracy().get(index)));
         }
         return tasks;
     }

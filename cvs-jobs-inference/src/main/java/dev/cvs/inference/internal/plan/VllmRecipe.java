@@ -49,7 +49,7 @@ public final class VllmRecipe extends EngineRecipe {
         } else {
             site.names().forEach(node -> ranks.put(node, server(site, task, ranks.size())));
         }
-        waves.add(List.of(Role.serving("server", ranks, List.of(Call.await(front(site), healthPath())))));
+        waves.add(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front(site), healthPath())))));
         boolean meets = ray() || site.nodes().size() > 1;
         return new Layout(
                 waves, meets ? List.of(front(site), master(site)) : List.of(front(site)), List.of(front(site)));
@@ -108,8 +108,8 @@ public final class VllmRecipe extends EngineRecipe {
         if (config.maxModelLen().isPresent() || (task instanceof Cell && !randomLengths())) {
             return config.maxModelLen();
         }
-        int needed = task instanceof Exam exam ? exam.evaluation().maxLength() : longest((Cell) task);
-        return OptionalInt.of(Math.max(Smokes.CONTEXT, needed + MARGIN));
+        int needed = task instanceof EvaluationTask exam ? exam.evaluation().maxLength() : longest((Cell) task);
+        return OptionalInt.of(Math.max(SmokeTests.CONTEXT, needed + MARGIN));
     }
 
     private int longest(Cell cell) {

@@ -137,7 +137,7 @@ final class ConsoleReader {
             return;
         }
         if (setting.group(1).startsWith("#")) {
-            Texts.figure(next, Figures.PLANNED_INPUT_TOKENS, setting.group(2), line);
+            next.parse(Figures.PLANNED_INPUT_TOKENS, setting.group(2), line);
         } else {
             next.label(
                     setting.group(1).startsWith("Max") ? Metrics.CONCURRENCY : Metrics.REQUEST_RATE, setting.group(2));
@@ -165,7 +165,7 @@ final class ConsoleReader {
                     Finding.error(RequestGate.UNREADABLE, metric.name() + " is given twice, so two summaries are mixed")
                             .shownBy(line));
         } else {
-            Texts.figure(next, metric.name(), text, line);
+            next.parse(metric.name(), text, line);
         }
     }
 }

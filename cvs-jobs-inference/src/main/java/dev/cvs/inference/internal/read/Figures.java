@@ -44,6 +44,17 @@ public final class Figures {
         }
     }
 
+    /** A text that is no number, or a negative one, is damage: leaving it out could let the run pass. */
+    void parse(String name, String text, @Nullable LogLine line) {
+        OptionalDouble value = Numbers.parse(text.strip());
+        if (value.isEmpty() || value.getAsDouble() < 0) {
+            String message = name + " is '" + Ascii.truncate(text, 40, "...") + "', which is not a number like 1234.5";
+            add(Finding.error(RequestGate.UNREADABLE, message).shownBy(line));
+        } else {
+            put(name, value.getAsDouble(), line);
+        }
+    }
+
     public void put(Metric metric, double value) {
         values.put(metric.name(), value);
     }
@@ -70,7 +81,7 @@ public final class Figures {
     }
 
     public Map<String, String> facts() {
-        return Map.copyOf(facts);
+        return ImmutableMap.copyOf(facts);
     }
 
     /** Why requests failed, with one entry for each. */

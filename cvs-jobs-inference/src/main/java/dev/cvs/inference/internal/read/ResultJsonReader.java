@@ -33,8 +33,7 @@ public final class ResultJsonReader {
         for (Map.Entry<String, JsonNode> entry : json.properties()) {
             String name = RENAMED.getOrDefault(entry.getKey(), entry.getKey()).replace("_e2e_latency_", "_e2el_");
             if (FIGURE.matcher(name).matches() && !entry.getValue().isNull()) {
-                Texts.figure(
-                        figures, name, entry.getValue().asText(), item.lines().get(entry.getKey()));
+                figures.parse(name, entry.getValue().asText(), item.lines().get(entry.getKey()));
             }
         }
         // SGLang records the random lengths whichever data set it used.

@@ -82,7 +82,7 @@ final class SavedFile implements LogFormat.Judge {
         Outcome.Builder outcome = Outcome.builder().putAllFacts(server.facts());
         List<Figures> summaries = console.finish();
         json.finish().ifPresent(outcome::addFindings);
-        List<JsonRecords.Item> records = Runs.merge(summaries, json.items());
+        List<JsonRecords.Item> records = RunPairing.merge(summaries, json.items());
         List<Outcome> runs = new ArrayList<>();
         summaries.forEach(summary -> runs.add(judged(summary)));
         records.forEach(item -> runs.add(judged(item)));

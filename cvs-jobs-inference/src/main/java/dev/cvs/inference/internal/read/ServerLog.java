@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.read;
 
+import com.google.common.collect.ImmutableMap;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.EnumMap;
@@ -99,7 +100,7 @@ public final class ServerLog {
     }
 
     public Map<String, String> facts() {
-        return Map.copyOf(facts);
+        return ImmutableMap.copyOf(facts);
     }
 
     public Optional<LogLine> lastLine() {

@@ -125,7 +125,7 @@ final class RocmSglangSweep {
         test.value("exec_timeout_sec", Long.class)
                 .ifPresent(seconds -> evaluation.put("timeout", Duration.ofSeconds(seconds)));
         evaluation.put("chat", test.text("lm_eval_model").orElse("").contains("chat"));
-        test.text("batch_size").ifPresent(size -> evaluation.put("args", List.of("--batch_size", size)));
+        test.text("batch_size").ifPresent(size -> evaluation.put("extra_args", List.of("--batch_size", size)));
         test.text("extra_model_args").ifPresent(pairs -> {
             try {
                 evaluation.put(

@@ -249,6 +249,6 @@ final class RocmVllm {
                 "concurrency", task.value("num_concurrent", Integer.class).orElse(8),
                 "chat", task.value("apply_chat_template", Boolean.class).orElse(false),
                 "model_args", Map.of("trust_remote_code", "True"),
-                "args", args);
+                "extra_args", args);
     }
 }

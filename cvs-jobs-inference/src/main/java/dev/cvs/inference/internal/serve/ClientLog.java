@@ -4,8 +4,8 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
+import dev.cvs.inference.internal.plan.JobShell;
 import dev.cvs.inference.internal.plan.Recipe;
-import dev.cvs.inference.internal.plan.Scripts;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.read.JsonRecords;
 import dev.cvs.inference.internal.read.ServerLog;
@@ -20,7 +20,7 @@ record ClientLog(Optional<JsonRecords.Item> result, Optional<Finding> failure) {
         String direct = recipe.external()
                 ? ""
                 : "export no_proxy=" + Shell.quote(recipe.front(site).host()) + "\",${no_proxy:-$NO_PROXY}\"\n";
-        return Scripts.command(recipe.config(), direct + script);
+        return JobShell.command(recipe.config(), direct + script);
     }
 
     static ClientLog read(String client, NodeWork.Transcript transcript) {
@@ -35,7 +35,7 @@ record ClientLog(Optional<JsonRecords.Item> result, Optional<Finding> failure) {
         for (LogLine line : transcript.lines()) {
             if (inResult) {
                 json.accept(line);
-            } else if (line.text().equals(Scripts.RESULT_MARK)) {
+            } else if (line.text().equals(JobShell.RESULT_MARK)) {
                 inResult = true;
             } else {
                 before.accept(line);

@@ -1,8 +1,8 @@
 package dev.cvs.inference.internal.serve;
 
-import dev.cvs.inference.internal.plan.Call;
 import dev.cvs.inference.internal.plan.Cell;
-import dev.cvs.inference.internal.plan.Reply;
+import dev.cvs.inference.internal.plan.HttpCall;
+import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.read.Figures;
 import java.util.List;
@@ -11,7 +11,7 @@ import java.util.Map;
 /** Whatever talks to the servers. */
 interface Clients {
     /** Makes each site's calls in order, with one reply for each. */
-    Work<List<Reply>> call(String name, Map<Site, List<Call>> calls);
+    Work<List<HttpReply>> call(String name, Map<Site, List<HttpCall>> calls);
 
     /** Runs a cell against each site. A client that failed gives figures with nothing but a finding. */
     Work<Figures> load(Cell cell, List<Site> sites);

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
@@ -13,8 +14,8 @@ import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.State;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.internal.plan.Address;
+import dev.cvs.inference.internal.plan.JobShell;
 import dev.cvs.inference.internal.plan.Role;
-import dev.cvs.inference.internal.plan.Scripts;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.job.JobContext;
 import dev.cvs.result.Finding;
@@ -72,7 +73,7 @@ final class Deployment {
                                 ? Finding.error("port-in-use", finding.message())
                                         .on(result.node())
                                 : finding)
-                        .ifPresent(finding -> server.lose(Fault.certain(finding))));
+                        .ifPresent(finding -> server.lose(ServerFault.certain(finding))));
     }
 
     void start(int wave) {
@@ -141,7 +142,7 @@ final class Deployment {
 
     /** While a server is being stopped, a rank may fail because its peer went first. That is no fault of its node. */
     private Command command(String script) {
-        return Scripts.command(
+        return JobShell.command(
                 config, "(eval " + Shell.quote(script) + ")\ncode=$?\n[ -e " + stopFlag() + " ] || exit \"$code\"");
     }
 
@@ -159,7 +160,7 @@ final class Deployment {
             }
         }
         if (!ports.isEmpty()) {
-            String check = Scripts.resource("ports.sh") + "await_free " + seconds + " ";
+            String check = Bundled.text(Deployment.class, "ports.sh") + "await_free " + seconds + " ";
             context.orchestrator()
                     .execEach(Maps.transformValues(ports, each -> Command.of(check + each)))
                     .forEach(result -> results.accept(requireNonNull(owners.get(result.node())), result));

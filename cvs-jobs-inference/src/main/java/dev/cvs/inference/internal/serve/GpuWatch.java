@@ -4,11 +4,11 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
-import dev.cvs.inference.internal.plan.Scripts;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.read.Figures;
 import dev.cvs.inference.internal.read.GpuSample;
@@ -26,7 +26,7 @@ import java.util.function.Supplier;
 
 /** Samples the GPUs of every serving node while a load runs, and adds what it saw to the load's figures. */
 final class GpuWatch implements Work<Figures> {
-    private static final String FUNCTIONS = "sample-gpus.sh";
+    private static final String FUNCTIONS = Bundled.text(GpuWatch.class, "sample-gpus.sh");
     private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(30);
 
     private final Work<Figures> load;
@@ -112,7 +112,7 @@ final class GpuWatch implements Work<Figures> {
     }
 
     private static Map<String, Command> onEach(List<Site> sites, String function) {
-        Command command = Command.of(Scripts.resource(FUNCTIONS) + function);
+        Command command = Command.of(FUNCTIONS + function);
         return Maps.toMap(sites.stream().flatMap(site -> site.names().stream()).toList(), node -> command);
     }
 }

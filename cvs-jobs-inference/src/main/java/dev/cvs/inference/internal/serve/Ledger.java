@@ -34,7 +34,7 @@ final class Ledger {
     private final Recipe recipe;
     private final List<Site> sites;
     private final ListMultimap<Site, Page> pages = ArrayListMultimap.create();
-    private final ListMultimap<Site, Fault> faults = ArrayListMultimap.create();
+    private final ListMultimap<Site, ServerFault> faults = ArrayListMultimap.create();
     private final SetMultimap<String, String> facts = LinkedHashMultimap.create();
 
     Ledger(Recipe recipe, List<Site> sites) {
@@ -52,19 +52,23 @@ final class Ledger {
     }
 
     void note(Site site, Finding finding) {
-        faults.put(site, Fault.certain(finding.labelled(labels(site))));
+        faults.put(site, ServerFault.certain(finding.labelled(labels(site))));
     }
 
     /** Once a server is lost, what its client then complained of is no news. */
-    void enter(Site site, Task task, Outcome seen, Optional<Fault> loss) {
-        List<Fault> found = new ArrayList<>(loss.stream().toList());
+    void enter(Site site, Task task, Outcome seen, Optional<ServerFault> loss) {
+        List<ServerFault> found = new ArrayList<>(loss.stream().toList());
         for (Finding finding : loss.isPresent() ? List.<Finding>of() : seen.findings()) {
             Finding named = finding.code().equals(Finding.TIMEOUT) ? finding : placed(site, finding);
-            found.add(CIRCUMSTANTIAL.contains(finding.code()) ? Fault.suspected(named) : Fault.certain(named));
+            found.add(
+                    CIRCUMSTANTIAL.contains(finding.code())
+                            ? ServerFault.suspected(named)
+                            : ServerFault.certain(named));
         }
         found.forEach(fault -> faults.put(
                 site,
-                new Fault(fault.finding().labelled(task.labels()).labelled(labels(site)), fault.circumstantial())));
+                new ServerFault(
+                        fault.finding().labelled(task.labels()).labelled(labels(site)), fault.circumstantial())));
         List<Measurement> measurements = seen.measurements().stream()
                 .filter(value -> loss.isEmpty()
                         || Set.of(Metrics.COMPLETED.name(), Metrics.FAILED.name())
@@ -91,7 +95,7 @@ final class Ledger {
         boolean someoneCoped = sites.stream().anyMatch(this::clean);
         Set<String> idle = new LinkedHashSet<>(nodes);
         for (Site site : sites) {
-            for (Fault fault : faults.get(site)) {
+            for (ServerFault fault : faults.get(site)) {
                 outcome.addFindings(
                         fault.circumstantial() && !someoneCoped
                                 ? fault.finding().onNobody()

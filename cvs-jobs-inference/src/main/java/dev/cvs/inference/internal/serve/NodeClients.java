@@ -8,14 +8,14 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.inference.internal.plan.Call;
 import dev.cvs.inference.internal.plan.Cell;
 import dev.cvs.inference.internal.plan.EngineRecipe;
-import dev.cvs.inference.internal.plan.Reply;
-import dev.cvs.inference.internal.plan.Scripts;
+import dev.cvs.inference.internal.plan.HttpCall;
+import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.read.Figures;
 import dev.cvs.inference.internal.read.ResultJsonReader;
@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Clients on the cluster. The runner needs no route to a server, and every answer is kept in a log. */
 final class NodeClients implements Clients {
+    private static final String FUNCTIONS = Bundled.text(NodeClients.class, "http.sh");
     private static final String CALL_MARK = "cvs-http ";
     private static final Pattern STATUS = Pattern.compile("HTTP/1\\.\\d (\\d{3})");
     private static final Pattern CHUNKED = Pattern.compile("(?im)^transfer-encoding:\\h*chunked");
@@ -43,14 +44,14 @@ final class NodeClients implements Clients {
     }
 
     @Override
-    public Work<List<Reply>> call(String name, Map<Site, List<Call>> calls) {
-        String functions = Scripts.resource("http.sh");
+    public Work<List<HttpReply>> call(String name, Map<Site, List<HttpCall>> calls) {
+
         return new NodeWork<>(
                 cluster,
                 name,
                 Maps.transformValues(
                         calls,
-                        each -> Command.of(functions + String.join("\n", Lists.transform(each, NodeClients::line)))),
+                        each -> Command.of(FUNCTIONS + String.join("\n", Lists.transform(each, NodeClients::line)))),
                 (site, transcript) -> replies(requireNonNull(calls.get(site)).size(), transcript));
     }
 
@@ -68,7 +69,7 @@ final class NodeClients implements Clients {
                 });
     }
 
-    private static String line(Call call) {
+    private static String line(HttpCall call) {
         return Shell.join(List.of(
                 call.patient() ? "call_patiently" : "call_once",
                 call.to().host(),
@@ -77,7 +78,7 @@ final class NodeClients implements Clients {
                 call.body().orElse("")));
     }
 
-    private static List<Reply> replies(int count, NodeWork.Transcript transcript) {
+    private static List<HttpReply> replies(int count, NodeWork.Transcript transcript) {
         // One character for each byte, since chunks are measured in bytes.
         List<String> answers =
                 Splitter.on("\n" + CALL_MARK).splitToList(transcript.bytes().toString(ISO_8859_1));
@@ -88,21 +89,21 @@ final class NodeClients implements Clients {
                 .mapToObj(index -> index + 1 < answers.size()
                                 && transcript.ending().succeeded()
                         ? reply(answers.get(index + 1), Iterables.get(marks, index, null))
-                        : new Reply(
+                        : new HttpReply(
                                 0, "the client's node: " + transcript.ending().describe(), null))
                 .toList();
     }
 
-    static Reply reply(String marked, @Nullable LogLine line) {
+    static HttpReply reply(String marked, @Nullable LogLine line) {
         String raw = marked.substring(marked.indexOf('\n') + 1);
         Matcher status = STATUS.matcher(raw);
         if (!status.lookingAt()) {
-            return new Reply(0, raw.replaceFirst("(?s).*: ", ""), line);
+            return new HttpReply(0, raw.replaceFirst("(?s).*: ", ""), line);
         }
         List<String> parts = Splitter.onPattern("\r\n\r\n?").limit(2).splitToList(raw);
         String body = parts.size() > 1 ? parts.get(1) : "";
         String whole = CHUNKED.matcher(parts.get(0)).find() ? joined(body) : body;
-        return new Reply(Integer.parseInt(status.group(1)), new String(whole.getBytes(ISO_8859_1), UTF_8), line);
+        return new HttpReply(Integer.parseInt(status.group(1)), new String(whole.getBytes(ISO_8859_1), UTF_8), line);
     }
 
     private static String joined(String chunks) {

@@ -11,15 +11,15 @@ import dev.cvs.inference.Load;
 import dev.cvs.inference.OpenAiConfig;
 import dev.cvs.inference.internal.load.Connections;
 import dev.cvs.inference.internal.load.LoadGenerator;
+import dev.cvs.inference.internal.load.LoadTarget;
 import dev.cvs.inference.internal.load.Prompts;
 import dev.cvs.inference.internal.load.Statistics;
-import dev.cvs.inference.internal.load.Target;
 import dev.cvs.inference.internal.load.Traffic;
 import dev.cvs.inference.internal.plan.Address;
-import dev.cvs.inference.internal.plan.Call;
 import dev.cvs.inference.internal.plan.Cell;
+import dev.cvs.inference.internal.plan.HttpCall;
+import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.OpenAiRecipe;
-import dev.cvs.inference.internal.plan.Reply;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.read.Figures;
 import dev.cvs.result.Finding;
@@ -49,7 +49,7 @@ final class RunnerClients implements Clients {
     private final OpenAiRecipe recipe;
     private final OpenAiConfig config;
 
-    private record Route(Target target, boolean tunnelled) {}
+    private record Route(LoadTarget target, boolean tunnelled) {}
 
     RunnerClients(Orchestrator cluster, OpenAiRecipe recipe) {
         this.cluster = cluster;
@@ -58,16 +58,16 @@ final class RunnerClients implements Clients {
     }
 
     @Override
-    public Work<List<Reply>> call(String name, Map<Site, List<Call>> calls) {
+    public Work<List<HttpReply>> call(String name, Map<Site, List<HttpCall>> calls) {
 
         AtomicReference<String> last = new AtomicReference<>("");
-        Map<Site, Callable<List<Reply>>> callers = new LinkedHashMap<>();
+        Map<Site, Callable<List<HttpReply>>> callers = new LinkedHashMap<>();
         calls.forEach((site, each) -> {
-            Target target = route(site).target();
+            LoadTarget target = route(site).target();
             callers.put(site, () -> {
-                List<Reply> replies = new ArrayList<>();
+                List<HttpReply> replies = new ArrayList<>();
                 try (Connections connections = new Connections()) {
-                    for (Call call : each) {
+                    for (HttpCall call : each) {
                         replies.add(send(connections.client, target, call, last::set));
                     }
                 }
@@ -115,18 +115,18 @@ final class RunnerClients implements Clients {
     /** Asked anew each time: a port that needs a tunnel while it is closed may be in direct reach once it is open. */
     private Route route(Site site) {
         if (recipe.external()) {
-            return new Route(new Target(recipe.url(site), config.apiKey()), false);
+            return new Route(new LoadTarget(recipe.url(site), config.apiKey()), false);
         }
         Address front = recipe.front(site);
         Endpoint endpoint = cluster.reach(front.node(), Integer.parseInt(front.port()));
         return new Route(
-                new Target("http://" + HostAndPort.fromParts(endpoint.host(), endpoint.port()), config.apiKey()),
+                new LoadTarget("http://" + HostAndPort.fromParts(endpoint.host(), endpoint.port()), config.apiKey()),
                 endpoint.tunnelled());
     }
 
-    private static Reply send(HttpClient client, Target target, Call call, Consumer<String> setbacks)
+    private static HttpReply send(HttpClient client, LoadTarget target, HttpCall call, Consumer<String> setbacks)
             throws InterruptedException {
-        Reply reply = sendOnce(client, target, call);
+        HttpReply reply = sendOnce(client, target, call);
         while (call.patient() && (reply.status() == 0 || reply.status() >= 500)) {
             setbacks.accept(reply.describe());
             Thread.sleep(RETRY_PAUSE.toMillis());
@@ -135,15 +135,15 @@ final class RunnerClients implements Clients {
         return reply;
     }
 
-    private static Reply sendOnce(HttpClient client, Target target, Call call) throws InterruptedException {
+    private static HttpReply sendOnce(HttpClient client, LoadTarget target, HttpCall call) throws InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(target.request(call.path(), call.body()), (name, value) -> true)
                 .timeout(CALL_TIMEOUT)
                 .build();
         try {
             HttpResponse<String> response = client.send(request, HttpResponse.BodyHandlers.ofString());
-            return new Reply(response.statusCode(), target.masked(response.body()), null);
+            return new HttpReply(response.statusCode(), target.masked(response.body()), null);
         } catch (IOException e) {
-            return new Reply(0, Target.reason(e), null);
+            return new HttpReply(0, LoadTarget.reason(e), null);
         }
     }
 }

@@ -28,9 +28,9 @@ final class Server {
     final Figures start = new Figures();
 
     private final List<Rank> ranks = new ArrayList<>();
-    private Optional<Fault> symptom = Optional.empty();
+    private Optional<ServerFault> symptom = Optional.empty();
     private Optional<Instant> troubledSince = Optional.empty();
-    private Optional<Fault> loss = Optional.empty();
+    private Optional<ServerFault> loss = Optional.empty();
     private boolean ready;
 
     Server(Site site, Layout layout) {
@@ -57,7 +57,7 @@ final class Server {
         return ready;
     }
 
-    Optional<Fault> loss() {
+    Optional<ServerFault> loss() {
         return loss;
     }
 
@@ -70,12 +70,12 @@ final class Server {
         return loss.isEmpty() && (symptom.isPresent() || troubledSince.isPresent());
     }
 
-    void lose(Fault fault) {
+    void lose(ServerFault fault) {
         loss = loss.or(() -> Optional.of(fault));
     }
 
     /** It did not answer. That is the reason for its loss only if none of its processes soon gives a better one. */
-    void suspect(Fault fault) {
+    void suspect(ServerFault fault) {
         symptom = symptom.or(() -> Optional.of(fault));
     }
 
@@ -93,7 +93,7 @@ final class Server {
         Optional<Finding> interruption =
                 down.stream().flatMap(rank -> rank.interruption().stream()).findFirst();
         if (interruption.isPresent()) {
-            lose(Fault.certain(interruption.get()));
+            lose(ServerFault.certain(interruption.get()));
         } else if (down.isEmpty()) {
             loss = symptom.filter(unused -> waited);
         } else if (waited || ranks.size() == 1 || ownFault(down.get(0))) {
@@ -101,7 +101,7 @@ final class Server {
         }
     }
 
-    private Fault blame(List<Rank> down) {
+    private ServerFault blame(List<Rank> down) {
         // The first node reports the failure of any rank as its own crash, so a crash elsewhere explains more.
         List<Rank> crashedWorkers = down.stream()
                 .filter(rank -> rank.clue().cause() == Cause.CRASH
@@ -111,11 +111,11 @@ final class Server {
         Rank first = worker ? crashedWorkers.get(0) : down.get(0);
         Finding death = first.death(ready);
         if (!worker && !ownFault(first) && ranks.stream().anyMatch(rank -> !rank.node.equals(first.node))) {
-            return Fault.certain(death);
+            return ServerFault.certain(death);
         }
         Cause cause = first.clue().cause();
         boolean damning = cause == Cause.GPU_FAULT || (ready && cause.kind() != Cause.Kind.SIZING);
-        return damning ? Fault.certain(death.on(first.node)) : Fault.suspected(death.on(first.node));
+        return damning ? ServerFault.certain(death.on(first.node)) : ServerFault.suspected(death.on(first.node));
     }
 
     /** Whether no other rank could have caused its end. Ray relays its workers' lines, with their address. */

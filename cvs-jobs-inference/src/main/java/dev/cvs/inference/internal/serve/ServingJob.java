@@ -46,9 +46,9 @@ public final class ServingJob implements TrainingJob {
     private final Set<List<Object>> hopeless = new HashSet<>();
 
     private final List<Site> sites = new ArrayList<>();
-    private Setting setting;
-    private final Fleet fleet = new Fleet();
-    private Drain drain;
+    private ServingContext serving;
+    private final Deployments deployments = new Deployments();
+    private GpuDrain drain;
     private Stage<?> stage = Stage.none();
     private Optional<Task> current = Optional.empty();
 
@@ -56,15 +56,15 @@ public final class ServingJob implements TrainingJob {
         this.context = context;
         this.recipe = recipe;
         tasks = new ArrayDeque<>(Task.all(recipe.config()));
-        setting = setting(context, recipe, List.of());
-        drain = new Drain(setting, List.of());
+        serving = serving(context, recipe, List.of());
+        drain = new GpuDrain(serving, List.of());
     }
 
-    private static Setting setting(JobContext context, Recipe recipe, List<Site> sites) {
+    private static ServingContext serving(JobContext context, Recipe recipe, List<Site> sites) {
         Clients clients = recipe instanceof EngineRecipe engine
                 ? new NodeClients(context.orchestrator(), engine)
                 : new RunnerClients(context.orchestrator(), (OpenAiRecipe) recipe);
-        return new Setting(context, recipe, clients, new Ledger(recipe, sites));
+        return new ServingContext(context, recipe, clients, new Ledger(recipe, sites));
     }
 
     /** A server whose nodes lack something is left out, and the job ends here only if that is all of them. */
@@ -79,13 +79,13 @@ public final class ServingJob implements TrainingJob {
         } catch (ConfigException misfit) {
             return Lists.transform(misfit.problems(), problem -> Finding.error("misfit", problem));
         }
-        setting = setting(context, recipe, all);
+        serving = serving(context, recipe, all);
         Map<String, Finding> obstacles = obstacles(all);
         for (Site site : all) {
             List<Finding> own = Preflight.involved(recipe, site).stream()
                     .flatMap(node -> Stream.ofNullable(obstacles.get(node.name())))
                     .toList();
-            own.forEach(finding -> setting.ledger().note(site, finding));
+            own.forEach(finding -> serving.ledger().note(site, finding));
             if (own.isEmpty()) {
                 sites.add(site);
             }
@@ -112,15 +112,15 @@ public final class ServingJob implements TrainingJob {
 
     @Override
     public void launch() {
-        drain = new Drain(setting, sites);
+        drain = new GpuDrain(serving, sites);
         plan();
         stage = agenda.remove().get();
     }
 
     @Override
     public Progress poll() {
-        fleet.watch();
-        while (stage.advance(setting.now()) && !fleet.unsettled()) {
+        deployments.watch();
+        while (stage.advance(serving.now()) && !deployments.unsettled()) {
             if (agenda.isEmpty() && !plan()) {
                 return Progress.finished();
             }
@@ -133,33 +133,33 @@ public final class ServingJob implements TrainingJob {
     private boolean plan() {
         current = Optional.ofNullable(tasks.poll());
         if (current.isEmpty()) {
-            retire(fleet.servers());
+            retire(deployments.servers());
             return !agenda.isEmpty();
         }
         Map<Site, Layout> wanted = wanted(current.get());
-        retire(fleet.servers().stream()
+        retire(deployments.servers().stream()
                 .filter(server -> !reusable(server, wanted))
                 .toList());
-        fleet.servers().forEach(server -> wanted.remove(server.site));
+        deployments.servers().forEach(server -> wanted.remove(server.site));
         if (!wanted.isEmpty()) {
             List<Server> servers = new ArrayList<>();
             wanted.forEach((site, layout) -> servers.add(new Server(site, layout)));
-            agenda.addAll(new Startup(setting, fleet.add(setting, servers)).stages());
+            agenda.addAll(new Startup(serving, deployments.add(serving, servers)).stages());
         }
-        agenda.addAll(new Trial(setting, fleet, current.get()).stages());
+        agenda.addAll(new TaskRun(serving, deployments, current.get()).stages());
         return true;
     }
 
     private void retire(List<Server> leaving) {
         if (!leaving.isEmpty()) {
-            fleet.retire(leaving, setting.ledger()::note);
+            deployments.retire(leaving, serving.ledger()::note);
             agenda.add(() -> drain.await(leaving));
         }
     }
 
     /** The server that each site needs. Where that is hopeless, the task is entered as not run. */
     private Map<Site, Layout> wanted(Task task) {
-        fleet.servers().stream()
+        deployments.servers().stream()
                 .filter(server -> !server.wasReady())
                 .forEach(server -> hopeless.add(List.of(server.site, server.layout)));
         Map<Site, Layout> wanted = new LinkedHashMap<>();
@@ -167,7 +167,7 @@ public final class ServingJob implements TrainingJob {
             Layout layout = recipe.layout(site, task);
             if (hopeless.contains(List.of(site, layout))) {
                 Finding skipped = Finding.error("not-run", "not run, since its server had failed to start");
-                setting.ledger()
+                serving.ledger()
                         .enter(
                                 site,
                                 task,
@@ -182,13 +182,13 @@ public final class ServingJob implements TrainingJob {
 
     private boolean reusable(Server server, Map<Site, Layout> wanted) {
         return server.sound()
-                && setting.ledger().passedLast(server.site)
+                && serving.ledger().passedLast(server.site)
                 && Objects.equals(server.layout, wanted.get(server.site));
     }
 
     @Override
     public Outcome verify() {
-        Outcome.Builder outcome = Outcome.builder().from(setting.ledger().outcome(context.nodes()));
+        Outcome.Builder outcome = Outcome.builder().from(serving.ledger().outcome(context.nodes()));
         current.ifPresent(task -> outcome.addFindings(Finding.error(
                         "unfinished",
                         "the job ended during " + task.name()

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import dev.cvs.inference.internal.plan.Call;
-import dev.cvs.inference.internal.plan.Reply;
+import dev.cvs.inference.internal.plan.HttpCall;
+import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.Role;
 import dev.cvs.inference.internal.plan.Site;
-import dev.cvs.inference.internal.plan.Smokes;
+import dev.cvs.inference.internal.plan.SmokeTests;
 import dev.cvs.inference.internal.read.Metrics;
 import dev.cvs.result.Finding;
 import java.time.Duration;
@@ -23,13 +23,13 @@ import java.util.stream.IntStream;
 
 /** Brings a deployment up: each wave of roles once the one before is ready, and then the smoke test. */
 final class Startup {
-    private final Setting setting;
+    private final ServingContext serving;
     private final Deployment deployment;
     private Map<Site, Double> idleMemory = Map.of();
     private Instant began = Instant.EPOCH;
 
-    Startup(Setting setting, Deployment deployment) {
-        this.setting = setting;
+    Startup(ServingContext serving, Deployment deployment) {
+        this.serving = serving;
         this.deployment = deployment;
     }
 
@@ -48,13 +48,13 @@ final class Startup {
         if (wave == 0) {
             deployment.requireFreePorts();
             idleMemory = memory();
-            began = setting.now();
+            began = serving.now();
         }
         deployment.start(wave);
         List<Role> roles = deployment.servers().get(0).layout.waves().get(wave);
         String names = String.join(" and ", Lists.transform(roles, Role::name));
-        Stage.Deadline deadline = setting.deadline(
-                began, setting.config().startupTimeout(), "the " + names + " was not ready", "startup_timeout");
+        Stage.Deadline deadline = serving.deadline(
+                began, serving.config().startupTimeout(), "the " + names + " was not ready", "startup_timeout");
         List<Server> servers = deployment.sound();
         if (roles.get(0).banner().isPresent()) {
             Work<Boolean> banners = () -> servers.stream()
@@ -62,29 +62,29 @@ final class Startup {
                     .collect(toMap(server -> server.site, server -> true));
             return new Stage<>("starting " + names, servers, sites -> banners, (server, seen) -> {}, deadline);
         }
-        Map<Site, List<Call>> calls = new LinkedHashMap<>();
+        Map<Site, List<HttpCall>> calls = new LinkedHashMap<>();
         servers.forEach(server -> calls.put(
                 server.site,
                 server.layout.waves().get(wave).stream()
                         .flatMap(role -> role.readiness().stream())
                         .toList()));
-        return new Stage<List<Reply>>(
+        return new Stage<List<HttpReply>>(
                 "starting " + names,
                 servers,
-                sites -> setting.clients().call(deployment.name(roles.get(0).name() + "-ready"), calls),
+                sites -> serving.clients().call(deployment.name(roles.get(0).name() + "-ready"), calls),
                 (server, replies) ->
                         answered(server, requireNonNull(calls.get(server.site)).get(0), replies.get(0), last),
                 deadline);
     }
 
-    private void answered(Server server, Call call, Reply reply, boolean last) {
+    private void answered(Server server, HttpCall call, HttpReply reply, boolean last) {
         if (!reply.ok()) {
             Finding finding = Finding.error("not-ready", call.path() + " gave " + reply.describe());
-            setting.refused(server, finding.shownBy(reply.line()), reply.status() == 0);
+            serving.refused(server, finding.shownBy(reply.line()), reply.status() == 0);
         } else if (last) {
             server.nowReady();
             server.start.put(
-                    Metrics.STARTUP_TIME, Duration.between(began, setting.now()).toMillis() / 1000.0);
+                    Metrics.STARTUP_TIME, Duration.between(began, serving.now()).toMillis() / 1000.0);
         }
     }
 
@@ -97,27 +97,26 @@ final class Startup {
                 server.start.put(Metrics.LOAD_MEMORY, after - before);
             }
         }
-        return new Stage<List<Reply>>(
+        return new Stage<List<HttpReply>>(
                 "smoke test",
                 deployment.sound(),
-                sites -> setting.clients()
+                sites -> serving.clients()
                         .call(
                                 deployment.name("smoke"),
-                                Maps.toMap(sites, site -> Smokes.calls(setting.recipe(), site))),
+                                Maps.toMap(sites, site -> SmokeTests.calls(serving.recipe(), site))),
                 this::smoked,
-                setting.deadline(Setting.CALLS_TIMEOUT, "the smoke test was not answered", ""));
+                serving.deadline(ServingContext.CALLS_TIMEOUT, "the smoke test was not answered", ""));
     }
 
-    private void smoked(Server server, List<Reply> replies) {
-        Smokes.fingerprint(replies).ifPresent(build -> setting.ledger().facts(Map.of("server", build)));
+    private void smoked(Server server, List<HttpReply> replies) {
+        SmokeTests.fingerprint(replies).ifPresent(build -> serving.ledger().facts(Map.of("server", build)));
         boolean dying = replies.stream().anyMatch(reply -> reply.status() == 0 || reply.status() >= 500);
-        Smokes.judge(setting.recipe(), replies).ifPresent(finding -> setting.refused(server, finding, dying));
+        SmokeTests.judge(serving.recipe(), replies).ifPresent(finding -> serving.refused(server, finding, dying));
     }
 
     private Map<Site, Double> memory() {
-        return setting.config().sampleGpus()
-                ? GpuWatch.memory(
-                        setting.context().orchestrator(), Lists.transform(deployment.sound(), server -> server.site))
+        return serving.config().sampleGpus()
+                ? GpuWatch.memory(serving.cluster(), Lists.transform(deployment.sound(), server -> server.site))
                 : Map.of();
     }
 }

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LoadGeneratorTest {
     private static final OpenAiConfig CONFIG =
-            OpenAiConfig.of("m").command("unused").ignoreEos(false).build();
+            OpenAiConfig.builder().model("m").command("unused").ignoreEos(false).build();
     private static final Statistics PLAIN = new Statistics(List.of(90.0), Optional.empty(), 8);
     private static final Duration AMPLE = Duration.ofMinutes(2);
 
@@ -70,7 +70,7 @@ class LoadGeneratorTest {
         // Chunks at 100, 120, 160 ms of 3 tokens; at 50, 150 ms of 5 tokens; at 300 ms of 1 token; and one that fails.
         long[][] gaps = {{100, 20, 40}, {50, 100}, {300}, {90}};
         int[] tokens = {3, 5, 1, 1};
-        Goodput goodput = new Goodput(OptionalDouble.of(300), OptionalDouble.of(25), OptionalDouble.empty());
+        Goodput goodput = Goodput.builder().ttftMs(300).tpotMs(25).build();
         Figures figures;
         try (ScriptedServer server = new ScriptedServer((number, request, exchange) -> {
             for (long gap : gaps[number]) {
@@ -154,7 +154,8 @@ class LoadGeneratorTest {
 
     @Test
     void promptsFollowFromTheSeedAndLengthsFromTheRange() {
-        OpenAiConfig ids = OpenAiConfig.of("m")
+        OpenAiConfig ids = OpenAiConfig.builder()
+                .model("m")
                 .command("unused")
                 .vocabSize(100)
                 .rangeRatio(0.5)
@@ -229,12 +230,12 @@ class LoadGeneratorTest {
         figures.put(Metrics.CLIENT_LAG, lag);
         figures.put(Metrics.latency("mean", "itl"), itl);
 
-        assertThat(Strain.bottleneck(figures).isPresent()).isEqualTo(warned);
+        assertThat(ClientStrain.bottleneck(figures).isPresent()).isEqualTo(warned);
     }
 
     @Test
     void aRareLongPauseCountsForAsLongAsItLasted() {
-        Strain strain = new Strain();
+        ClientStrain strain = new ClientStrain();
         Figures figures = new Figures();
         IntStream.range(0, 200).forEach(tick -> strain.notePause(0));
         strain.notePause(TimeUnit.MILLISECONDS.toNanos(90));
@@ -250,7 +251,7 @@ class LoadGeneratorTest {
     }
 
     private static LoadGenerator generator(ScriptedServer server, Duration timeout, Ticker ticker) {
-        return new LoadGenerator(new Target(server.url(), Optional.empty()), timeout, new AtomicInteger(), ticker);
+        return new LoadGenerator(new LoadTarget(server.url(), Optional.empty()), timeout, new AtomicInteger(), ticker);
     }
 
     private static Traffic closedLoop(int requests, int concurrency) {

@@ -6,11 +6,11 @@ import dev.cvs.log.LogLine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The answer to a {@link Call}.
+ * The answer to a {@link HttpCall}.
  *
  * @param status 0 if there was no answer; the body then says why
  */
-public record Reply(int status, String body, @Nullable LogLine line) {
+public record HttpReply(int status, String body, @Nullable LogLine line) {
     public boolean ok() {
         return status == 200;
     }

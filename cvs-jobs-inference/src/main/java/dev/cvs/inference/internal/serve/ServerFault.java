@@ -9,13 +9,13 @@ import dev.cvs.result.Verdict;
  * @param circumstantial whether a bad configuration would look the same, so that its node is named only if another server
  *     of the job did well
  */
-record Fault(Finding finding, boolean circumstantial) {
-    static Fault certain(Finding finding) {
-        return new Fault(finding, false);
+record ServerFault(Finding finding, boolean circumstantial) {
+    static ServerFault certain(Finding finding) {
+        return new ServerFault(finding, false);
     }
 
     /** An {@code ERROR} says only that the node was not tested, which needs no proof. */
-    static Fault suspected(Finding finding) {
-        return new Fault(finding, finding.verdict() == Verdict.FAIL);
+    static ServerFault suspected(Finding finding) {
+        return new ServerFault(finding, finding.verdict() == Verdict.FAIL);
     }
 }

@@ -1,6 +1,7 @@
 package dev.cvs.inference.internal.serve;
 
 import dev.cvs.Durations;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.internal.plan.Recipe;
 import dev.cvs.job.JobContext;
@@ -10,12 +11,16 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** What the parts of one job share. */
-record Setting(JobContext context, Recipe recipe, Clients clients, Ledger ledger) {
+record ServingContext(JobContext context, Recipe recipe, Clients clients, Ledger ledger) {
     /** The longest wait for a handful of plain requests. */
     static final Duration CALLS_TIMEOUT = Duration.ofMinutes(5);
 
     InferenceConfig config() {
         return recipe.config();
+    }
+
+    Orchestrator cluster() {
+        return context.orchestrator();
     }
 
     Instant now() {
@@ -39,13 +44,13 @@ record Setting(JobContext context, Recipe recipe, Clients clients, Ledger ledger
                     .findFirst()
                     .flatMap(rank -> rank.log.lastLine())
                     .orElse(null);
-            server.lose(Fault.suspected(ledger.placed(server.site, finding.shownBy(last))));
+            server.lose(ServerFault.suspected(ledger.placed(server.site, finding.shownBy(last))));
         });
     }
 
     /** One that gave no answer at all may be dying, and its log will then say why. */
     void refused(Server server, Finding finding, boolean silent) {
-        Fault fault = Fault.suspected(ledger.placed(server.site, finding));
+        ServerFault fault = ServerFault.suspected(ledger.placed(server.site, finding));
         if (silent) {
             server.suspect(fault);
         } else {

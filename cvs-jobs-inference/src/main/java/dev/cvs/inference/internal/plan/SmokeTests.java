@@ -15,28 +15,28 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The requests that a new server must answer, and what counts as an answer. */
-public final class Smokes {
+public final class SmokeTests {
     /** A context in which every smoke test fits. */
     public static final int CONTEXT = 512;
 
     private static final String CODE = "smoke-test";
     private static final ImmutableList<String> BOOK_KEYS = ImmutableList.of("title", "author", "year", "genre");
 
-    private Smokes() {}
+    private SmokeTests() {}
 
     /** The list of models, and then each test. */
-    public static List<Call> calls(Recipe recipe, Site site) {
-        List<Call> calls = new ArrayList<>(List.of(Call.get(recipe.front(site), "/v1/models")));
+    public static List<HttpCall> calls(Recipe recipe, Site site) {
+        List<HttpCall> calls = new ArrayList<>(List.of(HttpCall.get(recipe.front(site), "/v1/models")));
         for (InferenceConfig.Smoke test : tests(recipe)) {
             String path = test == InferenceConfig.Smoke.COMPLETIONS ? "/v1/completions" : "/v1/chat/completions";
-            calls.add(new Call(recipe.front(site), path, Optional.of(body(test, recipe.servedName())), false));
+            calls.add(new HttpCall(recipe.front(site), path, Optional.of(body(test, recipe.servedName())), false));
         }
         return calls;
     }
 
     /** What is wrong with the first of the replies that is not right. */
-    public static Optional<Finding> judge(Recipe recipe, List<Reply> replies) {
-        Reply models = replies.get(0);
+    public static Optional<Finding> judge(Recipe recipe, List<HttpReply> replies) {
+        HttpReply models = replies.get(0);
         if (!models.ok()
                 || JsonRecords.parse(models.body()).at("/data/0/id").asText("").isEmpty()) {
             return Optional.of(finding("/v1/models lists no model", models));
@@ -53,7 +53,7 @@ public final class Smokes {
     }
 
     /** What the server says of its build, if anything. */
-    public static Optional<String> fingerprint(List<Reply> replies) {
+    public static Optional<String> fingerprint(List<HttpReply> replies) {
         return Optional.ofNullable(
                 JsonRecords.parse(replies.get(replies.size() - 1).body())
                         .path("system_fingerprint")
@@ -61,7 +61,7 @@ public final class Smokes {
     }
 
     /** A 4xx means that the request does not suit the server, such as a chat for a model with no template. */
-    private static Finding finding(String what, Reply reply) {
+    private static Finding finding(String what, HttpReply reply) {
         String message = what + ": " + reply.describe();
         return (reply.status() / 100 == 4 ? Finding.error(CODE, message) : Finding.fail(CODE, message))
                 .shownBy(reply.line());

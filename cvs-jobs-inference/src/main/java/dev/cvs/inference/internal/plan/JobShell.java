@@ -1,24 +1,18 @@
 package dev.cvs.inference.internal.plan;
 
-import dev.cvs.Bundled;
 import dev.cvs.cluster.Command;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.OpenAiConfig;
 
 /** The shell around servers and clients. */
-public final class Scripts {
+public final class JobShell {
     /** In a client's log, what follows this line is its result file. */
     public static final String RESULT_MARK = "cvs-result";
 
     /** The copy of {@code hf_token_file} in the work folder, which a container sees too. */
     static final String TOKEN_FILE = "hf-token";
 
-    private Scripts() {}
-
-    /** A file of functions among this package's resources. */
-    public static String resource(String name) {
-        return Bundled.text(Scripts.class, name);
-    }
+    private JobShell() {}
 
     /** The script with the job's secrets, which reach it only as variables. */
     public static Command command(InferenceConfig config, String script) {

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Pairs a file's console summaries with its JSON records, since a client may print both for one run. */
-final class Runs {
+final class RunPairing {
     /** A summary prints two decimals. */
     private static final double ROUNDING = 0.011;
 
-    private Runs() {}
+    private RunPairing() {}
 
     /** Adds to each summary what its record says. Returns the records that belong to no summary. */
     static List<JsonRecords.Item> merge(List<Figures> summaries, List<JsonRecords.Item> records) {

@@ -3,11 +3,11 @@ package dev.cvs.inference.internal.serve;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.inference.EngineConfig;
-import dev.cvs.inference.internal.plan.Call;
 import dev.cvs.inference.internal.plan.Cell;
-import dev.cvs.inference.internal.plan.Exam;
+import dev.cvs.inference.internal.plan.EvaluationTask;
+import dev.cvs.inference.internal.plan.HttpCall;
+import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.Recipe;
-import dev.cvs.inference.internal.plan.Reply;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.plan.Task;
 import dev.cvs.inference.internal.read.Figures;
@@ -29,27 +29,27 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Runs one task against the fleet, checks that its servers are still in order, and enters the results. */
-final class Trial {
+/** Runs one task against the servers, checks that its servers are still in order, and enters the results. */
+final class TaskRun {
     /** A forward pass takes two operations for each parameter and token; training takes six. */
     private static final int FLOPS_PER_PARAMETER = 2;
 
-    private final Setting setting;
-    private final Fleet fleet;
+    private final ServingContext serving;
+    private final Deployments deployments;
     private final Task task;
     private final Map<Site, Scrape> before = new HashMap<>();
     private final Map<Site, Figures> figures = new HashMap<>();
     private final Map<Site, Outcome> scores = new HashMap<>();
 
-    Trial(Setting setting, Fleet fleet, Task task) {
-        this.setting = setting;
-        this.fleet = fleet;
+    TaskRun(ServingContext serving, Deployments deployments, Task task) {
+        this.serving = serving;
+        this.deployments = deployments;
         this.task = task;
     }
 
     List<Supplier<Stage<?>>> stages() {
         Supplier<Stage<?>> after = () -> look("after", this::lookedAfter);
-        if (task instanceof Exam exam) {
+        if (task instanceof EvaluationTask exam) {
             return List.of(() -> examine(exam), after, this::conclude);
         }
         return List.of(
@@ -61,29 +61,29 @@ final class Trial {
 
     /** Asks whether each server is healthy, and for its counters. */
     private Stage<?> look(String when, BiConsumer<Server, Scrape> scraped) {
-        Map<Site, List<Call>> calls = new LinkedHashMap<>();
-        for (Server server : fleet.sound()) {
-            Stream<Call> health = Stream.of(Call.get(
-                    setting.recipe().front(server.site), setting.recipe().healthPath()));
-            Stream<Call> pages = server.layout.metrics().stream().map(address -> Call.get(address, "/metrics"));
+        Map<Site, List<HttpCall>> calls = new LinkedHashMap<>();
+        for (Server server : deployments.sound()) {
+            Stream<HttpCall> health = Stream.of(HttpCall.get(
+                    serving.recipe().front(server.site), serving.recipe().healthPath()));
+            Stream<HttpCall> pages = server.layout.metrics().stream().map(address -> HttpCall.get(address, "/metrics"));
             calls.put(server.site, (task instanceof Cell ? Stream.concat(health, pages) : health).toList());
         }
-        return new Stage<List<Reply>>(
+        return new Stage<List<HttpReply>>(
                 task.title(),
-                fleet.sound(),
-                sites -> setting.clients().call(task.name() + "-" + when, calls),
+                deployments.sound(),
+                sites -> serving.clients().call(task.name() + "-" + when, calls),
                 (server, replies) -> {
-                    Reply health = replies.get(0);
-                    List<Reply> pages = replies.subList(1, replies.size());
+                    HttpReply health = replies.get(0);
+                    List<HttpReply> pages = replies.subList(1, replies.size());
                     if (!health.ok()) {
                         String message = "the server was not healthy " + when + " the load: " + health.describe();
-                        setting.refused(
+                        serving.refused(
                                 server, Finding.fail("unhealthy", message).shownBy(health.line()), true);
-                    } else if (pages.stream().allMatch(Reply::ok)) {
-                        scraped.accept(server, Scrape.of(Lists.transform(pages, Reply::body)));
+                    } else if (pages.stream().allMatch(HttpReply::ok)) {
+                        scraped.accept(server, Scrape.of(Lists.transform(pages, HttpReply::body)));
                     }
                 },
-                setting.deadline(Setting.CALLS_TIMEOUT, "the server's health check was not answered", ""));
+                serving.deadline(ServingContext.CALLS_TIMEOUT, "the server's health check was not answered", ""));
     }
 
     private void lookedAfter(Server server, Scrape after) {
@@ -101,25 +101,25 @@ final class Trial {
     private Stage<?> load(Cell cell) {
         return new Stage<Figures>(
                 task.title(),
-                fleet.sound(),
-                sites -> setting.config().sampleGpus()
+                deployments.sound(),
+                sites -> serving.config().sampleGpus()
                         ? new GpuWatch(
-                                setting.context().orchestrator(),
+                                serving.cluster(),
                                 cell.name() + "-gpus",
                                 sites,
-                                () -> setting.clients().load(cell, sites))
-                        : setting.clients().load(cell, sites),
+                                () -> serving.clients().load(cell, sites))
+                        : serving.clients().load(cell, sites),
                 (server, result) -> figures.put(server.site, result),
-                setting.deadline(setting.config().cellTimeout(), "the cell was not finished", "cell_timeout"));
+                serving.deadline(serving.config().cellTimeout(), "the cell was not finished", "cell_timeout"));
     }
 
-    private Stage<?> examine(Exam exam) {
-        Recipe recipe = setting.recipe();
+    private Stage<?> examine(EvaluationTask exam) {
+        Recipe recipe = serving.recipe();
         return new Stage<ClientLog>(
                 task.title(),
-                fleet.sound(),
+                deployments.sound(),
                 sites -> new NodeWork<>(
-                        setting.context().orchestrator(),
+                        serving.cluster(),
                         exam.name(),
                         Maps.toMap(sites, site -> ClientLog.command(recipe, site, exam.script(recipe, site))),
                         (site, transcript) -> ClientLog.read("lm_eval", transcript)),
@@ -130,16 +130,16 @@ final class Trial {
                                 .orElseGet(() -> Outcome.builder()
                                         .addFindings(log.failure().orElseThrow())
                                         .build())),
-                setting.deadline(exam.evaluation().timeout(), "lm_eval was not finished", "accuracy.timeout"));
+                serving.deadline(exam.evaluation().timeout(), "lm_eval was not finished", "accuracy.timeout"));
     }
 
     private Stage<?> conclude() {
-        for (Server server : fleet.servers()) {
-            server.ranks().forEach(rank -> setting.ledger().facts(rank.log.facts()));
+        for (Server server : deployments.servers()) {
+            server.ranks().forEach(rank -> serving.ledger().facts(rank.log.facts()));
             Outcome seen = task instanceof Cell cell
                     ? judged(cell, server)
                     : scores.getOrDefault(server.site, Outcome.builder().build());
-            setting.ledger().enter(server.site, task, seen, server.loss());
+            serving.ledger().enter(server.site, task, seen, server.loss());
         }
         return Stage.none();
     }
@@ -149,12 +149,12 @@ final class Trial {
         if (measured == null) {
             return Outcome.builder().build();
         }
-        Recipe recipe = setting.recipe();
+        Recipe recipe = serving.recipe();
         if (measured.findings().stream().noneMatch(Finding::blocks)) {
             long answers = (long) measured.get(Metrics.COMPLETED).orElse(0);
             new RequestGate(
                             OptionalInt.of(cell.requests()),
-                            Optional.of(setting.config().maxFailed()),
+                            Optional.of(serving.config().maxFailed()),
                             recipe.leastMeanOutput(cell, answers))
                     .judge(measured);
         }
@@ -163,7 +163,7 @@ final class Trial {
                 Metrics.TTFT_PER_TOKEN,
                 measured.get("mean_ttft_ms"),
                 OptionalDouble.of(cell.load().inputLen()));
-        if (setting.config() instanceof EngineConfig engine
+        if (serving.config() instanceof EngineConfig engine
                 && engine.peakTflops().isPresent()) {
             double peakTokens = engine.peakTflops().getAsDouble()
                     * 1e12

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** Watches the load generator itself, since a client that cannot keep up makes the server look slow. */
-final class Strain {
+final class ClientStrain {
     private static final double MOST_BUSY_PERCENT = 80;
     private static final double HARMLESS_LAG_MS = 10;
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(10);

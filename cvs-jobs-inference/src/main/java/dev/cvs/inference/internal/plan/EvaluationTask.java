@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** One run of lm-eval. */
-public record Exam(int number, Evaluation evaluation) implements Task {
+public record EvaluationTask(int number, Evaluation evaluation) implements Task {
     @Override
     public String name() {
         return "eval-" + number;
@@ -40,7 +40,7 @@ public record Exam(int number, Evaluation evaluation) implements Task {
                 .set("--limit", evaluation.limit())
                 .flag("--apply_chat_template", evaluation.chat())
                 .set("--output_path", name())
-                .then(Arguments.of("args", evaluation.args()));
-        return Scripts.client(name(), command, "find " + name() + " -name 'results*.json' -exec cat {} +");
+                .then(Arguments.of("extra_args", evaluation.extraArgs()));
+        return JobShell.client(name(), command, "find " + name() + " -name 'results*.json' -exec cat {} +");
     }
 }

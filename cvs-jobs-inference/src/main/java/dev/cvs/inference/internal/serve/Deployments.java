@@ -7,20 +7,18 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** The servers that a job has now, whenever each was started. */
-final class Fleet {
-    private final List<Deployment> deployments = new ArrayList<>();
+final class Deployments {
+    private final List<Deployment> all = new ArrayList<>();
     private int added;
 
-    Deployment add(Setting setting, List<Server> servers) {
-        Deployment deployment = new Deployment(setting.context(), setting.config(), ++added, servers);
-        deployments.add(deployment);
+    Deployment add(ServingContext serving, List<Server> servers) {
+        Deployment deployment = new Deployment(serving.context(), serving.config(), ++added, servers);
+        all.add(deployment);
         return deployment;
     }
 
     List<Server> servers() {
-        return deployments.stream()
-                .flatMap(deployment -> deployment.servers().stream())
-                .toList();
+        return all.stream().flatMap(deployment -> deployment.servers().stream()).toList();
     }
 
     List<Server> sound() {
@@ -32,12 +30,12 @@ final class Fleet {
     }
 
     void watch() {
-        deployments.forEach(Deployment::watch);
+        all.forEach(Deployment::watch);
     }
 
     /** Stops and forgets these servers. The others keep running. */
     void retire(List<Server> leaving, BiConsumer<Site, Finding> findings) {
-        deployments.forEach(deployment -> deployment.retire(leaving, findings));
-        deployments.removeIf(deployment -> deployment.servers().isEmpty());
+        all.forEach(deployment -> deployment.retire(leaving, findings));
+        all.removeIf(deployment -> deployment.servers().isEmpty());
     }
 }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  *
  * @param base its address, without {@code /v1} or a final slash
  */
-public record Target(String base, Optional<Secret> apiKey) {
+public record LoadTarget(String base, Optional<Secret> apiKey) {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
 
     /** HTTP/1.1, as vLLM's client uses: each stream has a connection of its own, and no upgrade is attempted. */

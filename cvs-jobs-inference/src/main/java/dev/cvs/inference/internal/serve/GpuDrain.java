@@ -10,17 +10,17 @@ import java.util.List;
 import java.util.Map;
 
 /** A driver frees a stopped server's GPU memory some time after its ports. Whatever starts sooner finds the GPUs busy. */
-final class Drain {
+final class GpuDrain {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final double SLACK_MIB_PER_NODE = 1024;
 
-    private final Setting setting;
+    private final ServingContext serving;
     private final Map<Site, Double> idle;
 
     /** Notes the memory in use now, before any server has run. A site that does not say is never waited for. */
-    Drain(Setting setting, List<Site> sites) {
-        this.setting = setting;
-        idle = memory(setting.recipe().external() ? List.of() : sites);
+    GpuDrain(ServingContext serving, List<Site> sites) {
+        this.serving = serving;
+        idle = memory(serving.recipe().external() ? List.of() : sites);
     }
 
     Stage<?> await(List<Server> stopped) {
@@ -35,7 +35,7 @@ final class Drain {
                 waiting,
                 sites -> () -> drained(sites),
                 (server, drained) -> {},
-                new Stage.Deadline(setting.now().plus(PATIENCE), (server, progress) -> giveUp(server)));
+                new Stage.Deadline(serving.now().plus(PATIENCE), (server, progress) -> giveUp(server)));
     }
 
     private Map<Site, Boolean> drained(List<Site> sites) {
@@ -51,11 +51,11 @@ final class Drain {
         Finding finding = Finding.warning(
                 "gpu-memory",
                 "GPU memory was still in use " + Durations.format(PATIENCE) + " after the server was stopped");
-        setting.ledger().note(server.site, setting.ledger().placed(server.site, finding));
-        server.lose(Fault.certain(finding));
+        serving.ledger().note(server.site, serving.ledger().placed(server.site, finding));
+        server.lose(ServerFault.certain(finding));
     }
 
     private Map<Site, Double> memory(List<Site> sites) {
-        return GpuWatch.memory(setting.context().orchestrator(), sites);
+        return GpuWatch.memory(serving.cluster(), sites);
     }
 }
