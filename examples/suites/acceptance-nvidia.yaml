@@ -39,8 +39,8 @@ jobs:
       topology: intranode
       python: python3 # CHANGE: one that has PyTorch
     thresholds:
-      - {metric: busbw, min: 400} # CHANGE: GB/s
-      - {metric: busbw, outlier: 10%}
+      - {metric: bus_bw, min: 400} # CHANGE: GB/s
+      - {metric: bus_bw, outlier: 10%}
 
   # Every rail, from GPU memory. A slow one is named as node and device.
   - name: rails

@@ -21,4 +21,4 @@ jobs:
     watch: [nic-counters, gpu-errors]
     config: {size: 2GiB}
     thresholds:
-      - {metric: busbw, min: 150}
+      - {metric: bus_bw, min: 150}

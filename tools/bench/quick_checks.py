@@ -1,16 +1,15 @@
 """Times cvs vet's quick checks against one cvs exec of the same commands joined in a script. See docs/vetting.md."""
 
 import argparse
-import json
-import re
 import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from fan_out import CVS, race
+from fan_out import CVS, HERE, JAR, race
 from loopback_hosts import serve
 
+CHECKS = ["gpu", "host", "kernel-log", "platform", "rdma"]
 SUITE = "jobs: [{type: health, config: {checks: [gpu, kernel-log, platform, host], optional: rdma}}]\n"
 HELPERS = 'need() { command -v "$1" >/dev/null || exit 127; }; as_root() { "$@"; }\n'
 FILLER_LINES = 190  # A real report has about 200 lines for each GPU.
@@ -26,11 +25,11 @@ def report_of_eight_gpus() -> str:
     return "Attached GPUs : 8\n" + "".join(f"GPU 00000000:1{index}:00.0\n{gpu}" for index in range(8))
 
 
-def joined(suite: Path, cluster: Path) -> str:
+def joined() -> str:
     """The checks' own commands, one after another."""
-    plan = subprocess.check_output([CVS, "run", suite, "--cluster", cluster, "--dry-run", "--json"], text=True)
-    scripts = next(iter(json.loads(plan)["jobs"][0]["scripts"].values()))
-    return HELPERS + "".join(f"(\n{script}\n)\n" for script in re.split(r"(?m)^# .*\n", scripts)[1:]) + "true"
+    subprocess.run([CVS, "--version"], stdout=subprocess.DEVNULL, check=True)  # Builds the jar if need be.
+    scripts = subprocess.check_output(["java", "-cp", JAR, HERE / "QuickProbes.java", *CHECKS], text=True)
+    return HELPERS + scripts + "true"
 
 
 def vet(folder: Path, suite: Path, cluster: Path, count: int) -> None:
@@ -51,7 +50,7 @@ def main() -> None:
         cluster, suite = hosts.cluster_file(options.hosts), folder / "suite.yaml"
         cluster.write_text(f"{cluster.read_text()}work_dir: {folder}\nenv: {{PATH: '{folder}:$PATH'}}\n")
         suite.write_text(SUITE)
-        execute = [str(CVS), "exec", "--cluster", str(cluster), "--", joined(suite, cluster)]
+        execute = [str(CVS), "exec", "--cluster", str(cluster), "--", joined()]
         race(
             f"quick checks, {options.hosts} hosts",
             {

@@ -1,6 +1,7 @@
 package dev.cvs.health;
 
-import dev.cvs.health.internal.CheckRegistry;
+import dev.cvs.Plugins;
+import dev.cvs.Registry;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
@@ -41,8 +42,8 @@ public interface Check {
         file.report(Finding.error("unreadable", "the check '" + name() + "' cannot judge saved output"));
     }
 
-    /** The checks that the thread's context class loader sees, by name. */
-    static List<Check> all() {
-        return CheckRegistry.load().all();
+    /** The checks that {@link Plugins#load()} sees, and what kept others from loading. */
+    static Registry<Check> registry() {
+        return Plugins.load().registry("check", Check.class, Check::name);
     }
 }

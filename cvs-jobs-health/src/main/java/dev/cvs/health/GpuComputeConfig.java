@@ -35,10 +35,11 @@ public interface GpuComputeConfig {
         return Duration.ofMinutes(3);
     }
 
-    /** Refuses a size that is no test, or that would not fit. */
+    /** Refuses a size that is no test or would not fit, and a limit that could not be missed. */
     @Value.Check
     default void check() {
         checkArgument(size() >= 16 && size() <= 16_384, "size must be between 16 and 16384");
+        checkArgument(minTflops().orElse(0) >= 0, "min_tflops must be a number, and not negative");
     }
 
     /** Starts with the defaults. */

@@ -58,11 +58,17 @@ public interface GpuConfig {
     @Value.Check
     default void check() {
         checkArgument(count().orElse(1) > 0, "count must be at least 1");
+        checkArgument(isLimit(maxTemperature()), "max_temperature must be a positive number");
+        checkArgument(isLimit(maxMemoryTemperature()), "max_memory_temperature must be a positive number");
         checkArgument(pcieSpeed().orElse(1) > 0, "pcie_speed must be positive");
         checkArgument(pcieWidth().orElse(1) > 0, "pcie_width must be positive");
         checkArgument(maxCorrectedErrors().orElse(0) >= 0, "max_corrected_errors cannot be negative");
         checkArgument(maxRetiredPages().orElse(0) >= 0, "max_retired_pages cannot be negative");
         checkArgument(maxMemoryUsed().map(Percent::fraction).orElse(0.0) <= 1, "max_memory_used cannot be above 100%");
+    }
+
+    private static boolean isLimit(OptionalDouble limit) {
+        return limit.stream().allMatch(value -> value > 0 && Double.isFinite(value));
     }
 
     /** Starts with the defaults. */

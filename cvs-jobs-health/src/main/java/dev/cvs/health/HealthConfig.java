@@ -3,7 +3,7 @@ package dev.cvs.health;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.health.internal.CheckRegistry;
+import dev.cvs.health.internal.ChosenChecks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -92,38 +92,59 @@ public interface HealthConfig {
     /** Refuses an unknown check, and settings that a check cannot use. */
     @Value.Check
     default void check() {
-        CheckRegistry.load().chosenBy(this).forEach(check -> CheckRegistry.probesOf(check, this));
+        checkArgument(checkTimeout().toMillis() > 0, "check_timeout must be positive");
+        ChosenChecks.of(this);
     }
 
-    /** A port that each node must be able to connect to. */
+    /**
+     * A port that each node must be able to connect to.
+     *
+     * @param host a name or an address
+     * @param port the TCP port
+     * @param timeout how long connecting may take; by default 3 seconds
+     */
     record Target(
             @Help("A name or an address.") String host,
             @Help("The port.") int port,
 
             @Help("How long connecting may take. Default: 3s.")
             Optional<Duration> timeout) {
+        /** Refuses what is no host or no port. */
         public Target {
             checkArgument(host.matches("[\\w.:%-]+"), "host '%s' is not a name or an address", host);
             checkArgument(port > 0 && port < 65_536, "port must be between 1 and 65535");
         }
     }
 
-    /** A command of the user's own. */
+    /**
+     * A command of the user's own.
+     *
+     * @param name the code of its finding, and the name of its log
+     * @param run a bash script
+     * @param timeout in place of {@link HealthConfig#checkTimeout}
+     */
     record Script(
             @Help("What findings call it.") String name,
             @Help("A bash script.") String run,
             @Help("Its time limit. Default: check_timeout.") Optional<Duration> timeout) {
+        /** Refuses a script that would do nothing. */
         public Script {
             checkArgument(!run.isBlank(), "run cannot be blank");
         }
     }
 
-    /** Python packages, each written as for pip, such as {@code torch>=2.4}. */
+    /**
+     * Python packages, each written as for pip, such as {@code torch>=2.4}.
+     *
+     * @param required those whose absence is an error
+     * @param wanted those whose absence is a warning
+     */
     record Packages(
             @Help("Packages whose absence is an error, such as torch>=2.4.")
             List<String> required,
 
             @Help("Packages whose absence is a warning.") List<String> wanted) {
+        /** Copies the lists. */
         public Packages {
             required = List.copyOf(required);
             wanted = List.copyOf(wanted);

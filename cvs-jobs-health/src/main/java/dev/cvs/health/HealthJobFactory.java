@@ -2,7 +2,7 @@ package dev.cvs.health;
 
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
-import dev.cvs.health.internal.CheckRegistry;
+import dev.cvs.health.internal.ChosenChecks;
 import dev.cvs.health.internal.HealthJob;
 import dev.cvs.health.internal.HealthLogFormat;
 import dev.cvs.health.internal.translate.HealthTranslator;
@@ -39,7 +39,7 @@ public final class HealthJobFactory implements TrainingJobFactory<HealthConfig> 
 
     @Override
     public List<Metric> metrics(HealthConfig config) {
-        return CheckRegistry.metricsOf(CheckRegistry.load().chosenBy(config));
+        return ChosenChecks.of(config).metrics();
     }
 
     @Override
@@ -54,8 +54,8 @@ public final class HealthJobFactory implements TrainingJobFactory<HealthConfig> 
 
     @Override
     public Map<String, String> plan(HealthConfig config, List<Node> nodes) {
-        String scripts = HealthJob.plan(config);
-        return Maps.toMap(Node.names(nodes), node -> scripts);
+        String plan = ChosenChecks.of(config).plan();
+        return Maps.toMap(Node.names(nodes), node -> plan);
     }
 
     @Override

@@ -28,6 +28,12 @@ public interface Inspection {
     /** Records a value of one of the check's metrics. */
     void measure(Measurement measurement);
 
+    /**
+     * The values of a metric that have been measured on this node so far, by any check. An {@linkplain Check#exclusive
+     * exclusive} check is judged after all quick ones.
+     */
+    List<Measurement> measured(String metric);
+
     /** Says that the check saw what it looks for, where there is nothing to measure. */
     void confirm();
 

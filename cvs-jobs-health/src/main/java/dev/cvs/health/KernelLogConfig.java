@@ -34,9 +34,10 @@ public interface KernelLogConfig {
     @Help("RE2 expressions for messages to pass over.")
     List<String> ignore();
 
-    /** Refuses an expression that cannot be read, or that would hide everything. */
+    /** Refuses an expression that cannot be read, and what would hide everything. */
     @Value.Check
     default void check() {
+        since().ifPresent(window -> checkArgument(window.toMillis() > 0, "since must be positive"));
         for (String expression : ignore()) {
             Patterns.check("ignore", expression);
             checkArgument(

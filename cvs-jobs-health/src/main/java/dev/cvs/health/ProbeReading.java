@@ -31,6 +31,7 @@ public record ProbeReading(
         Instant answered) {
     private static final int LONGEST_CAUSE = 300;
 
+    /** Copies the lists. */
     public ProbeReading {
         lines = List.copyOf(lines);
         errors = List.copyOf(errors);

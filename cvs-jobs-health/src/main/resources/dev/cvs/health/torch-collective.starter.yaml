@@ -13,4 +13,4 @@ jobs:
       # device: cpu
     # The limits are examples. 'cvs baseline' makes yours from a good run.
     thresholds:
-      - {metric: busbw, min: 150}  # GB/s
+      - {metric: bus_bw, min: 150}  # GB/s

@@ -70,7 +70,7 @@ class BurnInCorpusTest {
         assertThat(table.findings()).isEmpty();
         assertThat(values(table, "passed")).hasSize(11).containsOnly(1.0);
         JobResult fragment = Outputs.verify("dcgm", file("dcgmi/diag-fail-fragment.txt"));
-        assertThat(blame(fragment)).containsExactly("ERROR unfinished - -", "FAIL test-failed - gpu0");
+        assertThat(blame(fragment)).containsExactly("ERROR incomplete - -", "FAIL test-failed - gpu0");
         assertThat(fragment.findings().get(1).message()).contains("13.3 seconds");
         assertThat(values(fragment, "passed")).hasSize(8);
     }

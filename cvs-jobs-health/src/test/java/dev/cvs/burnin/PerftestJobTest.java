@@ -90,7 +90,7 @@ class PerftestJobTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, transfer-failed", "-1, hang"})
+    @CsvSource({"0, transfer-failed", "-1, hung"})
     void aRailThatBreaksOrHangsIsNamed(double speed, String code) {
         JobResult job = run(FakeFabric.of("n[1-4]", slow(speed, "n2")), "");
 

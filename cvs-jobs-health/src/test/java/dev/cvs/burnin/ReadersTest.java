@@ -88,7 +88,7 @@ class ReadersTest {
     void aToolThatNeverStartedIsAnErrorThatQuotesIt(String type, String message) {
         JobResult job = verify(type, Outputs.section("run", message, 1));
 
-        assertThat(blame(job)).containsExactly("ERROR no-result - -");
+        assertThat(blame(job)).containsExactly("ERROR no-results - -");
         assertThat(job.findings().get(0).message()).contains("exited with 1", message);
     }
 
@@ -213,7 +213,7 @@ class ReadersTest {
         assertThat(blame(verify("transferbench", Outputs.A2A.replace("44.00", "0.00"))))
                 .containsExactly("FAIL no-throughput - gpu1");
         assertThat(blame(verify("transferbench", "[ERROR] Transfer 0: Unexpected mismatch at index 3\n")))
-                .containsExactly("FAIL wrong-data - -");
+                .containsExactly("FAIL wrong-values - -");
     }
 
     @Test

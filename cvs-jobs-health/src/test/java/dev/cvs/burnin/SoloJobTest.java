@@ -63,7 +63,7 @@ class SoloJobTest {
                 .containsExactly(Verdict.PASS, Verdict.ERROR, Verdict.FAIL, Verdict.ERROR, Verdict.FAIL, Verdict.ERROR);
         assertThat(blame(job))
                 .contains(
-                        "FAIL timeout n3 -", "ERROR no-result n4 -", "FAIL exit-code n5 -", "ERROR not-measured n6 -");
+                        "FAIL timeout n3 -", "ERROR no-results n4 -", "FAIL exit-code n5 -", "ERROR not-measured n6 -");
         assertThat(cluster.commands())
                 .anyMatch(command -> command.script().contains("diag -r 2 -j -p 'memory.is_allowed=true'"));
         assertThat(new DcgmJobFactory().judgesNodesAlone(config)).isTrue();

@@ -3,6 +3,7 @@ package dev.cvs.health;
 import static dev.cvs.health.Machines.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Verdict;
@@ -52,6 +53,17 @@ class CollectiveJobTest {
 
         assertThat(lines(result.findings())).containsExactly("nobody FAIL rank 3 on n2 received 5 wrong values");
         assertThat(result.measurements()).isEmpty();
+    }
+
+    @Test
+    void aNodeThatHasLostAGpuDoesNotPassWithTheRest() {
+        cluster.replyOn("n2", "- --survey", FakeReply.printing("torch=2.9\ngpus=1\n"))
+                .replyOn("n2", "'--first=2'", FakeReply.printing("cvs-collective rank=2 wrong=0 done\n"));
+
+        JobResult result = run(TorchCollectiveConfig.builder());
+
+        assertThat(result.findings()).extracting(Finding::code).containsExactly("gpu-count");
+        assertThat(result.nodes().values()).containsExactly(Verdict.PASS, Verdict.ERROR);
     }
 
     @Test

@@ -29,7 +29,7 @@ class GpuCheckTest {
                 .containsExactly(
                         "n3 FAIL GPU 1 (0000:11:00) is at 93 C, above the limit of 90",
                         "n4 FAIL gpu-count is 1, but 2 on 3 of 4 nodes");
-        assertThat(result.findings().get(0).labels()).containsEntry("device", "1");
+        assertThat(result.findings().get(0).labels()).containsEntry("device", "gpu1");
         assertThat(result.findings().get(0).evidence().orElseThrow().text()).contains("93 C");
         assertThat(result.nodes().values()).containsExactly(Verdict.PASS, Verdict.PASS, Verdict.FAIL, Verdict.FAIL);
     }
@@ -156,6 +156,12 @@ class GpuCheckTest {
                     .singleElement()
                     .asString()
                     .contains("is at 95 C");
+            assertThat(Saved.text(folder, table.replace("95", "35") + table, "gpu")
+                            .blocking())
+                    .as("in a loop")
+                    .singleElement()
+                    .asString()
+                    .contains("is at 95 C");
             String cut = table.replace("95", "35").substring(0, table.length() - 16);
             assertThat(Saved.text(folder, cut, "gpu").verdict()).as(cut).isEqualTo(Verdict.ERROR);
         }
@@ -192,12 +198,87 @@ class GpuCheckTest {
                         "GPU 0 has 7 uncorrected ECC errors", "GPU 1 does not count ECC errors, though others do");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        index, temperature.gpu, rack                             | 0, 30, a                  | PASS  |
+        index, name                                              | 0, T                      | ERROR | not-measured
+        name, age                                                | T, 30                     | ERROR | not-measured
+        index, heat                                              | 0, 99                     | ERROR | not-measured
+        gpu, temp                                                | 0, 99                     | ERROR | unreadable
+        index, temperature.gpu, ecc.uncorrected                  | 0, 30, 4                  | ERROR | unreadable
+        index, temperature.gpu, temperature.hbm                  | 0, 30, 99                 | ERROR | unreadable
+        index, temperature.gpu                                   | 0, [N/A]                  | ERROR | not-measured
+        temperature.gpu, ecc.errors.uncorrected.volatile.dram    | 30, 1                     | FAIL  | gpu-ecc
+        temperature.gpu, remapped_rows.pending                   | 30, 1                     | FAIL  | gpu-needs-reset
+        temperature.gpu, clocks_throttle_reasons.active          | 30, 0x0000000000000008    | FAIL  | gpu-throttled
+        temperature.gpu, clocks_event_reasons.active             | 30, 0x0000000000000024    | FAIL  | gpu-throttled
+        temperature.gpu, clocks_event_reasons.active             | 30, 0x0000000000000117    | PASS  |
+        gpu, gpu_bdf, gpu_uuid                                   | 0, 0000:05:00.0, a        | PASS  |
+        """)
+    void aColumnThatIsRenamedOrMissingCannotHideAFault(String heading, String row, Verdict verdict, String code) {
+        Saved saved = Saved.text(folder, heading + "\n" + row + "\n", "gpu", "gpu.count=1");
+
+        assertThat(saved.verdict()).isEqualTo(verdict);
+        assertThat(saved.codes()).isEqualTo(code == null ? List.of() : List.of(code));
+    }
+
+    @Test
+    void aFullReportOwesEachTemperature() {
+        for (String line : List.of("GPU Current Temp : N/A", "GPU Heat : 99 C")) {
+            assertThat(Saved.text(folder, Smi.nvidia(30, 31).replace("GPU Current Temp : 30 C", line), "gpu")
+                            .blocking())
+                    .containsExactly("GPU 0 (0000:10:00) does not report gpu_temperature");
+        }
+    }
+
+    @Test
+    void aLoopWithoutAnIndexDoesNotMultiplyTheGpus() {
+        assertThat(Saved.text(folder, "uuid, temperature.gpu\n" + "a, 30\nb, 30\n".repeat(2), "gpu")
+                        .values("gpu_count"))
+                .containsExactly(2.0);
+    }
+
+    @Test
+    void theWatcherDoesNotClearAGpuThatCountsNoErrors() {
+        Machines machines = new Machines(folder, "n1").printing("n1", "nvidia-smi", Smi.nvidia(30));
+
+        assertThat(machines.watch(
+                        "gpu-errors",
+                        () -> machines.printing(
+                                "n1", "nvidia-smi", Smi.nvidia(30).replace("able : 0", "able : N/A"))))
+                .containsExactly("n1 ERROR GPU 0 (0000:10:00) does not count ECC errors");
+    }
+
+    @Test
+    void theWatcherSeesANewPendingPageWithoutAmdSmi() {
+        String ras = "sys/bus/pci/drivers/amdgpu/0000:0a:00.0/ras/";
+        Machines machines = new Machines(folder, "n[1-2]")
+                .printing("n[1-2]", "rocm-smi", "{\"card0\": {\"PCI Bus\": \"0000:0A:00.0\"}}")
+                .file("n1", ras + "umc_err_count", "ue: 0\nce: 0")
+                .file("n2", ras + "features", "");
+
+        assertThat(machines.watch(
+                        "gpu-errors", () -> machines.file("n1", ras + "gpu_vram_bad_pages", "0x1 : 0x1000 : P")))
+                .containsExactly(
+                        "n2 ERROR before the job: GPU 0 (0000:0a:00) does not count ECC errors",
+                        "n1 FAIL GPU 0000:0a:00: bad_pages_pending went from 0 to 1");
+    }
+
     @Test
     void aLaterSampleOfALoopCounts() {
         Saved saved = Saved.text(folder, "index, temperature.gpu\n0, 30\n1, 30\n0, 97\n1, 30\n", "gpu");
 
         assertThat(saved.values("gpu_count")).containsExactly(2.0);
         assertThat(saved.blocking()).containsExactly("GPU 0 is at 97 C, above the limit of 90");
+        String errors = "[{\"gpu\": 0, \"ecc\": {\"uncorrectable\": %d}}]\n";
+        assertThat(Saved.text(folder, errors.formatted(0) + errors.formatted(2), "gpu")
+                        .codes())
+                .containsExactly("gpu-ecc");
+        String xml =
+                "<?xml version=\"1.0\" ?>\n<nvidia_smi_log><gpu><temperature><gpu_temp>%d C</gpu_temp></temperature></gpu></nvidia_smi_log>\n";
+        assertThat(Saved.text(folder, xml.formatted(30) + xml.formatted(97), "gpu")
+                        .codes())
+                .containsExactly("gpu-temperature");
     }
 
     @ParameterizedTest

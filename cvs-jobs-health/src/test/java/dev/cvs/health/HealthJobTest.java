@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -25,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,21 +146,87 @@ class HealthJobTest {
     }
 
     @Test
-    void aStaleMountAndAWrongClockAreNamed() {
-        JobResult result = new Machines(folder, "n1")
-                .file("n1", "proc/mounts", "a:/x /good nfs4 rw 0 0\na:/y /my\\040data lustre rw 0 0")
-                .tool(
-                        "n1",
-                        "stat",
-                        "[[ $2 != /my* ]] || { echo 'stat: cannot read: Stale file handle' >&2; exit 1; }\n"
-                                + "printf '%s=999999\\n' blocks block shm_blocks shm_block")
-                .printing("n1", "chronyc", "A,b,2,1.0,-2.5,0,0,0,0,0,0,0,64,Normal\n")
-                .check("{checks: host}");
+    void aDryRunHasALineForEachCommand() throws IOException {
+        HealthConfig config = HealthConfig.builder()
+                .addChecks("gpu", "kernel-log", "platform", "host", "rdma", "nic-counters", "gpu-compute")
+                .addScript(new HealthConfig.Script("mine", "cd /scratch\ntouch probe\n", Optional.empty()))
+                .build();
 
-        assertThat(lines(result.findings()))
-                .containsExactly(
-                        "n1 FAIL a mount is broken: /my data: Stale file handle",
-                        "n1 FAIL the clock is off by 2.5 s, more than 1 s");
+        List<String> plan = new HealthJobFactory()
+                .plan(config, Node.list("n1"))
+                .get("n1")
+                .lines()
+                .toList();
+
+        assertThat(plan)
+                .hasSizeLessThan(25)
+                .allMatch(line -> line.length() < 80)
+                .containsSubsequence("gpu: nvidia-smi -q", "host: stat -f /tmp", "script: cd /scratch", "  touch probe")
+                .endsWith("# then alone", "gpu-compute: python3 matmul.py gpu 4096");
+    }
+
+    @Test
+    void aLimitThatNothingCouldMissOrMeetIsRefused() {
+        assertThatThrownBy(
+                        () -> HealthConfig.builder().checkTimeout(Duration.ZERO).build())
+                .hasMessageContaining("check_timeout");
+        assertThatThrownBy(() -> Probe.of("a", "b").withTimeout(Duration.ZERO)).hasMessageContaining("timeout");
+        assertThatThrownBy(() -> KernelLogConfig.builder().since(Duration.ZERO).build())
+                .hasMessageContaining("since");
+        assertThatThrownBy(() -> GpuConfig.builder().maxTemperature(Double.NaN).build())
+                .hasMessageContaining("max_temperature");
+        assertThatThrownBy(() -> GpuConfig.builder()
+                        .maxMemoryTemperature(Double.POSITIVE_INFINITY)
+                        .build())
+                .hasMessageContaining("max_memory_temperature");
+        assertThatThrownBy(
+                        () -> GpuComputeConfig.builder().minTflops(Double.NaN).build())
+                .hasMessageContaining("min_tflops");
+        assertThatThrownBy(() -> Saved.text(folder, Smi.nvidia(30), "gpu", "options.gpu.count=8"))
+                .hasMessageContaining("takes none");
+        assertThatThrownBy(() -> Saved.text(folder, Smi.nvidia(30), "gpu", "options.motd.run=a"))
+                .hasMessageContaining("would not apply");
+    }
+
+    @Test
+    void withNothingNamedANodeNeedsNoRdmaButAllElse() {
+        JobResult result = new Machines(folder, "n1").check("{}");
+
+        assertThat(result.findings())
+                .extracting(finding -> finding.labels().get("check") + " " + finding.verdict())
+                .containsOnly("gpu ERROR", "host ERROR", "kernel-log ERROR", "rdma PASS");
+    }
+
+    @Test
+    void aProbeLeavesOnlyHiddenFilesInTheWorkFolder() throws IOException {
+        assertThat(run("{script: {name: tidy, run: 'test -z \"$(ls)\"'}}").verdict())
+                .isEqualTo(Verdict.PASS);
+    }
+
+    @Test
+    void outputBeyondWhatIsReadIsNoPass() throws IOException {
+        FakeOrchestrator cluster = FakeOrchestrator.of("n1")
+                .reply("", FakeReply.printing(".0x:0\n" + ".0:4\n".repeat(100_000) + ".end:\n"));
+
+        assertThat(lines(cluster.runner()
+                        .run(suite("{options: {motd: {run: 'yes 4'}}}"))
+                        .jobs()
+                        .get(0)
+                        .findings()))
+                .containsExactly("n1 ERROR motd exited with 125: it printed more than the 100000 lines that are read");
+    }
+
+    @Test
+    void aNameThatNobodyKnowsIsNoFaultOfTheNode() throws IOException {
+        FakeOrchestrator cluster = FakeOrchestrator.of("n1")
+                .reply("", FakeReply.printing(".0x:1\n.0e:bash: line 1: storge: Name or service not known\n.end:\n"));
+
+        assertThat(lines(cluster.runner()
+                        .run(suite("{tcp: {host: storge, port: 1}}"))
+                        .jobs()
+                        .get(0)
+                        .findings()))
+                .containsExactly("n1 ERROR cannot connect to storge:1: Name or service not known");
     }
 
     @Test
@@ -194,7 +262,8 @@ class HealthJobTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            {checks: gpus} | there is no check 'gpus'; there are gpu,
+            {checks: gpus} | unknown check 'gpus'; did you mean 'gpu'?
+        {options: {gpu: {count: 8}}} | they are for plug-in checks
             {checks: tcp} | nothing to check without settings
             {script: [{name: a, run: b}, {name: a, run: c}]} | there are two named 'a'
             {script: {name: a b, run: c}} | may only have letters
@@ -206,26 +275,5 @@ class HealthJobTest {
         assertThatThrownBy(() -> suite(config))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining(message);
-    }
-
-    @Test
-    void gpuComputeNamesTheGpuThatIsWrongSlowOrDead() {
-        String head = "cat >/dev/null; printf '%s\\n' devices=2 wrong0=0 tflops0=700 ";
-        JobResult result = new Machines(folder, "n[1-6]")
-                .tool("n1", "python3", head + "wrong1=0 tflops1=700")
-                .tool("n2", "python3", head + "wrong1=3 tflops1=700")
-                .tool("n3", "python3", head + "wrong1=0 tflops1=70")
-                .tool("n4", "python3", head + "'failed1=illegal access'")
-                .tool("n5", "python3", head + "; echo Aborted >&2; exit 134")
-                .tool("n6", "python3", "echo 'PyTorch sees no GPU' >&2; exit 127")
-                .check("{gpu_compute: {min_tflops: 600}}");
-
-        assertThat(lines(result.findings()))
-                .containsExactly(
-                        "n2 FAIL GPU 1 computed 3 wrong values",
-                        "n3 FAIL GPU 1 reached 70 TFLOP/s, less than 600",
-                        "n4 FAIL GPU 1 failed: illegal access",
-                        "n5 FAIL GPU 1 did not finish the product: gpu-compute exited with 134: Aborted",
-                        "n6 ERROR PyTorch sees no GPU");
     }
 }

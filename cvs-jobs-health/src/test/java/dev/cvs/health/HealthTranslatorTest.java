@@ -60,9 +60,9 @@ class HealthTranslatorTest {
                 .contains(new HealthConfig.Packages(List.of("torch==2.6"), List.of("cuda-python", "numpy")));
         assertThat(config(translation, 1, TorchCollectiveConfig.class).size()).hasToString("2GiB");
         assertThat(translation.suite().jobs().get(1).thresholds())
-                .containsExactly(Threshold.on("totalbw").min(20).build());
+                .containsExactly(Threshold.on("total_bw").min(20).build());
         assertThat(translation.suite().jobs().get(2).thresholds())
-                .containsExactly(Threshold.on("busbw").min(15).build());
+                .containsExactly(Threshold.on("bus_bw").min(15).build());
         assertThat(translation.suite().jobs().get(2).needs()).containsExactly("health");
         assertThat(translation.notes())
                 .singleElement()

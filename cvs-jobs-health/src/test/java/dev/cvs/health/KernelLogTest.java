@@ -104,6 +104,31 @@ class KernelLogTest {
     }
 
     @Test
+    void aLogThatHasOverflowedSaysHowFarItReaches() {
+        Machines machines = new Machines(folder, "n1").printing("n1", "dmesg", "[ 5400.000000] nothing of note\n");
+
+        assertThat(lines(machines.check("{checks: kernel-log}").findings()))
+                .containsExactly("n1 warning the kernel log reaches back only 1h; older faults are not seen");
+        assertThat(machines.check("{kernel_log: {since: 30m}}").findings()).isEmpty();
+    }
+
+    @Test
+    void whatRunsThroughSudoHasALimitOfItsOwnWhereSudoAllowsOne() {
+        String sudo = "[[ $2 != -l ]] || { [[ $3 == %s ]]; exit; }; echo \"[ 1.000000] Oops: sudo $*\"";
+        JobResult result = new Machines(folder, "n[1-2]")
+                // Bash takes it from the environment, so the test does not depend on who runs it.
+                .env("EUID", "1000")
+                .env("CVS_SUDO", "1")
+                .tool("n1", "sudo", sudo.formatted("*"))
+                .tool("n2", "sudo", sudo.formatted("*/dmesg"))
+                .check("{checks: kernel-log, check_timeout: 40s}");
+
+        assertThat(result.findings())
+                .extracting(finding -> finding.evidence().orElseThrow().text().replaceAll(".*Oops: |/.*/", ""))
+                .containsExactly("sudo -n timeout -s KILL 43 dmesg", "sudo -n dmesg");
+    }
+
+    @Test
     void aLogThatCannotBeReadIsAnErrorButTheJournalServes() {
         JobResult result = new Machines(folder, "n[1-2]")
                 .tool("n[1-2]", "dmesg", "echo 'dmesg: read kernel buffer failed: Operation not permitted' >&2; exit 1")

@@ -16,6 +16,7 @@ import dev.cvs.testkit.FakeOrchestrator;
 import dev.cvs.testkit.FakeReply;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -30,6 +31,7 @@ final class Machines {
 
     final FakeOrchestrator cluster;
     private final Path folder;
+    private final Map<String, String> env = new HashMap<>();
 
     Machines(Path folder, String hostList) {
         this.folder = folder;
@@ -41,11 +43,19 @@ final class Machines {
         file(hostList, "proc/cmdline", "ro iommu=pt");
         file(hostList, "proc/uptime", "9000.00 1.00");
         file(hostList, "proc/meminfo", "MemTotal: 1056000000 kB");
-        UTILITIES.forEach(name -> tool(hostList, name, "exec " + find(name) + " \"$@\""));
         // Whatever this machine really has must not show through.
         Stream.of("nvidia-smi", "dmesg", "journalctl", "ibstat", "rdma")
                 .forEach(name -> tool(hostList, name, "exit 127"));
         tool(hostList, "lspci", "exit 0");
+        for (String node : HostList.expand(hostList)) {
+            UTILITIES.forEach(name -> unchecked(() -> Files.createSymbolicLink(path(node, "bin/" + name), find(name))));
+        }
+    }
+
+    @CanIgnoreReturnValue
+    Machines env(String name, String value) {
+        env.put(name, value);
+        return this;
     }
 
     @CanIgnoreReturnValue
@@ -53,6 +63,8 @@ final class Machines {
         for (String node : HostList.expand(hostList)) {
             Path file = path(node, path);
             unchecked(() -> Files.createDirectories(file.getParent()));
+            // It may be a link to one of this machine's programs.
+            unchecked(() -> Files.deleteIfExists(file));
             unchecked(() -> Files.writeString(file, text + "\n"));
         }
         return this;
@@ -136,6 +148,7 @@ final class Machines {
             bash.environment()
                     .putAll(Map.of("PATH", root + "/bin", "CVS_SYSROOT", root.toString(), "ROCM_PATH", "/rocm"));
             bash.environment().put("CVS_WORK_DIR", work.toString());
+            bash.environment().putAll(env);
             Process process = bash.start();
             return FakeReply.printing(new String(process.getInputStream().readAllBytes(), UTF_8))
                     .exit(process.waitFor());

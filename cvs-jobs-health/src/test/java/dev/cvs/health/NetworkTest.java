@@ -130,6 +130,22 @@ class NetworkTest {
     }
 
     @Test
+    void aNamedInterfaceMustBeThereBeforeAndAfter() {
+        String ethtool = "[[ $2 == %s ]] || { echo 'No such device' >&2; exit 71; }; echo 'rx_packets: 1'";
+        Machines machines = new Machines(folder, "n[1-2]")
+                .env("CVS_NICS", "eth1,eth2")
+                .tool("n1", "ethtool", ethtool.formatted("eth1"))
+                .tool("n2", "ethtool", ethtool.formatted("eth?"));
+
+        assertThat(lines(machines.check("{checks: nic-counters}").findings()))
+                .containsExactly("n1 ERROR there is no interface eth2, which CVS_NICS names");
+        assertThat(machines.watch("nic-counters", () -> machines.tool("n2", "ethtool", ethtool.formatted("eth2"))))
+                .containsExactly(
+                        "n1 ERROR before the job: there is no interface eth2, which CVS_NICS names",
+                        "n2 FAIL eth1 vanished during the job");
+    }
+
+    @Test
     void aNodeWithoutCountersIsNotWatchedAndSaysSo() {
         assertThat(new Machines(folder, "n1").watch("nic-counters", () -> {}))
                 .singleElement()

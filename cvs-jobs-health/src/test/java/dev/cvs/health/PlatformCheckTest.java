@@ -110,6 +110,19 @@ class PlatformCheckTest {
     }
 
     @Test
+    void linksThatCannotBeSeenAreAWarning() {
+        JobResult result = new Machines(folder, "n[1-2]")
+                .tool("n1", "lspci", "echo 'no access' >&2; exit 1")
+                .printing("n2", "lspci", "0000:05:00.0 3D controller: NVIDIA Test\n\tCapabilities: <access denied>\n")
+                .check("{checks: platform}");
+
+        assertThat(lines(result.findings()))
+                .containsExactly(
+                        "n1 warning ACS and PCIe links are not checked: lspci exited with 1: no access",
+                        "n2 warning ACS and PCIe links are not checked: lspci shows them only to root");
+    }
+
+    @Test
     void savedOutputCannotMeetALimitThatItDoesNotShow() {
         assertThat(Saved.text(folder, LSPCI, "platform", "platform.kernel=6.8").verdict())
                 .isEqualTo(Verdict.ERROR);

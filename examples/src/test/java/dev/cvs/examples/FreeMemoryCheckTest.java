@@ -93,7 +93,7 @@ class FreeMemoryCheckTest {
             assertThat(result.verdict()).isEqualTo(Verdict.PASS);
             assertThatThrownBy(() -> SuiteRunner.on(local).withPlugins(without).run(suite))
                     .isInstanceOf(ConfigException.class)
-                    .hasMessageContaining("there is no check 'free-memory'");
+                    .hasMessageContaining("unknown check 'free-memory'");
         }
     }
 

@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.ConfigKey;
 import dev.cvs.Plugins;
+import dev.cvs.Registry;
 import dev.cvs.health.Check;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
@@ -37,13 +38,15 @@ final class ListCommand implements Callable<Integer> {
         }
         section("Job types", plugins.jobTypes(), factory -> List.of(factory.type(), factory.description()));
         section("Orchestrators", plugins.backEnds(), backEnd -> List.of(backEnd.name(), backEnd.description()));
-        section("Health checks", Check.all(), check -> List.of(check.name(), check.description()));
+        Registry<Check> checks = Check.registry();
+        section("Health checks", checks.all(), check -> List.of(check.name(), check.description()));
         section("Watchers", plugins.watchers(), watcher -> List.of(watcher.name(), watcher.description()));
         section("Reports", plugins.reporters(), reporter -> List.of(reporter.fileName()));
         terminal.out()
                 .println(
                         "'cvs list TYPE' shows a job type's keys and metrics, and 'cvs init TYPE' writes a suite for it.");
         terminal.warn(plugins.problems());
+        terminal.warn(checks.problems());
         return ExitCode.PASS;
     }
 

@@ -66,7 +66,7 @@ class BurnInLabTest {
 
         RunResult result = run("type: perftest, nodes: 'lab[1-3]', config: {tests: ib_write_lat}");
 
-        assertThat(blame(result)).containsExactly("no-result lab3 mlx5_1");
+        assertThat(blame(result)).containsExactly("no-results lab3 mlx5_1");
         assertThat(result.jobs().get(0).findings().get(0).message()).contains("Couldn't get context");
         assertThat(result.nodesThatAre(Verdict.PASS)).containsExactly("lab1", "lab2");
     }
@@ -98,7 +98,7 @@ class BurnInLabTest {
         RunResult result = run("type: rvs, nodes: 'lab[1-2]', timeout: 15s, config: {level: 5, sudo: true}");
 
         assertThat(blame(result))
-                .contains("timeout - -", "unfinished lab1 -", "missing-tool lab2 -")
+                .contains("timeout - -", "incomplete lab1 -", "missing-tool lab2 -")
                 .noneMatch(line -> line.startsWith("cleanup"));
     }
 

@@ -88,7 +88,7 @@ class SchemaTest {
                 "{type: rccl, config: {ranks_per_node: '8', validate: 'No', max_size: 8G, min_size: 4096, pml: OB1}}",
                 "{type: rccl, timeout: 1h30m, container: none, watch: kernel-log, env: {A: 1, B: true}}",
                 "{type: command, matrix: {run: [a, b]}}",
-                "{type: torch-collective, config: {operation: all_reduce}, thresholds: {metric: busbw, outlier: 2.5%}}",
+                "{type: torch-collective, config: {operation: all_reduce}, thresholds: {metric: bus_bw, outlier: 2.5%}}",
                 "{type: maxtext, config: {model: m, hf_token: {env: PATH}}}"
             })
     void allowsWhatTheReaderAllows(String job) {

@@ -148,7 +148,7 @@ class VetLabTest {
                     env: {GLOO_SOCKET_IFNAME: eth0}
                     config: {python: TORCH, device: cpu, ranks_per_node: 2, size: 1MiB, runs: 2, warmup_runs: 1}
                     matrix: {operation: [all-reduce, broadcast, gather, all-gather, round-robin]}
-                    thresholds: {metric: busbw, min: 0.000001}
+                    thresholds: {metric: bus_bw, min: 0.000001}
                   - type: health
                     nodes: lab1
                     config:

@@ -93,7 +93,7 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
                 boolean launcher = source.isEmpty() && bySource.size() > 1;
                 Map<String, String> labels = bySource.size() > 2 ? Map.of("source", source) : Map.of();
                 own.findings().stream()
-                        .filter(finding -> !(launcher && finding.code().equals(ToolReader.NO_RESULT)))
+                        .filter(finding -> !(launcher && finding.code().equals(ToolReader.NO_RESULTS)))
                         .forEach(finding -> outcome.addFindings(finding.labelled(labels)));
                 outcome.addAllMeasurements(own.measurements());
                 facts.putAll(own.facts());

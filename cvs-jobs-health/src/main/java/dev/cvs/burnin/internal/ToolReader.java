@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the output of one run of a tool. The rules for a run that broke, or showed nothing, are the same for all tools. */
 public abstract class ToolReader {
-    public static final String NO_RESULT = "no-result";
-    public static final String UNFINISHED = "unfinished";
+    public static final String NO_RESULTS = "no-results";
+    public static final String INCOMPLETE = "incomplete";
 
     /** The status with which {@code timeout} reports that it ended the tool. */
     private static final int TIMED_OUT = 124;
@@ -75,7 +75,7 @@ public abstract class ToolReader {
         boolean explained = obstructed || findings.stream().anyMatch(finding -> finding.verdict() == Verdict.FAIL);
         List<Finding> all = new ArrayList<>();
         if (code == TIMED_OUT) {
-            all.add(Finding.fail("hang", "the tool did not finish in time").shownBy(last));
+            all.add(Finding.fail("hung", "the tool did not finish in time").shownBy(last));
         } else if (measurements.isEmpty() && !explained) {
             return Outcome.builder().addFindings(noResult(code)).facts(facts).build();
         } else if (complaint != null) {
@@ -100,7 +100,7 @@ public abstract class ToolReader {
                 .findFirst()
                 .orElse(shown == null ? "it is empty" : quote(shown));
         String exit = code == 0 ? "" : "the tool exited with " + code + " and ";
-        return Finding.error(NO_RESULT, exit + "the output holds no result: " + cause)
+        return Finding.error(NO_RESULTS, exit + "the output holds no result: " + cause)
                 .shownBy(shown);
     }
 
@@ -125,8 +125,8 @@ public abstract class ToolReader {
         report(finding);
     }
 
-    public final void unfinished(String what) {
-        report(Finding.error(UNFINISHED, what).shownBy(last));
+    public final void incomplete(String what) {
+        report(Finding.error(INCOMPLETE, what).shownBy(last));
     }
 
     public final void fact(String name, String value) {

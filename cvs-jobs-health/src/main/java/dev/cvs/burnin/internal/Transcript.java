@@ -51,7 +51,7 @@ public final class Transcript {
         if (!mark.matches()) {
             reader.accept(line);
         } else if (mark.group(1) != null) {
-            closeUnfinished();
+            closeIncomplete();
             open = Optional.of(mark.group(1));
             reader = readers.get();
         } else if (mark.group(2) != null && open.isPresent()) {
@@ -82,7 +82,7 @@ public final class Transcript {
 
     /** What all sections showed, and what is to be said of the process. It names no node. */
     Outcome outcome() {
-        closeUnfinished();
+        closeIncomplete();
         Outcome.Builder outcome = Outcome.builder();
         Map<String, String> facts = new LinkedHashMap<>();
         Optional<Finding> failure = ending.flatMap(ProcessStatus::finding).map(Finding::onNobody);
@@ -100,10 +100,10 @@ public final class Transcript {
         return outcome.facts(facts).build();
     }
 
-    private void closeUnfinished() {
+    private void closeIncomplete() {
         open.ifPresent(name -> close(Outcome.builder()
                 .from(reader.finish(OptionalInt.empty()))
-                .addFindings(Finding.error(ToolReader.UNFINISHED, "the log ends in the middle of " + name))
+                .addFindings(Finding.error(ToolReader.INCOMPLETE, "the log ends in the middle of " + name))
                 .build()));
     }
 

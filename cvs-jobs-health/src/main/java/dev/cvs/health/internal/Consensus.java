@@ -85,7 +85,7 @@ final class Consensus {
             rounded.add(new Sample(
                     quantity.check(),
                     measured.node().orElseThrow(),
-                    Numbers.format(close ? median : measured.value()) + " " + measured.unit(),
+                    Numbers.format(close ? median : measured.value(), measured.unit()),
                     measured.evidence().orElse(null)));
         }
         return rounded;

@@ -2,7 +2,6 @@ package dev.cvs.health.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Maps;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Probe;
@@ -19,13 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Runs the quick checks in one round, and then each exclusive check in a round of its own. */
 public final class HealthJob implements TrainingJob {
     private final JobContext context;
     private final HealthConfig config;
-    private final Deque<List<Check>> stages;
+    private final Deque<Map<Check, List<Probe>>> rounds;
     private final Set<String> answering;
     private final Inspector inspector;
 
@@ -33,19 +31,10 @@ public final class HealthJob implements TrainingJob {
     public HealthJob(JobContext context, HealthConfig config) {
         this.context = context;
         this.config = config;
-        stages = new ArrayDeque<>(stagesOf(config));
+        ChosenChecks chosen = ChosenChecks.of(config);
+        rounds = new ArrayDeque<>(chosen.rounds());
         answering = new LinkedHashSet<>(context.nodes());
-        inspector = new Inspector(config, CheckRegistry.optionalIn(config));
-    }
-
-    /** What each node would run. */
-    public static String plan(HealthConfig config) {
-        return stagesOf(config).stream()
-                .flatMap(List::stream)
-                .flatMap(check -> check.probes(config).stream()
-                        .map(probe -> "# " + check.name() + ": " + probe.name() + "\n"
-                                + probe.script().strip()))
-                .collect(joining("\n"));
+        inspector = new Inspector(config, chosen.optional());
     }
 
     @Override
@@ -59,26 +48,24 @@ public final class HealthJob implements TrainingJob {
 
     @Override
     public Progress poll() {
-        if (!stages.isEmpty() && !answering.isEmpty()) {
-            run(stages.remove());
+        if (!rounds.isEmpty() && !answering.isEmpty()) {
+            run(rounds.remove());
         }
-        return stages.isEmpty() || answering.isEmpty()
+        return rounds.isEmpty() || answering.isEmpty()
                 ? Progress.finished()
-                : Progress.running(stages.element().get(0).name());
+                : Progress.running(nameOf(rounds.element()));
     }
 
     @Override
     public Outcome verify() {
-        for (List<Check> left : stages) {
-            Finding missed = Finding.error(
-                    "not-run", "the job ended before " + left.get(0).name() + " had run");
+        for (Map<Check, List<Probe>> left : rounds) {
+            Finding missed = Finding.error("not-run", "the job ended before " + nameOf(left) + " had run");
             answering.forEach(node -> inspector.add(missed.on(node)));
         }
         return inspector.outcome();
     }
 
-    private void run(List<Check> checks) {
-        Map<Check, List<Probe>> probes = Maps.toMap(checks, check -> CheckRegistry.probesOf(check, config));
+    private void run(Map<Check, List<Probe>> probes) {
         List<String> logNames = new ArrayList<>();
         probes.forEach((check, own) -> own.forEach(probe ->
                 logNames.add(probe.name().equals(check.name()) ? probe.name() : check.name() + "." + probe.name())));
@@ -104,14 +91,7 @@ public final class HealthJob implements TrainingJob {
         }
     }
 
-    private static List<List<Check>> stagesOf(HealthConfig config) {
-        List<Check> checks = CheckRegistry.load().chosenBy(config);
-        return Stream.concat(
-                        Stream.of(checks.stream()
-                                .filter(check -> !check.exclusive())
-                                .toList()),
-                        checks.stream().filter(Check::exclusive).map(List::of))
-                .filter(stage -> !stage.isEmpty())
-                .toList();
+    private static String nameOf(Map<Check, List<Probe>> round) {
+        return round.keySet().stream().map(Check::name).collect(joining(", "));
     }
 }

@@ -14,11 +14,14 @@ import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LineQuota;
 import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Judges a tool's saved output with one check, by the rules of a live run. */
 public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings> {
@@ -36,15 +39,14 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
             @Help("As in a suite.") Optional<PlatformConfig> platform,
             @Help("As in a suite.") Map<String, Map<String, String>> options) {
         public Settings {
-            CheckRegistry.load().get(check);
+            Check chosen = ChosenChecks.find(Check.registry(), check);
             // A limit that belongs to another check would look as if it had held.
-            Map<String, Optional<?>> sections =
-                    ImmutableMap.of("gpu", gpu, "kernel-log", kernelLog, "rdma", rdma, "platform", platform);
-            sections.forEach((owner, section) -> checkArgument(
-                    section.isEmpty() || owner.equals(check),
-                    "check is %s, so the settings of %s would not apply",
-                    check,
-                    owner));
+            Set<String> owners = new TreeSet<>(options.keySet());
+            ImmutableMap.of("gpu", gpu, "kernel-log", kernelLog, "rdma", rdma, "platform", platform)
+                    .forEach((owner, section) -> section.ifPresent(given -> owners.add(owner)));
+            owners.forEach(owner -> checkArgument(
+                    owner.equals(check), "check is %s, so the settings of %s would not apply", check, owner));
+            options.keySet().forEach(name -> ChosenChecks.requirePlugIn(chosen));
         }
 
         HealthConfig config() {
@@ -66,12 +68,12 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
 
     @Override
     public List<Metric> metrics(Settings settings) {
-        return CheckRegistry.load().get(settings.check()).metrics();
+        return Check.registry().get(settings.check()).metrics();
     }
 
     @Override
     public Judge newJudge(Settings settings) {
-        Check check = CheckRegistry.load().get(settings.check());
+        Check check = Check.registry().get(settings.check());
         List<LogLine> lines = new ArrayList<>();
         LineQuota quota = new LineQuota();
         return new Judge() {
@@ -87,12 +89,12 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
                 Inspector inspector = new Inspector(settings.config(), List.of());
                 inspector.inspect(check, Optional.empty(), List.of(), file -> {
                     if (quota.refusal().isPresent()) {
-                        throw new Unreadable(quota.refusal().get(), null);
-                    }
-                    if (lines.isEmpty()) {
+                        file.report(Finding.error("too-large", quota.refusal().get()));
+                    } else if (lines.isEmpty()) {
                         throw new Unreadable("the file is empty", null);
+                    } else {
+                        check.judgeSaved(SavedPrefixes.strip(lines), file);
                     }
-                    check.judgeSaved(SavedPrefixes.strip(lines), file);
                 });
                 return inspector.outcome();
             }

@@ -1,5 +1,7 @@
 package dev.cvs.health.internal;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
@@ -22,6 +24,7 @@ final class Inspector {
     private final HealthConfig config;
     private final List<String> optional;
     private final Outcome.Builder outcome = Outcome.builder();
+    private final ListMultimap<Optional<String>, Measurement> measuredByNode = ArrayListMultimap.create();
     private final Consensus consensus = new Consensus();
 
     Inspector(HealthConfig config, List<String> optional) {
@@ -114,7 +117,16 @@ final class Inspector {
         @Override
         public void measure(Measurement measurement) {
             sawSomething = true;
-            outcome.addMeasurements(node.map(measurement::on).orElse(measurement));
+            Measurement own = node.map(measurement::on).orElse(measurement);
+            measuredByNode.put(node, own);
+            outcome.addMeasurements(own);
+        }
+
+        @Override
+        public List<Measurement> measured(String metric) {
+            return measuredByNode.get(node).stream()
+                    .filter(measurement -> measurement.metric().equals(metric))
+                    .toList();
         }
 
         @Override

@@ -1,9 +1,7 @@
 package dev.cvs.health.internal;
 
-import com.google.common.base.Splitter;
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import dev.cvs.ByteSize;
@@ -21,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,9 +71,9 @@ public final class ProbeRound {
 
     /** Runs the round, and hands over one node's answer at a time, so that only one is taken apart at once. */
     public Stream<Answer> run(Orchestrator nodes, RunClock clock, boolean sudo) {
-        Instant asked = clock.now();
+        Instant asked = clock.wallTime();
         List<ExecResult> results = nodes.exec(command(sudo));
-        Instant answered = clock.now();
+        Instant answered = clock.wallTime();
         return results.stream().map(result -> read(result, asked, answered));
     }
 
@@ -98,32 +97,26 @@ public final class ProbeRound {
         return probe.timeout().orElse(usualLimit);
     }
 
-    /** Each line starts with its stream: {@code .3} and {@code .3e} for the fourth probe's two, {@code .3x} for its end. */
     private Answer read(ExecResult result, Instant asked, Instant answered) {
-        ListMultimap<String, String> streams = ArrayListMultimap.create();
-        for (String line : Splitter.on('\n').split(result.stdout())) {
-            int colon = line.indexOf(':');
-            if (colon > 0) {
-                streams.put(line.substring(line.startsWith(".") ? 1 : 0, colon), line.substring(colon + 1));
-            }
-        }
+        Map<String, String> streams = streamsOf(result.stdout());
         Optional<Finding> trouble = result.obstacle().or(() -> cut(streams).map(cut -> cut.on(result.node())));
         List<ProbeReading> readings = new ArrayList<>();
         Map<String, String> logs = new LinkedHashMap<>();
         for (int i = 0; i < probes.size() && trouble.isEmpty(); i++) {
-            Integer code = Ints.tryParse(streams.get(i + "x").get(0));
-            List<String> output = streams.get(String.valueOf(i));
-            List<String> errors = new ArrayList<>(streams.get(i + "e"));
-            if (output.size() >= MOST_LINES && code != null && code == 0) {
-                errors.add("it printed more than the " + MOST_LINES + " lines that are read");
+            String log = result.node() + "." + logNames.get(i);
+            Integer code = Ints.tryParse(streams.getOrDefault(i + "x", "").strip());
+            List<LogLine> output = keep(log + ".log", streams.getOrDefault(String.valueOf(i), ""), logs);
+            String errors = streams.getOrDefault(i + "e", "");
+            long length = output.isEmpty() ? 0 : output.get(output.size() - 1).line();
+            if (code != null && code == 0 && length >= MOST_LINES) {
+                errors += "it printed more than the " + MOST_LINES + " lines that are read\n";
                 code = TOO_LONG;
             }
-            String log = result.node() + "." + logNames.get(i);
             readings.add(new ProbeReading(
                     probes.get(i).name(),
                     code == null ? OptionalInt.empty() : OptionalInt.of(code),
                     limitOf(probes.get(i)),
-                    keep(log + ".log", output, logs),
+                    output,
                     keep(log + ".err", errors, logs),
                     asked,
                     answered));
@@ -131,18 +124,36 @@ public final class ProbeRound {
         return new Answer(result.node(), trouble, readings, logs);
     }
 
-    private Optional<Finding> cut(ListMultimap<String, String> streams) {
+    /** Each line starts with its stream: {@code .3} and {@code .3e} for the fourth probe's two, {@code .3x} for its end. */
+    private static Map<String, String> streamsOf(String output) {
+        Map<String, StringBuilder> streams = new HashMap<>();
+        int start = 0;
+        while (start < output.length()) {
+            int end = output.indexOf('\n', start);
+            String line = output.substring(start, end < 0 ? output.length() : end);
+            int colon = line.indexOf(':');
+            if (colon > 0) {
+                streams.computeIfAbsent(
+                                line.substring(line.startsWith(".") ? 1 : 0, colon), name -> new StringBuilder())
+                        .append(line.substring(colon + 1))
+                        .append('\n');
+            }
+            start += line.length() + 1;
+        }
+        return Maps.transformValues(streams, StringBuilder::toString);
+    }
+
+    private Optional<Finding> cut(Map<String, String> streams) {
         return streams.containsKey("end")
                         && IntStream.range(0, probes.size()).allMatch(i -> streams.containsKey(i + "x"))
                 ? Optional.empty()
                 : Optional.of(Finding.error("output-cut", "the answer of the checks is not whole"));
     }
 
-    private static List<LogLine> keep(String log, List<String> lines, Map<String, String> logs) {
-        if (lines.isEmpty()) {
+    private static List<LogLine> keep(String log, String text, Map<String, String> logs) {
+        if (text.isEmpty()) {
             return List.of();
         }
-        String text = String.join("\n", lines) + "\n";
         logs.put(log, text);
         return LineSplitter.split(log, text);
     }

@@ -2,6 +2,7 @@ package dev.cvs.health.internal;
 
 import dev.cvs.Bundled;
 import dev.cvs.Shell;
+import dev.cvs.health.Probe;
 import java.util.List;
 
 /** The programs that run on the nodes. They are resources, so that the linters see them. */
@@ -11,6 +12,12 @@ public final class ProbeScripts {
     /** A shell program, without comments or indentation, and with these arguments. */
     public static String shell(String name, String... arguments) {
         return "set -- " + Shell.join(List.of(arguments)) + "\n" + Bundled.script(ProbeScripts.class, name);
+    }
+
+    /** A probe that runs a program, through sudo if the job may use that. The arguments need no quoting. */
+    public static Probe asRoot(String name, String program, String arguments) {
+        String command = program + " " + arguments;
+        return Probe.of(name, "need " + program + "; as_root " + command).withSummary(command);
     }
 
     /** A script that gives a Python program to the interpreter on its standard input. */

@@ -20,7 +20,10 @@ for name in "${names[@]}"; do
   if ! counters=$(ethtool -S "$name" 2>&1); then
     case $counters in
       *'no stats available'* | *'not supported'*) counters= ;;
-      *'No such device'*) continue ;;
+      *'No such device'*)
+        [ -z "${CVS_NICS:-}" ] || echo "absent=$name"
+        continue
+        ;;
       *) echo "$name: $counters" >&2 && exit 1 ;;
     esac
   fi

@@ -57,7 +57,7 @@ final class DcgmJson {
 
     void conclude() {
         if (depth > 0) {
-            reader.unfinished("the JSON document is cut short");
+            reader.incomplete("the JSON document is cut short");
         }
     }
 

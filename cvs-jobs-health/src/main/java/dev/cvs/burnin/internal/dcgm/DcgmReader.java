@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 public final class DcgmReader extends ToolReader {
     private static final Metric PASSED = Metric.higher("passed", "", "test", Measurement.DEVICE);
     private static final Metric PCIE = Metric.higher("pcie_bandwidth", "GB/s", "test", Measurement.DEVICE, "direction");
-    private static final Metric GFLOPS = Metric.higher("gflops", "GFLOPS", "test", Measurement.DEVICE);
+    private static final Metric GFLOPS = Metric.higher("gflops", "GFLOP/s", "test", Measurement.DEVICE);
     private static final Metric POWER = Metric.neutral("power", "W", "test", Measurement.DEVICE);
     public static final ImmutableList<Metric> METRICS = ImmutableList.of(PASSED, PCIE, GFLOPS, POWER);
 

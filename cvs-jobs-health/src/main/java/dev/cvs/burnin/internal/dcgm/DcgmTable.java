@@ -64,7 +64,7 @@ final class DcgmTable {
     void conclude() {
         closeRemark();
         if (open) {
-            reader.unfinished("the output ends in the middle of the table");
+            reader.incomplete("the output ends in the middle of the table");
         }
     }
 

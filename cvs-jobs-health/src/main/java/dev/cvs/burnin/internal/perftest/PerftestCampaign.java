@@ -135,7 +135,7 @@ final class PerftestCampaign {
                 .filter(Finding::blocks)
                 .findFirst()
                 .orElse(Finding.error(
-                        ToolReader.NO_RESULT,
+                        ToolReader.NO_RESULTS,
                         "the client gave no " + work.metric().name() + " for " + work.size()));
         return new RailTrials.Trial(run.pair(), 0, List.of(), Optional.of(failure));
     }

@@ -93,7 +93,7 @@ public final class PerftestReader extends ToolReader {
 
     private void begin(Matcher title) {
         if (open && rows == 0) {
-            unfinished(name() + " has no result");
+            incomplete(name() + " has no result");
         }
         labels.clear();
         labels.put(
@@ -158,7 +158,7 @@ public final class PerftestReader extends ToolReader {
     @Override
     protected void conclude() {
         if (open && !brokenLink) {
-            unfinished("the output ends in the middle of " + name());
+            incomplete("the output ends in the middle of " + name());
         }
         if (needsGpuBuffer && !gpuBuffer && rows > 0) {
             report(Finding.error("no-gpu-memory", "perftest does not say that it allocated a GPU buffer"));

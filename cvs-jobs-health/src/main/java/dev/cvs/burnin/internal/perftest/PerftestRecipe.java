@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterators;
 import dev.cvs.burnin.PerftestConfig;
-import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.burnin.internal.ToolScripts;
 import dev.cvs.cluster.Command;
@@ -88,7 +87,7 @@ public final class PerftestRecipe implements ToolRecipe {
     public Outcome outcome() {
         // Half a campaign could blame a slow node's partner, so it counts for nothing.
         if (current.isPresent() || waiting.hasNext()) {
-            outcome.addFindings(Finding.error(ToolReader.UNFINISHED, "the job ended before all its tests had run"));
+            outcome.addFindings(Finding.error("unfinished", "the job ended before all its tests had run"));
         }
         return outcome.addAllFindings(lost.values()).build();
     }

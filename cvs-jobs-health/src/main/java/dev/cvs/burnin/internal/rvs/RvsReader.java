@@ -28,7 +28,7 @@ public final class RvsReader extends ToolReader {
     private static final String ACTION = "action";
     private static final Metric PASSED = Metric.higher("passed", "", ACTION, Measurement.DEVICE);
     private static final Metric ACTION_PASSED = Metric.higher("action_passed", "", ACTION, "module");
-    private static final Metric GFLOPS = Metric.higher("gflops", "GFLOPS", ACTION, Measurement.DEVICE);
+    private static final Metric GFLOPS = Metric.higher("gflops", "GFLOP/s", ACTION, Measurement.DEVICE);
     private static final Metric PCIE = Metric.higher("pcie_bandwidth", "GB/s", ACTION, Measurement.DEVICE, "cpu");
     static final Metric P2P = Metric.higher("p2p_bandwidth", "GB/s", ACTION, Measurement.DEVICE);
     private static final Metric MEMORY =
@@ -179,7 +179,7 @@ public final class RvsReader extends ToolReader {
                 action.arrivedAll();
             }
         } else if (message.contains("(not measured)")) {
-            report(Finding.error(UNFINISHED, action.name + " was too short to measure a link")
+            report(Finding.error(INCOMPLETE, action.name + " was too short to measure a link")
                     .shownBy(line));
         }
     }
@@ -241,10 +241,10 @@ public final class RvsReader extends ToolReader {
             action.figures.forEach((figure, reading) -> measure(
                     figure.metric(), reading.value(), labels(action, figure.gpu(), figure.labels()), reading.line()));
             action.summary.ifPresent(result -> sumUp(action, result));
-            action.lacking().ifPresent(this::unfinished);
+            action.lacking().ifPresent(this::incomplete);
         }
         if (inSummary) {
-            unfinished("the output ends in the middle of the summary");
+            incomplete("the output ends in the middle of the summary");
         }
         coverage.findings(actions.values(), gpu -> addresses.getOrDefault(gpu, gpu))
                 .forEach(this::report);

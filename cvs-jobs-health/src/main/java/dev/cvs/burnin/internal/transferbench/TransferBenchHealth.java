@@ -64,7 +64,7 @@ final class TransferBenchHealth {
     void conclude() {
         settle();
         if (!test.isEmpty() && !sawLastTest) {
-            reader.unfinished("the output ends before the all-to-all test of healthcheck");
+            reader.incomplete("the output ends before the all-to-all test of healthcheck");
         }
     }
 
@@ -83,7 +83,7 @@ final class TransferBenchHealth {
             failure = null;
         }
         if (awaitsVerdict) {
-            reader.unfinished(test + " has no verdict");
+            reader.incomplete(test + " has no verdict");
         }
     }
 }

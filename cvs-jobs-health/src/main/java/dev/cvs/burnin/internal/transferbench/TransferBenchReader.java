@@ -98,7 +98,7 @@ public final class TransferBenchReader extends ToolReader {
 
     private void error(String text, LogLine line) {
         if (WRONG_DATA.matcher(text).find()) {
-            report(Finding.fail("wrong-data", quote(line)).shownBy(line));
+            report(Finding.fail("wrong-values", quote(line)).shownBy(line));
         } else {
             complain(line);
         }
@@ -279,7 +279,7 @@ public final class TransferBenchReader extends ToolReader {
         health.conclude();
         judgeLinks();
         if (!awaited.isEmpty()) {
-            unfinished("the output ends before " + awaited.iterator().next());
+            incomplete("the output ends before " + awaited.iterator().next());
         }
     }
 }

@@ -65,6 +65,7 @@ public final class CollectiveJob implements TrainingJob {
         for (ExecResult result : context.orchestrator().exec(survey.withTimeout(IMPORT_TIMEOUT))) {
             result.obstacle().or(() -> enlist(result)).ifPresent(obstacles::add);
         }
+        outcome.addAllFindings(shortOfGpus());
         if (!apart && obstacles.isEmpty() && world() < 2) {
             obstacles.add(Finding.error("too-few-ranks", "a collective needs two ranks, and there is only one"));
         }
@@ -74,6 +75,19 @@ public final class CollectiveJob implements TrainingJob {
             return List.of();
         }
         return obstacles;
+    }
+
+    /** With a rank for each GPU that PyTorch sees, a node that has lost one would pass with the rest. */
+    private List<Finding> shortOfGpus() {
+        int most = logs.values().stream().mapToInt(log -> log.ranks).max().orElse(0);
+        return logs.values().stream()
+                .filter(log -> log.ranks < most)
+                .map(log -> Finding.error(
+                                "gpu-count",
+                                "PyTorch sees " + log.ranks + " GPUs, but " + most
+                                        + " on another node; if that is meant, set ranks_per_node")
+                        .on(log.node))
+                .toList();
     }
 
     private Optional<Finding> enlist(ExecResult survey) {
@@ -154,7 +168,7 @@ public final class CollectiveJob implements TrainingJob {
         List<Measurement> figures = group.get(0)
                 .figures(config, group.stream().mapToInt(log -> log.ranks).sum());
         if (findings.isEmpty() && (figures.isEmpty() || !group.stream().allMatch(CollectiveLog::complete))) {
-            findings.add(Finding.error("unfinished", "not every rank confirmed its data"));
+            findings.add(Finding.error("incomplete", "not every rank confirmed its data"));
         }
         findings.forEach(finding -> outcome.addFindings(only.map(finding::on).orElse(finding)));
         if (findings.isEmpty()) {

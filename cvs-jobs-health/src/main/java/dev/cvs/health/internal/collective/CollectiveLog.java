@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads what one node's ranks of the collective benchmark print. */
 public final class CollectiveLog {
     private static final Metric TIME = Metric.lower("time", "s");
-    private static final Metric ALGBW = Metric.higher("algbw", "GB/s");
-    private static final Metric BUSBW = Metric.higher("busbw", "GB/s");
-    private static final Metric TOTALBW = Metric.higher("totalbw", "GB/s");
+    private static final Metric ALGBW = Metric.higher("alg_bw", "GB/s");
+    private static final Metric BUSBW = Metric.higher("bus_bw", "GB/s");
+    private static final Metric TOTALBW = Metric.higher("total_bw", "GB/s");
     public static final ImmutableList<Metric> METRICS = ImmutableList.of(TIME, ALGBW, BUSBW, TOTALBW);
 
     private static final Pattern CHECKED = Pattern.compile("cvs-collective rank=(\\d+) wrong=(\\d+) done");
@@ -47,7 +47,7 @@ public final class CollectiveLog {
             confirmed.add(checked.group(1));
             if (wrongData == null && !checked.group(2).equals("0")) {
                 wrongData = Finding.fail(
-                                "wrong-data",
+                                "wrong-values",
                                 "rank " + checked.group(1) + " on " + node + " received " + checked.group(2)
                                         + " wrong values")
                         .shownBy(line);

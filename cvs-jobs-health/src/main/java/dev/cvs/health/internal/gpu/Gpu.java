@@ -61,7 +61,10 @@ final class Gpu {
     private void gather(String prefix, List<Field> fields) {
         for (Field field : fields) {
             String path = prefix + field.key();
-            byPath.merge(path, field, (first, later) -> first.known() ? first : later);
+            Field first = byPath.putIfAbsent(path, field);
+            if (first != null && !first.known()) {
+                byPath.put(path, field);
+            }
             if (!field.children().isEmpty()) {
                 gather(path + "_", field.children());
             }
@@ -108,7 +111,18 @@ final class Gpu {
     }
 
     Map<String, String> label() {
-        return Map.of(Measurement.DEVICE, index);
+        return labelOf(index);
+    }
+
+    /** The name that DCGM's and TransferBench's results give a GPU too. */
+    static Map<String, String> labelOf(String index) {
+        return Map.of(Measurement.DEVICE, "gpu" + index);
+    }
+
+    /** Whether the output is of a kind that has its temperature, so that none means a sensor which does not answer. */
+    boolean owesTemperature() {
+        return byPath.containsKey("product_name")
+                || GpuTrait.CORE_TEMPERATURE.paths.stream().anyMatch(byPath::containsKey);
     }
 
     /** The hottest sensor of the die. */
@@ -135,11 +149,15 @@ final class Gpu {
     }
 
     Optional<Figure> uncorrectedErrors() {
-        return figure(GpuTrait.UNCORRECTED_ERRORS).or(() -> sum("ecc_errors_volatile", "_uncorrectable"));
+        return figure(GpuTrait.UNCORRECTED_ERRORS)
+                .or(() -> sum("ecc_errors_volatile", "_uncorrectable"))
+                .or(() -> worst("ecc_errors_uncorrected_volatile_"));
     }
 
     Optional<Figure> correctedErrors() {
-        return figure(GpuTrait.CORRECTED_ERRORS).or(() -> sum("ecc_errors_volatile", "_correctable"));
+        return figure(GpuTrait.CORRECTED_ERRORS)
+                .or(() -> sum("ecc_errors_volatile", "_correctable"))
+                .or(() -> worst("ecc_errors_corrected_volatile_"));
     }
 
     Optional<Figure> lifetimeErrors() {
@@ -152,6 +170,11 @@ final class Gpu {
                 .flatMap(path -> at(path).flatMap(Gpu::figureOf).stream())
                 .reduce(Figure::plus)
                 .or(() -> badPages("retired"));
+    }
+
+    /** Bad pages that wait for a reset, by amd-smi's list or the driver's count. */
+    Optional<Figure> pendingPages() {
+        return badPages("pending").or(() -> at("pending_page_count").flatMap(Gpu::figureOf));
     }
 
     /** amd-smi lists the pages of each kind, or says in words that there are none. */
@@ -201,6 +224,14 @@ final class Gpu {
                 .filter(field -> field.key().contains(keyPart))
                 .flatMap(field -> figureOf(field).stream())
                 .reduce(Figure::plus);
+    }
+
+    /** A query may ask for the errors of single parts of the memory, which overlap, and leave out their total. */
+    private Optional<Figure> worst(String prefix) {
+        return byPath.entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith(prefix))
+                .flatMap(entry -> figureOf(entry.getValue()).stream())
+                .max(Comparator.comparingDouble(Figure::value));
     }
 
     private static Optional<Figure> figureOf(Field field) {

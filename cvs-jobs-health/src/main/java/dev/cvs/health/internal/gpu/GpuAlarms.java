@@ -7,6 +7,7 @@ import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -20,13 +21,17 @@ final class GpuAlarms {
         }
     }
 
-    private static final String YES = "yes|true";
+    private static final String YES = "yes|true|1";
+    /** A mask with one of the bits 0x8, 0x20, 0x40 and 0x80: the hardware's, the thermal and the power brake's slowdown. */
+    private static final String SLOWDOWN_MASK = "0x\\p{XDigit}*([89a-f]|[2-9a-f]\\p{XDigit})";
+
     private static final ImmutableList<Alarm> ALARMS = ImmutableList.of(
             new Alarm(
                     "clocks_.*(hw_slowdown|thermal_slowdown|power_brake_slowdown)|.*(prochot|_thermal)_violation_(status|active)",
                     "active|true",
                     "gpu-throttled",
                     "is throttled"),
+            new Alarm("clocks_(event|throttle)_reasons_active", SLOWDOWN_MASK, "gpu-throttled", "is throttled"),
             new Alarm(
                     ".*reset_required|.*drain_and_reset_recommended|remapped_rows_.*pending|retired_pages_pending.*|.*_repair_pending",
                     YES,
@@ -44,7 +49,7 @@ final class GpuAlarms {
             new Alarm("fabric_health_summary", "unhealthy", "gpu-fabric", "has an unhealthy NVLink fabric"));
     // Only a field with one of these in its path can raise an alarm, which spares the expressions nine fields in ten.
     private static final ImmutableList<String> HINTS = ImmutableList.of(
-            "slowdown", "violation", "reset", "pending", "recovery", "fail", "exceeded", "repair", "xgmi", "fabric");
+            "clocks_", "violation", "reset", "pending", "recovery", "fail", "exceeded", "repair", "xgmi", "fabric");
     private static final ImmutableList<String> REFUSALS =
             ImmutableList.of("Unknown Error", "ERR!", "GPU requires reset", "GPU is lost");
 
@@ -55,9 +60,9 @@ final class GpuAlarms {
         ListMultimap<Alarm, Field> raised = LinkedListMultimap.create();
         List<Field> refused = new ArrayList<>();
         gpu.byPath.forEach((path, field) -> {
-            if (REFUSALS.stream().anyMatch(field.value()::contains)) {
+            if (containsAny(field.value(), REFUSALS)) {
                 refused.add(field);
-            } else if (HINTS.stream().anyMatch(path::contains) && field.known()) {
+            } else if (containsAny(path, HINTS) && field.known()) {
                 ALARMS.stream()
                         .filter(alarm -> alarm.value().matcher(field.value()).matches()
                                 && alarm.path().matcher(path).matches())
@@ -77,13 +82,20 @@ final class GpuAlarms {
         }
         gpu.at("power_throttle_status")
                 .filter(field -> field.value().equals("THROTTLED"))
-                .ifPresent(field -> {
-                    String message = gpu.title() + " is throttled";
-                    findings.add(
-                            (idle ? Finding.fail("gpu-throttled", message) : Finding.warning("gpu-throttled", message))
-                                    .shownBy(field.line()));
-                });
+                .ifPresent(field -> findings.add(
+                        Finding.of(idle ? Verdict.FAIL : Verdict.PASS, "gpu-throttled", gpu.title() + " is throttled")
+                                .shownBy(field.line())));
         return findings;
+    }
+
+    /** This runs for every line of every node's report, where a stream would cost more than the search. */
+    private static boolean containsAny(String text, List<String> parts) {
+        for (int i = 0; i < parts.size(); i++) {
+            if (text.contains(parts.get(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static String list(Collection<Field> fields) {

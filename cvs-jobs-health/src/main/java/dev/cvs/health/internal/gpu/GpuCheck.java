@@ -12,6 +12,7 @@ import dev.cvs.health.internal.text.Field;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
+import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -25,7 +26,7 @@ import java.util.stream.Stream;
 
 /** Looks at every GPU through its vendor's tool. */
 public final class GpuCheck implements Check {
-    private static final Metric COUNT = Metric.neutral("gpu_count", "");
+    static final Metric COUNT = Metric.neutral("gpu_count", "");
 
     @Override
     public String name() {
@@ -79,7 +80,7 @@ public final class GpuCheck implements Check {
             boolean doubt = counting.contains(gpu.text(GpuTrait.NAME));
             if (gpu.uncorrectedErrors().isEmpty() && (doubt || live)) {
                 String message = gpu.title() + " does not count ECC errors" + (doubt ? ", though others do" : "");
-                node.report((doubt ? Finding.error("gpu-no-ecc", message) : Finding.warning("gpu-no-ecc", message))
+                node.report(Finding.of(doubt ? Verdict.ERROR : Verdict.PASS, "gpu-no-ecc", message)
                         .labelled(gpu.label()));
             }
         }
@@ -94,8 +95,12 @@ public final class GpuCheck implements Check {
         }
         List<Gpu> gpus = GpuTools.physical(samples);
         // A tool in a loop describes each GPU many times, and any of those may show the fault.
-        boolean looped =
-                samples.stream().filter(gpu -> gpu.temperature().isPresent()).count() > gpus.size();
+        boolean looped = Stream.<Function<Gpu, Optional<Gpu.Figure>>>of(
+                        Gpu::temperature, Gpu::uncorrectedErrors, Gpu::pcieWidth)
+                .anyMatch(figure -> samples.stream()
+                                .flatMap(figure.andThen(Optional::stream))
+                                .count()
+                        > gpus.size());
         judge(file, gpus, looped ? samples : gpus, false);
     }
 
@@ -136,13 +141,13 @@ public final class GpuCheck implements Check {
                     .filter(own -> own.value() < usual)
                     .ifPresent(own -> node.report(Finding.fail(
                                     code,
-                                    gpu.title() + " has a PCIe link of " + Numbers.format(own.value()) + " " + unit
+                                    gpu.title() + " has a PCIe link of " + Numbers.format(own.value(), unit)
                                             + ", where others have " + Numbers.format(usual))
                             .labelled(gpu.label())
                             .shownBy(own.line())));
         }
         if (!best.isEmpty()) {
-            node.expect(code, Numbers.format(Collections.max(best.values())) + " " + unit, Optional.empty(), null);
+            node.expect(code, Numbers.format(Collections.max(best.values()), unit), Optional.empty(), null);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import dev.cvs.Durations;
 import dev.cvs.Numbers;
+import dev.cvs.Shell;
 import dev.cvs.health.Check;
 import dev.cvs.health.GpuComputeConfig;
 import dev.cvs.health.HealthConfig;
@@ -54,8 +55,9 @@ public final class GpuComputeCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         GpuComputeConfig own = settings(config);
         List<String> arguments = List.of(Ascii.toLowerCase(own.device().name()), String.valueOf(own.size()));
-        return List.of(new Probe(
-                NAME, ProbeScripts.python(config.python(), "matmul.py", arguments), Optional.of(own.timeout())));
+        return List.of(Probe.of(NAME, ProbeScripts.python(config.python(), "matmul.py", arguments))
+                .withSummary(Shell.path(config.python()) + " matmul.py " + Shell.join(arguments))
+                .withTimeout(own.timeout()));
     }
 
     @Override
@@ -75,7 +77,7 @@ public final class GpuComputeCheck implements Check {
         answers.text("torch").ifPresent(version -> node.fact("torch", version));
         int devices = (int) answers.required("devices");
         node.expect("torch-gpu-count", String.valueOf(devices), Optional.empty(), answers.line("devices"));
-        int expected = node.config().gpu().map(gpu -> gpu.count().orElse(0)).orElse(0);
+        int expected = gpusOf(node);
         if (devices < expected && settings(node.config()).device() == TorchDevice.GPU) {
             node.report(Finding.error("not-measured", "PyTorch sees only " + devices + " of " + expected + " GPUs"));
         }
@@ -87,6 +89,18 @@ public final class GpuComputeCheck implements Check {
             }
             judge(node, answers, device);
         }
+        if (!reading.succeeded()) {
+            node.report(Finding.error("tool-failed", "after the last product, " + reading.explain())
+                    .shownBy(reading.lastWords().orElse(null)));
+        }
+    }
+
+    /** Those that the vendor's tool has seen or, without the {@code gpu} check's word, those that should be there. */
+    private static int gpusOf(Inspection node) {
+        return node.measured(GpuCheck.COUNT.name()).stream()
+                .map(count -> (int) count.value())
+                .findFirst()
+                .orElse(node.config().gpu().map(gpu -> gpu.count().orElse(0)).orElse(0));
     }
 
     private static void judge(Inspection node, KeyValues answers, int device) {
@@ -111,12 +125,13 @@ public final class GpuComputeCheck implements Check {
             fail.accept("wrong", "computed " + Numbers.format(wrong) + " wrong values");
         }
         if (rate < least) {
-            fail.accept("tflops", "reached " + Numbers.format(rate) + " TFLOP/s, less than " + Numbers.format(least));
+            fail.accept(
+                    "tflops", "reached " + Numbers.format(rate, RATE.unit()) + ", less than " + Numbers.format(least));
         }
     }
 
     private static Map<String, String> labelOf(int device) {
-        return Map.of(Measurement.DEVICE, String.valueOf(device));
+        return Gpu.labelOf(String.valueOf(device));
     }
 
     private static GpuComputeConfig settings(HealthConfig config) {

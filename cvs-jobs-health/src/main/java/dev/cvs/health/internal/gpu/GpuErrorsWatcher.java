@@ -1,12 +1,14 @@
 package dev.cvs.health.internal.gpu;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Collections2;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher;
 import dev.cvs.health.internal.ProbeRound;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,30 +37,35 @@ public final class GpuErrorsWatcher extends CounterWatcher {
     }
 
     @Override
-    protected Look read(ProbeRound.Answer answer) {
+    protected Look<Map<String, Map<String, Count>>> read(ProbeRound.Answer answer) {
         GpuTools tools = new GpuTools(answer::of);
+        List<Finding> findings = new ArrayList<>(Collections2.filter(tools.findings, Finding::blocks));
         Map<String, Map<String, Count>> devices = new LinkedHashMap<>();
         for (Gpu gpu : tools.gpus) {
             if (gpu.uncorrectedErrors().isEmpty()) {
-                tools.findings.add(Finding.error("not-watched", gpu.title() + " does not count ECC errors"));
+                findings.add(Finding.error(NOT_WATCHED, gpu.title() + " does not count ECC errors"));
             }
-            Map<String, Count> counters = new LinkedHashMap<>();
-            BiConsumer<String, Optional<Gpu.Figure>> put = (name, figure) -> figure.ifPresent(value ->
-                    counters.put(name, new Count(BigInteger.valueOf((long) value.value()), value.line())));
-            put.accept(UNCORRECTED, gpu.uncorrectedErrors());
-            put.accept("ecc_corrected", gpu.correctedErrors());
-            put.accept("retired_pages", gpu.retiredPages());
-            put.accept(PENDING, gpu.badPages("pending"));
-            Stream.of(
-                            GpuTrait.DEFERRED_ERRORS,
-                            GpuTrait.PCIE_REPLAYS,
-                            GpuTrait.PCIE_RECOVERIES,
-                            GpuTrait.PCIE_NAKS_SENT,
-                            GpuTrait.PCIE_NAKS_RECEIVED)
-                    .forEach(trait -> put.accept(Ascii.toLowerCase(trait.name()), gpu.figure(trait)));
-            devices.put("GPU " + gpu.address().orElse(gpu.index), counters);
+            devices.put("GPU " + gpu.address().orElse(gpu.index), countersOf(gpu));
         }
-        return new Look(devices, tools.findings.stream().filter(Finding::blocks).toList(), tools.lack);
+        return new Look<>(Optional.of(devices), findings, devices.isEmpty() ? List.of(tools.lack) : List.of());
+    }
+
+    private static Map<String, Count> countersOf(Gpu gpu) {
+        Map<String, Count> counters = new LinkedHashMap<>();
+        BiConsumer<String, Optional<Gpu.Figure>> put = (name, figure) -> figure.ifPresent(value ->
+                counters.put(name, new Count(BigInteger.valueOf((long) value.value()), value.line())));
+        put.accept(UNCORRECTED, gpu.uncorrectedErrors());
+        put.accept("ecc_corrected", gpu.correctedErrors());
+        put.accept("retired_pages", gpu.retiredPages());
+        put.accept(PENDING, gpu.pendingPages());
+        Stream.of(
+                        GpuTrait.DEFERRED_ERRORS,
+                        GpuTrait.PCIE_REPLAYS,
+                        GpuTrait.PCIE_RECOVERIES,
+                        GpuTrait.PCIE_NAKS_SENT,
+                        GpuTrait.PCIE_NAKS_RECEIVED)
+                .forEach(trait -> put.accept(Ascii.toLowerCase(trait.name()), gpu.figure(trait)));
+        return counters;
     }
 
     @Override

@@ -6,7 +6,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import dev.cvs.health.internal.Unreadable;
-import dev.cvs.health.internal.text.Csv;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.Json;
 import dev.cvs.health.internal.text.Outline;
@@ -17,13 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Reads the output of nvidia-smi, amd-smi or rocm-smi in any of their formats, and refuses one that is cut short. */
 final class GpuFormats {
-    private static final Pattern CSV_HEADING = Pattern.compile(
-            "(?:.*[,;\\t])?[\\s\"]*(?:gpu|device|index|name|uuid|pci\\.bus_id|temperature\\.gpu|memory\\.used \\[MiB])\"?(?:[,;\\t].*)?");
+
     private static final Pattern LOST = Pattern.compile("Unable to determine the device handle for |GPU is lost");
     private static final int MOST_LINES_BEFORE = 20;
 
@@ -32,7 +31,10 @@ final class GpuFormats {
     static List<Gpu> read(List<LogLine> lines) {
         int xml = find(lines, text -> text.contains("<?xml") || text.contains("<nvidia_smi_log"));
         if (xml >= 0) {
-            return nvidia(Xml.read(lines.subList(xml, lines.size())).children(), false);
+            return eachReport(
+                    lines.subList(xml, lines.size()),
+                    "<?xml",
+                    report -> nvidia(Xml.read(report).children(), false));
         }
         if (find(lines, text -> text.contains("NVSMI LOG") || text.startsWith("Attached GPUs")) >= 0) {
             return nvidia(Outline.read(lines), true);
@@ -41,20 +43,20 @@ final class GpuFormats {
             return amd(Json.read(lines));
         }
         if (find(lines, text -> text.matches("\\s*\\| NVIDIA-SMI .*")) >= 0) {
-            return GpuTables.nvidiaSmi(lines);
+            return eachReport(lines, "| NVIDIA-SMI ", GpuTables::nvidiaSmi);
         }
         if (find(lines, text -> text.contains("ROCm System Management Interface") || text.startsWith("GPU[")) >= 0) {
-            return GpuTables.rocmSmi(lines);
+            return eachReport(lines, "ROCm System Management Interface", GpuTables::rocmSmi);
         }
-        if (find(lines, text -> text.matches("\\s*GPU +(XCP +)?POWER .*")) >= 0) {
+        if (find(lines, GpuTables::isMonitorHeading) >= 0) {
             return GpuTables.amdSmiMonitor(lines);
         }
         if (find(lines, text -> text.matches("\\s*[CG]PU: \\d+\\s*")) >= 0) {
             return amdText(Outline.read(lines));
         }
-        int heading = find(lines, text -> CSV_HEADING.matcher(text.strip()).matches());
+        int heading = find(lines, GpuCsv::isHeading);
         if (heading >= 0) {
-            return rows(Csv.read(lines.subList(heading, lines.size())));
+            return GpuCsv.read(lines.subList(heading, lines.size()));
         }
         throw new Unreadable(
                 "this is no output of nvidia-smi, amd-smi or rocm-smi that can be read; CSV needs its header",
@@ -71,6 +73,24 @@ final class GpuFormats {
                         .shownBy(line));
     }
 
+    /** A tool in a loop prints one report after another, each of which has the title. */
+    private static List<Gpu> eachReport(List<LogLine> lines, String title, Function<List<LogLine>, List<Gpu>> reader) {
+        List<Gpu> gpus = new ArrayList<>();
+        int start = 0;
+        boolean titled = false;
+        for (int i = 0; i < lines.size(); i++) {
+            if (lines.get(i).text().contains(title)) {
+                if (titled) {
+                    gpus.addAll(reader.apply(lines.subList(start, i)));
+                    start = i;
+                }
+                titled = true;
+            }
+        }
+        gpus.addAll(reader.apply(lines.subList(start, lines.size())));
+        return gpus;
+    }
+
     private static int find(List<LogLine> lines, Predicate<String> test) {
         return Iterables.indexOf(Iterables.limit(lines, MOST_LINES_BEFORE), line -> test.test(line.text()));
     }
@@ -83,7 +103,7 @@ final class GpuFormats {
         int ofThisReport = 0;
         for (Field field : top) {
             if (field.key().equals("attached_gpus")) {
-                requireAll(mayBeCut, attached, ofThisReport, field);
+                requireAll(attached, ofThisReport, field);
                 attached = field.number().orElse(-1.0).intValue();
                 ofThisReport = 0;
             } else if (field.key().matches("gpu(_\\p{XDigit}+_\\p{XDigit}+_\\p{XDigit}+_\\d)?")) {
@@ -100,17 +120,14 @@ final class GpuFormats {
         if (mayBeCut) {
             gpus.forEach(GpuFormats::requireWhole);
             requireAll(
-                    true,
-                    Math.max(attached, gpus.isEmpty() && attached < 0 ? 1 : 0),
-                    ofThisReport,
-                    top.get(top.size() - 1));
+                    Math.max(attached, gpus.isEmpty() && attached < 0 ? 1 : 0), ofThisReport, top.get(top.size() - 1));
             requireAlike(gpus, "processes");
         }
         return gpus;
     }
 
-    private static void requireAll(boolean mayBeCut, int attached, int described, Field end) {
-        if (mayBeCut && described < attached) {
+    static void requireAll(int attached, int described, Field end) {
+        if (described < attached) {
             throw new Unreadable(
                     "the output is cut short: it describes " + described + " of " + attached + " GPUs", end.line());
         }
@@ -179,25 +196,6 @@ final class GpuFormats {
                     gpus.add(gpus.isEmpty() ? gpu.with(system) : gpu);
                 }
             }
-        }
-        return gpus;
-    }
-
-    private static List<Gpu> rows(List<Field> rows) {
-        List<Gpu> gpus = new ArrayList<>();
-        for (Field row : rows) {
-            String index = row.child("index", "gpu", "device")
-                    .map(field -> field.value().replace("card", ""))
-                    .orElse(String.valueOf(gpus.size()));
-            gpus.add(new Gpu(index, row.line(), row.children()));
-        }
-        if (!rows.isEmpty()) {
-            int count = rows.get(0)
-                    .child("count")
-                    .flatMap(Field::number)
-                    .orElse(0.0)
-                    .intValue();
-            requireAll(true, count, gpus.size(), rows.get(rows.size() - 1));
         }
         return gpus;
     }

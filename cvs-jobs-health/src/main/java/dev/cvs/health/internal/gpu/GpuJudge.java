@@ -76,7 +76,7 @@ final class GpuJudge {
     private void heat() {
         OptionalDouble die = config.maxTemperature();
         OptionalDouble memory = config.maxMemoryTemperature();
-        measure(TEMPERATURE, gpu.temperature(), live || die.isPresent())
+        measure(TEMPERATURE, gpu.temperature(), live || die.isPresent() || gpu.owesTemperature())
                 .ifPresent(value -> atMost("gpu-temperature", "is at %s C", value, die.orElse(USUAL_TEMPERATURE)));
         measure(MEMORY_TEMPERATURE, gpu.figure(GpuTrait.MEMORY_TEMPERATURE), memory.isPresent())
                 .ifPresent(value -> atMost(
@@ -118,9 +118,7 @@ final class GpuJudge {
                 .ifPresent(value -> remark("gpu-ecc-history", "has had %s uncorrected ECC errors in its life", value));
         gpu.figure(GpuTrait.DEFERRED_ERRORS)
                 .ifPresent(value -> remark("gpu-ecc-deferred", "has %s deferred ECC errors", value));
-        gpu.badPages("pending")
-                .or(() -> gpu.at("pending_page_count")
-                        .flatMap(field -> field.number().map(count -> new Figure(count, field.line()))))
+        gpu.pendingPages()
                 .ifPresent(value -> atMost("gpu-needs-reset", "has %s bad pages that wait for a reset", value, 0));
         gpu.badPages("un_res")
                 .ifPresent(value -> atMost("gpu-memory-worn", "has %s bad pages that cannot be retired", value, 0));

@@ -7,7 +7,9 @@ import dev.cvs.health.internal.Unreadable;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -109,24 +111,33 @@ final class GpuTables {
                 lines.stream().anyMatch(line -> line.text().contains("End of ROCm SMI Log")), lines, fields, common);
     }
 
+    static boolean isMonitorHeading(String text) {
+        return text.matches("\\s*GPU +(XCP +)?POWER .*");
+    }
+
+    /** One description for each row that has a sensor. Under another heading come the processes. */
     static List<Gpu> amdSmiMonitor(List<LogLine> lines) {
-        ListMultimap<String, Field> fields = LinkedListMultimap.create();
+        List<Gpu> gpus = new ArrayList<>();
+        Set<String> seen = new HashSet<>();
         int width = 0;
+        boolean inProcesses = false;
         for (LogLine line : lines) {
             String text = line.text().stripTrailing();
             Matcher row = MONITOR_ROW.matcher(text.strip());
-            if (text.strip().startsWith("GPU ") && width > 0) {
-                break;
-            } else if (text.strip().startsWith("GPU ")) {
+            if (text.strip().startsWith("GPU ")) {
+                inProcesses = !isMonitorHeading(text);
                 width = text.length();
-            } else if (row.matches() && text.length() >= width) {
-                fields.putAll(row.group(1), of(row, line, 2, "power_draw", "hotspot", "mem"));
-            } else if (text.matches(" *\\d.*")) {
+            } else if (!inProcesses && row.matches() && text.length() >= width) {
+                Gpu gpu = new Gpu(row.group(1), line, of(row, line, 2, "power_draw", "hotspot", "mem"));
+                if (seen.add(gpu.index) || gpu.temperature().isPresent()) {
+                    gpus.add(gpu);
+                }
+            } else if (!inProcesses && text.matches(" *\\d.*")) {
                 throw new Unreadable(
                         "a row is cut short, or has other columns than amd-smi monitor's usual ones", line);
             }
         }
-        return whole(true, lines, fields, List.of());
+        return gpus;
     }
 
     private static List<Field> of(Matcher row, LogLine line, int firstGroup, String... keys) {

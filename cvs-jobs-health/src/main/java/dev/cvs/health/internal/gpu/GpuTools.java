@@ -30,9 +30,21 @@ final class GpuTools {
             "(?i)No devices were found|couldn't communicate with the NVIDIA driver|Unable to (detect any GPU|get devices)"
                     + "|drivers? not (initialized|loaded)|No AMD GPUs|Insufficient Permissions");
 
-    static final ImmutableList<Probe> PROBES = Stream.of(NVIDIA, STATIC, METRIC, PROCESS, BAD_PAGES, ROCM, RAS)
-            .map(name -> Probe.of(name, scriptOf(name)))
-            .collect(ImmutableList.toImmutableList());
+    static final ImmutableList<Probe> PROBES = ImmutableList.of(
+            Probe.of(NVIDIA, "exec nvidia-smi -q").withSummary("nvidia-smi -q"),
+            Probe.of(STATIC, "exec amd-smi static --json").withSummary("amd-smi static --json"),
+            // All metrics run to a megabyte, but versions differ in their options.
+            Probe.of(
+                            METRIC,
+                            "need amd-smi; some=$(amd-smi metric --temperature --mem-usage --power --pcie --ecc --xgmi-err"
+                                    + " --throttle --json) && echo \"$some\" || amd-smi metric --json")
+                    .withSummary("amd-smi metric --json"),
+            ProbeScripts.asRoot(PROCESS, "amd-smi", "process --json"),
+            ProbeScripts.asRoot(BAD_PAGES, "amd-smi", "bad-pages --json"),
+            Probe.of(ROCM, "command -v amd-smi && exit 127; exec rocm-smi --showallinfo --showmeminfo vram --json")
+                    .withSummary("without amd-smi, rocm-smi --showallinfo --showmeminfo vram --json"),
+            Probe.of(RAS, ProbeScripts.shell("amdgpu-ras.sh"))
+                    .withSummary("without amd-smi, amdgpu's error counts in sysfs"));
 
     /** The GPUs, a partitioned one only once. */
     final List<Gpu> gpus = new ArrayList<>();
@@ -52,22 +64,7 @@ final class GpuTools {
         List<Gpu> amd =
                 readings.apply(STATIC).unavailable() ? vendor(ROCM, RAS) : vendor(STATIC, METRIC, PROCESS, BAD_PAGES);
         boolean both = !gpus.isEmpty();
-        amd.forEach(gpu -> gpus.add(both ? new Gpu("amd" + gpu.index, gpu.root.line(), gpu.root.children()) : gpu));
-    }
-
-    private static String scriptOf(String name) {
-        return switch (name) {
-            case NVIDIA -> "exec nvidia-smi -q";
-            case STATIC -> "exec amd-smi static --json";
-            // All metrics run to a megabyte, but versions differ in their options.
-            case METRIC ->
-                "need amd-smi; some=$(amd-smi metric --temperature --mem-usage --power --pcie --ecc --xgmi-err"
-                        + " --throttle --json) && echo \"$some\" || amd-smi metric --json";
-            case PROCESS -> "need amd-smi; as_root amd-smi process --json";
-            case BAD_PAGES -> "need amd-smi; as_root amd-smi bad-pages --json";
-            case ROCM -> "command -v amd-smi && exit 127; exec rocm-smi --showallinfo --showmeminfo vram --json";
-            default -> ProbeScripts.shell("amdgpu-ras.sh");
-        };
+        amd.forEach(gpu -> gpus.add(both ? new Gpu(gpu.index + "-amd", gpu.root.line(), gpu.root.children()) : gpu));
     }
 
     /** The first probe lists the GPUs, and the others add to them. */

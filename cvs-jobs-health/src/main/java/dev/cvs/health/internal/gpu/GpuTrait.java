@@ -85,7 +85,8 @@ enum GpuTrait {
     PCIE_GENERATION(
             "pci_gpu_link_info_pcie_generation_current",
             "pci_pci_gpu_link_info_pcie_gen_current_link_gen",
-            "pcie_link_gen_current"),
+            "pcie_link_gen_current",
+            "pcie_link_gen_gpucurrent"),
     MAX_PCIE_GENERATION(
             "pci_gpu_link_info_pcie_generation_max",
             "pci_pci_gpu_link_info_pcie_gen_max_link_gen",

@@ -50,19 +50,25 @@ public final class HostCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         HostConfig host = settings(config);
         List<Probe> probes = new ArrayList<>();
-        probes.add(
-                Probe.of("limits", ProbeScripts.shell("limits.sh", host.tools().toArray(String[]::new))));
-        probes.add(Probe.of("clock", ProbeScripts.shell("clock.sh")));
-        List<String> paths = List.copyOf(disks(host).keySet());
+        probes.add(Probe.of(
+                        "limits", ProbeScripts.shell("limits.sh", host.tools().toArray(String[]::new)))
+                .withSummary("ulimit -l; stat -f " + SHM
+                        + (host.tools().isEmpty() ? "" : "; command -v " + Shell.join(host.tools()))));
+        probes.add(Probe.of("clock", ProbeScripts.shell("clock.sh"))
+                .withSummary("the time, and chronyc, ntpq or timedatectl"));
+        List<String> paths = disks(host).keySet().stream().map(Shell::path).toList();
         for (int i = 0; i < paths.size(); i++) {
-            probes.add(Probe.of("disk" + i, "exec stat -f -c $'blocks=%a\\nblock=%S' " + Shell.path(paths.get(i))));
+            probes.add(Probe.of("disk" + i, "exec stat -f -c $'blocks=%a\\nblock=%S' " + paths.get(i))
+                    .withSummary("stat -f " + paths.get(i)));
         }
         for (int i = 0; i < host.mounts().size(); i++) {
-            probes.add(Probe.of(
-                    "mount" + i, ProbeScripts.shell("mounts.sh", host.mounts().get(i))));
+            String point = host.mounts().get(i);
+            probes.add(Probe.of("mount" + i, ProbeScripts.shell("mounts.sh", point))
+                    .withSummary("stat -f " + Shell.quote(point) + ", and its entry in /proc/mounts"));
         }
         if (host.mounts().isEmpty()) {
-            probes.add(Probe.of("mount0", ProbeScripts.shell("mounts.sh")));
+            probes.add(
+                    Probe.of("mount0", ProbeScripts.shell("mounts.sh")).withSummary("stat -f on each network mount"));
         }
         return probes;
     }
@@ -78,7 +84,7 @@ public final class HostCheck implements Check {
             mounts(node, node.reading("mount" + i));
         }
         node.output("limits").map(KeyValues::new).ifPresent(limits -> limits(node, host, limits));
-        clock(node, host, node.reading("clock"));
+        node.output("clock").ifPresent(lines -> clock(node, host, node.reading("clock")));
     }
 
     private static void disk(Inspection node, ProbeReading reading, String path, ByteSize least) {
@@ -97,8 +103,8 @@ public final class HostCheck implements Check {
 
     private static void space(Inspection node, String code, String path, double free, ByteSize least) {
         if (free < least.bytes()) {
-            node.report(
-                    Finding.fail(code, path + " has " + Numbers.format(free / GIB) + " GiB free, less than " + least));
+            node.report(Finding.fail(
+                    code, path + " has " + Numbers.format(free / GIB, "GiB") + " free, less than " + least));
         }
     }
 
@@ -168,14 +174,14 @@ public final class HostCheck implements Check {
         if (offset.orElse(0.0) > limit) {
             node.report(Finding.fail(
                             "clock",
-                            "the clock is off by " + Numbers.format(offset.orElseThrow()) + " s, more than "
-                                    + Numbers.format(limit) + " s")
+                            "the clock is off by " + Numbers.format(offset.orElseThrow(), "s") + ", more than "
+                                    + Numbers.format(limit, "s"))
                     .shownBy(clock.line("offset")));
         } else if (surely > limit) {
             node.report(Finding.error(
                             "clock",
-                            "the clock is at least " + Numbers.format(Math.floor(surely * 10) / 10) + " s "
-                                    + (late > 0 ? "ahead of" : "behind") + " the runner's; either may be wrong")
+                            "the clock is at least " + Numbers.format(Math.floor(surely * 10) / 10, "s")
+                                    + (late > 0 ? " ahead of" : " behind") + " the runner's; either may be wrong")
                     .shownBy(clock.line("now")));
         } else if (offset.isEmpty() && host.maxClockOffset().isPresent()) {
             // The runner is no witness: it may be this very machine.

@@ -86,7 +86,7 @@ final class PciJudge {
     }
 
     private static String describe(PciListing.Link link) {
-        return Numbers.format(link.speed()) + " GT/s x" + link.width();
+        return Numbers.format(link.speed(), SPEED.unit()) + " x" + link.width();
     }
 
     /** The bits stay set until they are cleared, and may date from the training of the link. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import dev.cvs.Numbers;
@@ -15,20 +14,14 @@ import dev.cvs.health.PlatformConfig;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.ProbeScripts;
-import dev.cvs.health.internal.Unreadable;
-import dev.cvs.health.internal.text.Field;
-import dev.cvs.health.internal.text.Json;
 import dev.cvs.health.internal.text.KeyValues;
-import dev.cvs.health.internal.text.Outline;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -42,7 +35,7 @@ public final class PlatformCheck implements Check {
     private static final String NONE = "none";
     private static final double KIB_PER_GIB = 1 << 20;
     private static final Metric MEMORY = Metric.higher("memory_total", "GiB");
-    private static final Metric PARTS = Metric.neutral("gpu_firmware_parts", "", Measurement.DEVICE);
+
     // One lost module in 32 is 3%.
     private static final Percent MEMORY_TOLERANCE = new Percent(1.5);
 
@@ -58,7 +51,7 @@ public final class PlatformCheck implements Check {
 
     @Override
     public List<Metric> metrics() {
-        return Stream.concat(Stream.of(MEMORY, PARTS), PciJudge.METRICS.stream())
+        return Stream.concat(Stream.of(MEMORY, GpuFirmware.PARTS), PciJudge.METRICS.stream())
                 .toList();
     }
 
@@ -66,12 +59,12 @@ public final class PlatformCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         PlatformConfig expected = settings(config);
         List<Probe> probes = new ArrayList<>();
-        probes.add(Probe.of(
-                VERSIONS,
-                ProbeScripts.shell("platform.sh", expected.onlineMemory().isPresent() ? "lsmem" : "")));
-        probes.add(Probe.of(PCI, ProbeScripts.shell("lspci.sh")));
+        boolean lsmem = expected.onlineMemory().isPresent();
+        probes.add(Probe.of(VERSIONS, ProbeScripts.shell("platform.sh", lsmem ? "lsmem" : ""))
+                .withSummary("versions and settings in /etc, /proc and /sys" + (lsmem ? ", and lsmem" : "")));
+        probes.add(Probe.of(PCI, ProbeScripts.shell("lspci.sh")).withSummary("lspci -D -vv, with root or sudo"));
         if (!expected.firmware().isEmpty()) {
-            probes.add(Probe.of(FIRMWARE, "need amd-smi; as_root amd-smi firmware --json"));
+            probes.add(ProbeScripts.asRoot(FIRMWARE, "amd-smi", "firmware --json"));
         }
         return probes;
     }
@@ -85,16 +78,29 @@ public final class PlatformCheck implements Check {
             memory(node, expected, seen);
         });
         if (!expected.firmware().isEmpty()) {
-            node.output(FIRMWARE).ifPresent(lines -> firmware(node, expected, lines));
+            node.output(FIRMWARE).ifPresent(lines -> GpuFirmware.judge(lines, expected.firmware(), node));
         }
+        pci(node, expected);
+    }
+
+    /** Unless ACS is asked for, a listing that cannot be had is no reason to doubt the node. */
+    private static void pci(Inspection node, PlatformConfig expected) {
         ProbeReading pci = node.reading(PCI);
-        if (expected.acs().isPresent()
-                || pci.hung()
-                || (pci.succeeded() && !pci.lines().isEmpty())) {
+        if (expected.acs().isPresent() || pci.hung()) {
             node.output(PCI).ifPresent(lines -> PciJudge.judge(new PciListing(lines), expected.acs(), node));
         } else if (!pci.succeeded()) {
-            node.report(Finding.warning("unavailable", "ACS and PCIe links are not checked: " + pci.explain()));
+            node.report(unchecked(pci.explain()));
+        } else if (!pci.lines().isEmpty()) {
+            PciListing listing = new PciListing(pci.lines());
+            PciJudge.judge(listing, Optional.empty(), node);
+            if (!listing.showsCapabilities() && listing.devices.stream().anyMatch(PciListing.Device::matters)) {
+                node.report(unchecked("lspci shows them only to root"));
+            }
         }
+    }
+
+    private static Finding unchecked(String why) {
+        return Finding.warning("unavailable", "ACS and PCIe links are not checked: " + why);
     }
 
     @Override
@@ -105,7 +111,7 @@ public final class PlatformCheck implements Check {
             PciJudge.judge(new PciListing(lines), expected.acs(), file);
             shown.acs(expected.acs());
         } else {
-            firmware(file, expected, lines);
+            GpuFirmware.judge(lines, expected.firmware(), file);
             shown.firmware(expected.firmware());
         }
         if (!shown.build().equals(expected)) {
@@ -157,7 +163,8 @@ public final class PlatformCheck implements Check {
         expected.minMemory()
                 .filter(least -> kibibytes * 1024 < least.bytes())
                 .ifPresent(least -> node.report(Finding.fail(
-                                "memory", "memory is " + Numbers.format(total.value()) + " GiB, less than " + least)
+                                "memory",
+                                "memory is " + Numbers.format(total.value(), total.unit()) + ", less than " + least)
                         .about(total)));
     }
 
@@ -170,40 +177,6 @@ public final class PlatformCheck implements Check {
             node.compare(name, NONE);
         } else {
             node.unavailable(name + " should be " + expected.get() + ", but cannot be found");
-        }
-    }
-
-    private static void firmware(Inspection node, PlatformConfig expected, List<LogLine> lines) {
-        List<Field> gpus = (Json.isIn(lines) ? Json.read(lines) : Outline.read(lines))
-                .stream()
-                        .flatMap(Field::all)
-                        .filter(field -> field.children().stream()
-                                .anyMatch(child -> child.key().equals("fw_list")))
-                        .toList();
-        if (gpus.isEmpty()) {
-            throw new Unreadable("this is no output of lspci or amd-smi firmware", Iterables.getFirst(lines, null));
-        }
-        for (Field gpu : gpus) {
-            String index = gpu.child("gpu").orElse(gpu).value();
-            Map<String, Field> versions = new HashMap<>();
-            gpu.all()
-                    .forEach(entry -> entry.child("fw_id")
-                            .ifPresent(id ->
-                                    entry.child("fw_version").ifPresent(version -> versions.put(id.value(), version))));
-            versions.forEach((id, version) -> node.fact("firmware " + id, version.value()));
-            node.measure(PARTS.measured(versions.size()).labelled(Map.of(Measurement.DEVICE, index)));
-            expected.firmware().forEach((id, wanted) -> {
-                Optional<Field> version = Optional.ofNullable(versions.get(id));
-                String found = version.map(Field::value).orElse("not listed");
-                if (!found.equals(wanted)) {
-                    String message = "firmware " + id + " of GPU " + index + " is " + found + ", not " + wanted;
-                    node.report((version.isPresent()
-                                    ? Finding.fail("firmware", message)
-                                    : Finding.error("firmware", message))
-                            .labelled(Map.of(Measurement.DEVICE, index))
-                            .shownBy(version.orElse(gpu).line()));
-                }
-            });
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.cvs.health.internal.host;
 
+import dev.cvs.Shell;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
@@ -37,7 +38,8 @@ public final class PythonPackagesCheck implements Check {
         List<String> packages = all(config);
         return packages.isEmpty()
                 ? List.of()
-                : List.of(Probe.of(NAME, ProbeScripts.python(config.python(), "packages.py", packages)));
+                : List.of(Probe.of(NAME, ProbeScripts.python(config.python(), "packages.py", packages))
+                        .withSummary(Shell.path(config.python()) + " packages.py " + Shell.join(packages)));
     }
 
     @Override

@@ -29,7 +29,8 @@ public final class ScriptCheck implements Check {
     @Override
     public List<Probe> probes(HealthConfig config) {
         return config.script().stream()
-                .map(script -> new Probe(script.name(), script.run(), script.timeout()))
+                .map(script ->
+                        new Probe(script.name(), script.run(), script.run().strip(), script.timeout()))
                 .toList();
     }
 

@@ -10,6 +10,7 @@ import dev.cvs.health.ProbeReading;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
+import dev.cvs.result.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,10 +39,10 @@ public final class TcpCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         List<Probe> probes = new ArrayList<>();
         for (HealthConfig.Target target : config.tcp()) {
-            probes.add(new Probe(
-                    String.valueOf(probes.size()),
-                    "exec 3<>" + Shell.quote("/dev/tcp/" + target.host() + "/" + target.port()),
-                    Optional.of(target.timeout().orElse(USUAL_TIMEOUT))));
+            String socket = Shell.quote("/dev/tcp/" + target.host() + "/" + target.port());
+            probes.add(Probe.of(String.valueOf(probes.size()), "exec 3<>" + socket)
+                    .withSummary("connect to " + target.host() + ":" + target.port())
+                    .withTimeout(target.timeout().orElse(USUAL_TIMEOUT)));
         }
         return probes;
     }
@@ -64,7 +65,7 @@ public final class TcpCheck implements Check {
             String target = targets.get(i).host() + ":" + targets.get(i).port();
             String message = "cannot connect to " + target + ": " + why;
             // A name that nobody knows is more likely mistyped than a fault of this node.
-            node.report((why.contains("not known") ? Finding.error("tcp", message) : Finding.fail("tcp", message))
+            node.report(Finding.of(why.contains("not known") ? Verdict.ERROR : Verdict.FAIL, "tcp", message)
                     .shownBy(complaint.orElse(null)));
         }
     }

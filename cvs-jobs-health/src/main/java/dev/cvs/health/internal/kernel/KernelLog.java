@@ -12,7 +12,8 @@ import java.util.Optional;
 
 /** What the kernel-log probe prints: a few facts about the whole log, and the messages that may matter. */
 record KernelLog(String boot, double uptime, double length, double oldest, double newest, List<LogLine> messages) {
-    static final Probe PROBE = Probe.of("kernel-log", ProbeScripts.shell("kernel-log.sh", KernelRules.FILTER));
+    static final Probe PROBE = Probe.of("kernel-log", ProbeScripts.shell("kernel-log.sh", KernelRules.FILTER))
+            .withSummary("dmesg, or else journalctl -k -b");
 
     private static final double BOOT_SECONDS = 60;
 

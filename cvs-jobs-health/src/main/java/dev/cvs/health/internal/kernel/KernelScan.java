@@ -6,6 +6,7 @@ import dev.cvs.health.KernelLogConfig.Severity;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
+import dev.cvs.result.Verdict;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,9 +39,8 @@ final class KernelScan {
             String severity = Ascii.toLowerCase(event.severity().name());
             String message = event.meaning() + (device.isEmpty() ? "" : " on " + device)
                     + (count == 1 ? "" : ", " + count + " times") + " (" + severity + "); action: " + event.action();
-            return (event.severity().compareTo(failOn) >= 0
-                            ? Finding.fail(event.code(), message)
-                            : Finding.warning(event.code(), message))
+            boolean fails = event.severity().compareTo(failOn) >= 0;
+            return Finding.of(fails ? Verdict.FAIL : Verdict.PASS, event.code(), message)
                     .labelled(labels())
                     .labelled(Map.of("severity", severity))
                     .shownBy(first);

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import dev.cvs.health.Probe;
+import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.CounterWatcher.Count;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.Unreadable;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -40,13 +42,15 @@ final class NicCounters {
 
     /** The nodes send only the counters that can matter, and those of packets, which show a reset. */
     static final ImmutableList<Probe> PROBES = ImmutableList.of(
-            Probe.of("rdma", ProbeScripts.shell("rdma-counters.sh")),
+            Probe.of("rdma", ProbeScripts.shell("rdma-counters.sh"))
+                    .withSummary("rdma statistic show, and the ports' counters in sysfs"),
             Probe.of(
-                    "ethtool",
-                    ProbeScripts.shell(
-                            "ethtool.sh", String.join("|", WARNINGS, ERRORS, CONGESTION, "^ *[rt]x_packets:"))));
+                            "ethtool",
+                            ProbeScripts.shell(
+                                    "ethtool.sh", String.join("|", WARNINGS, ERRORS, CONGESTION, "^ *[rt]x_packets:")))
+                    .withSummary("ethtool -S INTERFACE"));
 
-    static final String NONE = "no network adapter has counters; name the interfaces in CVS_NICS";
+    private static final String ABSENT = "absent=";
 
     private NicCounters() {}
 
@@ -69,6 +73,19 @@ final class NicCounters {
         return congested || WARNING.matcher(name).find() ? Optional.of(Verdict.PASS) : Optional.empty();
     }
 
+    /** What should have counters and has none: an interface that the user has named, or the whole node. */
+    static List<String> lacks(List<ProbeReading> readings, Set<String> devices) {
+        List<String> absent = readings.stream()
+                .flatMap(reading -> reading.lines().stream())
+                .map(LogLine::text)
+                .filter(text -> text.startsWith(ABSENT))
+                .map(text -> "there is no interface " + text.substring(ABSENT.length()) + ", which CVS_NICS names")
+                .toList();
+        return absent.isEmpty() && devices.isEmpty()
+                ? List.of("no network adapter has counters; name the interfaces in CVS_NICS")
+                : absent;
+    }
+
     /** The counters of each device. ethtool does not name its device; our probe does, in a line before. */
     static Map<String, Map<String, Count>> read(List<LogLine> lines) {
         Map<String, Map<String, Count>> devices = new LinkedHashMap<>();
@@ -89,7 +106,7 @@ final class NicCounters {
                 inEthtool = true;
             } else if (inEthtool && counter.matches()) {
                 add(devices, device, counter.group(1), counter.group(2), line);
-            } else if (inEthtool && !text.isEmpty()) {
+            } else if (inEthtool && !text.isEmpty() && !text.startsWith(ABSENT)) {
                 throw new Unreadable("a counter is cut short or has no number", line);
             } else if (port.matches() || inRdma) {
                 inRdma = true;

@@ -1,5 +1,6 @@
 package dev.cvs.health.internal.net;
 
+import com.google.common.collect.Lists;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
@@ -47,9 +48,8 @@ public final class NicCountersCheck implements Check {
         Map<String, Map<String, CounterWatcher.Count>> devices = new LinkedHashMap<>();
         NicCounters.PROBES.forEach(
                 probe -> node.output(probe.name()).map(NicCounters::read).ifPresent(devices::putAll));
-        if (devices.isEmpty()) {
-            node.unavailable(NicCounters.NONE);
-        }
+        NicCounters.lacks(Lists.transform(NicCounters.PROBES, probe -> node.reading(probe.name())), devices.keySet())
+                .forEach(node::unavailable);
         devices.forEach((device, counters) -> measure(node, device, counters));
     }
 

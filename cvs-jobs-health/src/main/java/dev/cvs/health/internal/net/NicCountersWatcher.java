@@ -31,20 +31,17 @@ public final class NicCountersWatcher extends CounterWatcher {
     }
 
     @Override
-    protected Look read(ProbeRound.Answer answer) {
+    protected Look<Map<String, Map<String, Count>>> read(ProbeRound.Answer answer) {
         Map<String, Map<String, Count>> devices = new LinkedHashMap<>();
         List<Finding> findings = new ArrayList<>();
         for (ProbeReading reading : answer.readings()) {
             if (reading.succeeded()) {
                 devices.putAll(NicCounters.read(reading.lines()));
             } else {
-                findings.add(
-                        reading.hung()
-                                ? Finding.fail("hung", reading.explain())
-                                : Finding.error("not-watched", reading.explain()));
+                findings.add(failureOf(reading));
             }
         }
-        return new Look(devices, findings, NicCounters.NONE);
+        return new Look<>(Optional.of(devices), findings, NicCounters.lacks(answer.readings(), devices.keySet()));
     }
 
     @Override

@@ -54,9 +54,11 @@ public final class RdmaCheck implements Check {
     @Override
     public List<Probe> probes(HealthConfig config) {
         return List.of(Probe.of(
-                NAME,
-                ProbeScripts.shell(
-                        "rdma.sh", String.valueOf(settings(config).gidIndex().orElse(0)))));
+                        NAME,
+                        ProbeScripts.shell(
+                                "rdma.sh",
+                                String.valueOf(settings(config).gidIndex().orElse(0))))
+                .withSummary("the ports in /sys/class/infiniband"));
     }
 
     @Override
@@ -166,7 +168,7 @@ public final class RdmaCheck implements Check {
     private static List<RdmaPort> rates(Inspection node, RdmaConfig config, List<RdmaPort> active) {
         if (config.rate().isEmpty()) {
             active.forEach(port -> port.rate()
-                    .ifPresent(rate -> node.compare("rdma-rate " + port.name(), Numbers.format(rate) + " Gb/s")));
+                    .ifPresent(rate -> node.compare("rdma-rate " + port.name(), Numbers.format(rate, RATE.unit()))));
             return active;
         }
         double least = config.rate().getAsDouble();
@@ -178,7 +180,7 @@ public final class RdmaCheck implements Check {
                     Finding finding = port.rate()
                             .map(rate -> Finding.fail(
                                     "rdma-rate",
-                                    port.name() + " runs at " + Numbers.format(rate) + " Gb/s, not "
+                                    port.name() + " runs at " + Numbers.format(rate, RATE.unit()) + ", not "
                                             + Numbers.format(least)))
                             .orElseGet(() ->
                                     Finding.error("not-measured", "the rate of " + port.name() + " is not shown"));
@@ -234,7 +236,7 @@ public final class RdmaCheck implements Check {
         if (least > 0 && value.orElse(0.0) < least) {
             Finding finding = value.map(own -> Finding.fail(
                             "rdma-pcie",
-                            port.device() + " has a PCIe link of " + Numbers.format(own) + " " + unit + ", not "
+                            port.device() + " has a PCIe link of " + Numbers.format(own, unit) + ", not "
                                     + Numbers.format(least)))
                     .orElseGet(
                             () -> Finding.error("not-measured", "the PCIe link of " + port.device() + " is not shown"));

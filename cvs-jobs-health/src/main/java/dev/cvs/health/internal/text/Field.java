@@ -35,17 +35,22 @@ public record Field(String key, String value, LogLine line, List<Field> children
     }
 
     static String keyOf(String name) {
-        StringBuilder key = new StringBuilder();
+        char[] key = name.toCharArray();
+        int length = 0;
         boolean gap = false;
-        for (int i = 0; i < name.length(); i++) {
-            char c = Ascii.toLowerCase(name.charAt(i));
+        // The key never outgrows the part of the name that has been read, so it can take its place.
+        for (int i = 0; i < key.length; i++) {
+            char c = Ascii.toLowerCase(key[i]);
             boolean plain = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9');
+            if (plain && gap && length > 0) {
+                key[length++] = '_';
+            }
             if (plain) {
-                key.append(gap && key.length() > 0 ? "_" : "").append(c);
+                key[length++] = c;
             }
             gap = !plain;
         }
-        return key.toString();
+        return new String(key, 0, length);
     }
 
     /** Whether it has a value other than the tools' words for none. */

@@ -38,7 +38,7 @@ public final class Outline {
             open.element()
                     .children()
                     .add(new Field(
-                            Field.keyOf(text.substring(0, colon)),
+                            Field.keyOf(text.substring(0, colon).stripTrailing()),
                             colon < text.length() ? text.substring(colon + 1).strip() : "",
                             line,
                             Collections.unmodifiableList(children)));

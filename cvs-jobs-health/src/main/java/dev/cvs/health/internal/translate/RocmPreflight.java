@@ -46,7 +46,7 @@ final class RocmPreflight {
         smoke(preflight.section("node_smoke"));
         switchedOff(preflight.section("tier3_info"), "connectivity_mode", "skip", "Primus's report is not made");
         preflight.drop("reporting", "reports go into the run folder; see --out");
-        switchedOff(preflight.section("debug"), "scriptlet", "false", "--dry-run shows the scripts");
+        switchedOff(preflight.section("debug"), "scriptlet", "false", "the run folder keeps what each command printed");
         if (health.isEmpty()) {
             file.refuse("preflight", "everything that can be honoured is switched off, so nothing would be checked");
         }
@@ -125,7 +125,7 @@ final class RocmPreflight {
             Map<String, Object> gate = health.gate(
                     "rccl",
                     config,
-                    "busbw",
+                    "bus_bw",
                     smoke.value("rccl_gbs_min", Double.class).orElse(100.0));
             smoke.value("rccl_timeout_sec", Integer.class)
                     .ifPresent(seconds ->

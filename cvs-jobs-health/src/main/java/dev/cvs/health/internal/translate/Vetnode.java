@@ -179,7 +179,7 @@ final class Vetnode {
         return health.gate(
                 name,
                 config,
-                operation.equals("broadcast") ? "totalbw" : "busbw",
+                operation.equals("broadcast") ? "total_bw" : "bus_bw",
                 quantity(eval, "min_bandwidth", "15 GB/s", 1000) / 1e9);
     }
 
