@@ -5,6 +5,7 @@ import dev.cvs.RunClock;
 import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.config.Settings;
 import dev.cvs.internal.config.ThresholdFile;
+import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
@@ -63,9 +64,24 @@ public final class LogVerifier {
         return new LogVerifier(type, format.metrics(settings), () -> format.newJudge(settings), List.of());
     }
 
+    /**
+     * The same verifier with these gates.
+     *
+     * @throws ConfigException if one could never match
+     */
+    public LogVerifier withThresholds(List<Threshold> gates) {
+        List<String> problems = gates.stream()
+                .flatMap(gate -> ThresholdRules.problems(gate, metrics, Set.of()).stream())
+                .toList();
+        if (!problems.isEmpty()) {
+            throw new ConfigException(problems);
+        }
+        return new LogVerifier(type, metrics, judges, List.copyOf(gates));
+    }
+
     /** The same verifier with the gates of a thresholds file. */
     public LogVerifier withThresholds(Path file) {
-        return new LogVerifier(type, metrics, judges, ThresholdFile.read(file, type, metrics));
+        return withThresholds(ThresholdFile.read(file, type, metrics));
     }
 
     /**
@@ -101,6 +117,13 @@ public final class LogVerifier {
         return line.text().indexOf('\uFFFD') >= 0;
     }
 
+    private static boolean mayBeDueToEncoding(Outcome outcome) {
+        return outcome.findings().stream()
+                .filter(finding -> finding.verdict() == Verdict.ERROR)
+                .anyMatch(error -> outcome.measurements().isEmpty()
+                        || error.evidence().filter(LogVerifier::isUndecoded).isPresent());
+    }
+
     private JobResult judge(String name, InputStream in, RunClock clock) {
         Instant started = clock.now();
         LogFormat.Judge judge = judges.get();
@@ -117,13 +140,7 @@ public final class LogVerifier {
             findings.add(Finding.error("unreadable", "the file could not be read to its end: " + TextFiles.reason(e)));
         }
         Outcome read = judge.finish();
-        if (!undecoded.isEmpty()
-                && read.findings().stream()
-                        .anyMatch(finding -> finding.verdict() == Verdict.ERROR
-                                && (read.measurements().isEmpty()
-                                        || finding.evidence()
-                                                .filter(LogVerifier::isUndecoded)
-                                                .isPresent()))) {
+        if (!undecoded.isEmpty() && mayBeDueToEncoding(read)) {
             findings.add(Finding.warning(
                             "encoding", "the file has bytes that are not UTF-8, which may be why it cannot be judged")
                     .shownBy(undecoded.get(0)));

@@ -1,6 +1,5 @@
 package dev.cvs.inference;
 
-
 import dev.cvs.Help;
 import java.util.List;
 import java.util.Optional;

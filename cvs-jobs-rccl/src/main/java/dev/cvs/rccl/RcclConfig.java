@@ -1,6 +1,5 @@
 package dev.cvs.rccl;
 
-
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
 import dev.cvs.result.Percent;

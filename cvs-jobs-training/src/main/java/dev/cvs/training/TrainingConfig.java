@@ -1,6 +1,5 @@
 package dev.cvs.training;
 
-
 import dev.cvs.Help;
 import dev.cvs.Secret;
 import java.time.Duration;

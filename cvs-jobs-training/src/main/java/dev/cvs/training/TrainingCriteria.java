@@ -1,6 +1,5 @@
 package dev.cvs.training;
 
-
 import dev.cvs.Help;
 import dev.cvs.result.Percent;
 import java.util.List;

@@ -6,9 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMember;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.cvs.cluster.Orchestrator;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The dependency rules, over every module at once. */
@@ -32,6 +38,23 @@ class ArchitectureTest {
                 .filteredOn(dependency -> !(module(dependency.getTargetClass()).equals(CORE)
                                 || module(dependency.getOriginClass()).equals(CLI))
                         || dependency.getTargetClass().getPackageName().contains(".internal"))
+                .isEmpty();
+    }
+
+    @Test
+    void theApiShowsOnlyItsOwnTypesAndTheJdks() {
+        List<JavaMember> api = PRODUCT.stream()
+                .filter(ArchitectureTest::isApi)
+                .flatMap(type -> type.getAllMembers().stream())
+                .filter(member -> PRODUCT.contain(member.getOwner().getName()))
+                .filter(member -> isVisible(member) && !member.getModifiers().contains(JavaModifier.SYNTHETIC))
+                .toList();
+
+        assertThat(api).hasSizeGreaterThan(500);
+        assertThat(api.stream()
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream()
+                                .filter(type -> !mayShow(type, member))
+                                .map(type -> member.getFullName() + " shows " + type.getName())))
                 .isEmpty();
     }
 
@@ -86,6 +109,24 @@ class ArchitectureTest {
     @Test
     void noStaticIsMutable() {
         fields().that().areStatic().should().beFinal().check(PRODUCT);
+    }
+
+    private static boolean isApi(JavaClass type) {
+        return !type.getPackageName().contains(".internal")
+                && isVisible(type)
+                && type.getEnclosingClass().map(ArchitectureTest::isApi).orElse(true);
+    }
+
+    private static boolean isVisible(HasModifiers element) {
+        return !Collections.disjoint(element.getModifiers(), Set.of(JavaModifier.PUBLIC, JavaModifier.PROTECTED));
+    }
+
+    private static boolean mayShow(JavaClass type, JavaMember member) {
+        return type.isPrimitive()
+                || type.getPackageName().startsWith("java.")
+                || (PRODUCT.contain(type.getName()) && isApi(PRODUCT.get(type.getName())))
+                || (type.getPackageName().startsWith("org.junit.")
+                        && module(member.getOwner()).equals("cvs-testkit"));
     }
 
     private static String module(JavaClass type) {

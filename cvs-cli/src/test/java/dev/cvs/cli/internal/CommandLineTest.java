@@ -2,13 +2,18 @@ package dev.cvs.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.base.Splitter;
+import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Threshold;
+import dev.cvs.result.Verdict;
+import dev.cvs.suite.LogVerifier;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -18,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -217,6 +223,24 @@ class CommandLineTest {
                                 Cli.file(folder, "t.yaml", "- {metric: bus_bw, where: {size: 2KiB}, min: 1}"))
                         .exitCode())
                 .isEqualTo(3);
+    }
+
+    @Test
+    void theSameGatesCanBeGivenInCode() {
+        Path log = Cli.file(
+                folder,
+                "out.json",
+                "[{\"name\":\"AllReduce\",\"size\":1024,\"type\":\"float\",\"inPlace\":0,\"time\":1,\"algBw\":1,\"busBw\":2,\"wrong\":0}]");
+        LogVerifier verifier = LogVerifier.of(Plugins.load().jobType("rccl"), Map.of());
+
+        assertThat(verifier.withThresholds(List.of(Threshold.on("bus_bw").min(3).build()))
+                        .verify(List.of(log))
+                        .verdict())
+                .isEqualTo(Verdict.FAIL);
+        assertThatThrownBy(() ->
+                        verifier.withThresholds(List.of(Threshold.on("busbw").build())))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("did you mean 'bus_bw'");
     }
 
     @Test

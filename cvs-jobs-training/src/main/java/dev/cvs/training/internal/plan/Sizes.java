@@ -1,6 +1,5 @@
 package dev.cvs.training.internal.plan;
 
-
 import java.util.Optional;
 import java.util.OptionalInt;
 
