@@ -2,6 +2,9 @@ package dev.cvs.internal.config;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import dev.cvs.internal.tree.Place;
+import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.Tree;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -1,5 +1,9 @@
 package dev.cvs.internal.config;
 
+import dev.cvs.internal.tree.Place;
+import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.Tree;
+import dev.cvs.internal.tree.TreeParser;
 import java.nio.file.Path;
 import java.util.Map;
 

@@ -4,6 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cvs.ConfigException;
 import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.internal.tree.Place;
+import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.Tree;
+import dev.cvs.internal.tree.TreeParser;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
 import java.nio.file.Path;

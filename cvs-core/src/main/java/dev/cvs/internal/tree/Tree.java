@@ -1,4 +1,4 @@
-package dev.cvs.internal.config;
+package dev.cvs.internal.tree;
 
 import com.google.common.base.CharMatcher;
 import java.util.LinkedHashMap;
@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A YAML or JSON value that remembers its place. Scalars keep the text that was typed; the target decides its type. */
-sealed interface Tree {
+public sealed interface Tree {
     Place place();
 
     /** What kind of value it is, for messages. */
@@ -44,7 +44,7 @@ sealed interface Tree {
     record Entry(Place place, Tree value) {}
 
     record Mapping(Place place, Map<String, Entry> entries) implements Tree {
-        static Mapping empty(Place place) {
+        public static Mapping empty(Place place) {
             return new Mapping(place, Map.of());
         }
 
@@ -53,23 +53,23 @@ sealed interface Tree {
             return "keys and values";
         }
 
-        Optional<Tree> get(String key) {
+        public Optional<Tree> get(String key) {
             return Optional.ofNullable(entries.get(key)).map(Entry::value);
         }
 
         /** The key's place, or the mapping's own if the key is absent. */
-        Place placeOf(String key) {
+        public Place placeOf(String key) {
             return Optional.ofNullable(entries.get(key)).map(Entry::place).orElse(place);
         }
 
-        Mapping with(String key, Tree value) {
+        public Mapping with(String key, Tree value) {
             Map<String, Entry> changed = new LinkedHashMap<>(entries);
             changed.put(key, new Entry(value.place(), value));
             return new Mapping(place, changed);
         }
 
         /** Sets a value at a path such as {@code checkpoint.interval}, making the mappings on the way. */
-        Mapping withPath(String path, Tree value) {
+        public Mapping withPath(String path, Tree value) {
             Budget.checkDepth(value.place(), CharMatcher.is('.').countIn(path));
             int dot = path.indexOf('.');
             if (dot < 0) {

@@ -1,4 +1,4 @@
-package dev.cvs.internal.config;
+package dev.cvs.internal.tree;
 
 import java.io.StringWriter;
 import java.util.List;
@@ -15,17 +15,17 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Writes a {@link Tree} as YAML that parses back to the same tree. */
-final class TreeWriter {
+public final class TreeWriter {
     private static final Resolver RESOLVER = new Resolver();
 
     private TreeWriter() {}
 
-    static String yaml(Tree tree) {
+    public static String yaml(Tree tree) {
         return write(node(tree, DumperOptions.FlowStyle.BLOCK));
     }
 
     /** A single value as it is, and anything else in brackets. */
-    static String oneLine(Tree tree) {
+    public static String oneLine(Tree tree) {
         if (tree instanceof Tree.Scalar scalar) {
             return scalar.text();
         }

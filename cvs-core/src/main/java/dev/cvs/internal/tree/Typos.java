@@ -1,4 +1,4 @@
-package dev.cvs.internal.config;
+package dev.cvs.internal.tree;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,9 +8,9 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Explains the slips that cannot be seen in an editor, and keeps a secret that slipped out of the message. */
-final class Typos {
+public final class Typos {
     /** What bytes that are not UTF-8 have become. */
-    static final char UNDECODED = '\uFFFD';
+    public static final char UNDECODED = '\uFFFD';
 
     private static final CharMatcher INVISIBLE = CharMatcher.forPredicate(c -> c == UNDECODED
             || Character.getType(c) == Character.FORMAT
@@ -20,7 +20,7 @@ final class Typos {
     private Typos() {}
 
     /** The first character that an editor would not show for what it is, in words. */
-    static Optional<String> hidden(String text) {
+    public static Optional<String> hidden(String text) {
         int at = INVISIBLE.indexIn(text);
         if (at < 0) {
             return Optional.empty();
@@ -32,7 +32,7 @@ final class Typos {
                         : "an invisible character, " + name(found));
     }
 
-    static String name(int character) {
+    public static String name(int character) {
         return String.format(
                 Locale.ROOT,
                 "U+%04X (%s)",
@@ -41,13 +41,13 @@ final class Typos {
     }
 
     /** In {@code password:abc} or {@code TOKEN=abc} the value has become part of the key, and must not be repeated. */
-    static String shown(String key) {
+    public static String shown(String key) {
         int at = BEFORE_A_VALUE.indexIn(key);
         return at < 0 ? key : key.substring(0, at + 1) + "...";
     }
 
     /** The advice for such a key, if it is one. */
-    static Optional<String> gluedValue(String key) {
+    public static Optional<String> gluedValue(String key) {
         int at = BEFORE_A_VALUE.indexIn(key);
         return at < 0
                 ? Optional.empty()

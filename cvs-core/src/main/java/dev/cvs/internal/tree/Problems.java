@@ -1,4 +1,4 @@
-package dev.cvs.internal.config;
+package dev.cvs.internal.tree;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Collects what is wrong with a file, so that the user hears all of it at once. */
-final class Problems {
+public final class Problems {
     private static final int MAX_LISTED = 200;
 
     private static final int MAX_KEPT = 10_000;
@@ -24,14 +24,14 @@ final class Problems {
     // A set, because every cell of a matrix meets the same mistake.
     private final Set<Problem> found = new LinkedHashSet<>();
 
-    void add(Place place, String message) {
+    public void add(Place place, String message) {
         found.add(new Problem(place, shortened(message)));
         if (found.size() > MAX_KEPT) {
             throw new ConfigException(lines());
         }
     }
 
-    void addAll(Problems others) {
+    public void addAll(Problems others) {
         others.found.forEach(problem -> add(problem.place(), problem.message()));
     }
 
@@ -44,7 +44,7 @@ final class Problems {
     }
 
     /** Runs a step that refuses bad input by throwing, and notes a refusal. */
-    <T> Optional<T> attempt(Place place, Supplier<T> step) {
+    public <T> Optional<T> attempt(Place place, Supplier<T> step) {
         try {
             return Optional.of(step.get());
         } catch (IllegalArgumentException | ConfigException e) {
@@ -54,19 +54,19 @@ final class Problems {
     }
 
     /** Returns the value if nothing was wrong. */
-    <T> T resolve(Optional<T> value) {
+    public <T> T resolve(Optional<T> value) {
         throwIfAny();
         return value.orElseThrow();
     }
 
-    void throwIfAny() {
+    public void throwIfAny() {
         if (!found.isEmpty()) {
             throw new ConfigException(lines());
         }
     }
 
     /** In the order of the files. */
-    List<String> lines() {
+    public List<String> lines() {
         List<String> lines = found.stream()
                 .sorted(Comparator.comparing(
                                 (Problem problem) -> problem.place().source())

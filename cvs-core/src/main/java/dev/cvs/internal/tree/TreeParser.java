@@ -1,4 +1,4 @@
-package dev.cvs.internal.config;
+package dev.cvs.internal.tree;
 
 import com.google.common.base.Ascii;
 import dev.cvs.ConfigException;
@@ -7,23 +7,23 @@ import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /** Parses one YAML or JSON document into a {@link Tree}. A syntax error ends the reading; a repeated key does not. */
-final class TreeParser {
+public final class TreeParser {
     static final int MAX_BYTES = 8 << 20;
     private static final Pattern COLOUR = Pattern.compile("\\e\\[[\\d;]*+[mK]");
     private static final Pattern JSON_START = Pattern.compile("\\s*+(?:[{\\[]|/[/*])");
 
     private TreeParser() {}
 
-    static Tree read(Path file, Problems problems) {
+    public static Tree read(Path file, Problems problems) {
         return parse(file, text(file), problems);
     }
 
     /** The file's text without the colours that {@code yq -C} or {@code jq -C} leave, which neither format allows. */
-    static String text(Path file) {
+    public static String text(Path file) {
         return COLOUR.matcher(TextFiles.read(file, MAX_BYTES)).replaceAll("");
     }
 
-    static Tree parse(Path file, String text, Problems problems) {
+    public static Tree parse(Path file, String text, Problems problems) {
         // JSON is nearly YAML, but YAML refuses tabs and some escapes that JSON allows.
         if (JSON_START.matcher(text).lookingAt()) {
             Problems ofJson = new Problems();
@@ -42,7 +42,7 @@ final class TreeParser {
     }
 
     /** Parses a value that was given on the command line. */
-    static Tree inline(String source, String text, Problems problems) {
+    public static Tree inline(String source, String text, Problems problems) {
         return text.startsWith("[") || text.startsWith("{")
                 ? YamlTrees.parse(text, new TreeBuilder(source, false, problems))
                 : new Tree.Scalar(new Place(source, 0), text);

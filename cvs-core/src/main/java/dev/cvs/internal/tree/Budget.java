@@ -1,10 +1,10 @@
-package dev.cvs.internal.config;
+package dev.cvs.internal.tree;
 
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 
 /** Bounds what a file may grow to, since aliases, host lists and matrices let a small one expand without end. */
-final class Budget {
+public final class Budget {
     static final int MAX_DEPTH = 50;
     private static final int MAX_FILE_VALUES = 500_000;
     private static final int MAX_SUITE_VALUES = 1_000_000;
@@ -20,11 +20,11 @@ final class Budget {
         this.maxValues = maxValues;
     }
 
-    static Budget ofFile() {
+    public static Budget ofFile() {
         return new Budget("the file holds or expands to", MAX_FILE_VALUES);
     }
 
-    static Budget ofSuite() {
+    public static Budget ofSuite() {
         return new Budget("with its matrices and host lists written out, the suite has", MAX_SUITE_VALUES);
     }
 
@@ -34,7 +34,7 @@ final class Budget {
         }
     }
 
-    void spend(Place place, long moreValues, long moreCharacters) {
+    public void spend(Place place, long moreValues, long moreCharacters) {
         values += moreValues;
         characters += moreCharacters;
         if (values > maxValues) {
@@ -47,7 +47,7 @@ final class Budget {
     }
 
     /** Pays for copies of a tree, which stand at this depth. */
-    void spendOnCopies(Place place, Tree tree, int depth, long copies) {
+    public void spendOnCopies(Place place, Tree tree, int depth, long copies) {
         checkDepth(place, depth);
         spend(
                 place,
