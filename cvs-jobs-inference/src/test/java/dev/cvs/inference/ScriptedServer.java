@@ -21,6 +21,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class ScriptedServer implements AutoCloseable {
     public static final String TOKEN = "{\"choices\": [{\"text\": \"x\"}]}";
 
+    static {
+        // Otherwise each answer's second write waits 40 ms for an acknowledgement.
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
     /** Answers the streaming request with this number, from 0. */
     public interface Script {
         void answer(int number, JsonNode request, HttpExchange exchange) throws Exception;

@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One request under way. It stamps each piece of the answer as it arrives, on the thread that read it. */
@@ -22,7 +21,7 @@ final class Exchange implements HttpResponse.BodySubscriber<Answer> {
     private final long started;
     private final long born = System.nanoTime();
     private volatile int status;
-    private volatile @Nullable Future<?> sending;
+    private volatile @Nullable CompletableFuture<?> sending;
     private volatile Flow.@Nullable Subscription reading;
 
     /** Its time starts now. */
@@ -99,6 +98,10 @@ final class Exchange implements HttpResponse.BodySubscriber<Answer> {
 
     @Override
     public void onComplete() {
-        answer.complete(events.finish(status, ticker.read() - started));
+        Answer whole = events.finish(status, ticker.read() - started);
+        // Left to itself, the JDK completes this in its common pool. On two cores that means starting a thread, during
+        // which this one reads no other stream.
+        Optional.ofNullable(sending).ifPresent(response -> response.complete(null));
+        answer.complete(whole);
     }
 }

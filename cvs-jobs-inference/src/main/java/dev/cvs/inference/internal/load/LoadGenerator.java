@@ -1,6 +1,7 @@
 package dev.cvs.inference.internal.load;
 
 import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cvs.Durations;
 import dev.cvs.inference.internal.read.Figures;
 import java.net.http.HttpClient;
@@ -110,6 +111,7 @@ public final class LoadGenerator implements AutoCloseable {
                 return ticker.read() - firstTick;
             } finally {
                 timer.interrupt();
+                Uninterruptibles.joinUninterruptibly(timer);
                 open.forEach(exchange -> exchange.abandon("cancelled"));
             }
         }

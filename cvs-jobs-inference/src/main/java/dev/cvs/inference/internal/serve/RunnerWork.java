@@ -2,10 +2,15 @@ package dev.cvs.inference.internal.serve;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cvs.inference.internal.plan.Site;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -13,6 +18,10 @@ import java.util.function.Supplier;
 
 /** One thread in the runner for each site. */
 final class RunnerWork<T> implements Work<T> {
+    /** An interrupt does not end the look-up of a host name. */
+    private static final Duration LONGEST_ENDING = Duration.ofSeconds(5);
+
+    private final List<Thread> threads = new ArrayList<>();
     private final Map<Site, FutureTask<T>> tasks = new LinkedHashMap<>();
     private final Supplier<String> progress;
 
@@ -24,6 +33,7 @@ final class RunnerWork<T> implements Work<T> {
             tasks.put(site, task);
             Thread thread = new Thread(task, "cvs-" + name + "-" + site.head().name());
             thread.setDaemon(true);
+            threads.add(thread);
             thread.start();
         });
     }
@@ -43,6 +53,8 @@ final class RunnerWork<T> implements Work<T> {
     @Override
     public void stop() {
         tasks.values().forEach(task -> task.cancel(true));
+        Stopwatch waited = Stopwatch.createStarted();
+        threads.forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, LONGEST_ENDING.minus(waited.elapsed())));
     }
 
     @Override

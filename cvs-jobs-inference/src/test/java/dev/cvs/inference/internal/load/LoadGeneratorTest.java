@@ -21,11 +21,13 @@ import dev.cvs.result.Finding;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -73,16 +75,19 @@ class LoadGeneratorTest {
         Goodput goodput = Goodput.builder().ttftMs(300).tpotMs(25).build();
         Figures figures;
         try (ScriptedServer server = new ScriptedServer((number, request, exchange) -> {
-            for (long gap : gaps[number]) {
-                time.after(gap, exchange, number == 1 ? "{\"choices\": [{\"text\": \"\"}]}" : TOKEN);
-            }
-            time.after(
-                    25,
-                    exchange,
-                    number == 3 ? "{\"error\": {\"message\": \"boom\"}}" : ScriptedServer.usage(10, tokens[number]));
-        })) {
-            figures = generator(server, AMPLE, time)
-                    .measure(prompts(), closedLoop(4, 1), new Statistics(List.of(90.0), Optional.of(goodput), 8));
+                    for (long gap : gaps[number]) {
+                        time.after(gap, exchange, number == 1 ? "{\"choices\": [{\"text\": \"\"}]}" : TOKEN);
+                    }
+                    time.after(
+                            25,
+                            exchange,
+                            number == 3
+                                    ? "{\"error\": {\"message\": \"boom\"}}"
+                                    : ScriptedServer.usage(10, tokens[number]));
+                });
+                LoadGenerator generator = generator(server, AMPLE, time)) {
+            figures = generator.measure(
+                    prompts(), closedLoop(4, 1), new Statistics(List.of(90.0), Optional.of(goodput), 8));
         }
 
         ImmutableMap.<String, Double>builder()
@@ -245,9 +250,31 @@ class LoadGeneratorTest {
         assertThat(figures.findings()).extracting(Finding::code).containsExactly("client-bound");
     }
 
+    @Test
+    void noThreadOutlivesTheGenerator() throws Exception {
+        try (ScriptedServer server =
+                new ScriptedServer((number, request, exchange) -> ScriptedServer.generate(request, exchange))) {
+            ThreadGroup group = new ThreadGroup("load");
+            FutureTask<List<String>> left = new FutureTask<>(() -> {
+                assertThat(measure(server, AMPLE, closedLoop(4, 2)).get("completed"))
+                        .hasValue(4);
+                Thread[] threads = new Thread[100];
+                return Arrays.stream(threads, 0, group.enumerate(threads))
+                        .map(Thread::getName)
+                        .toList();
+            });
+            new Thread(group, left, "caller").start();
+
+            // The JDK completes futures on threads of its own.
+            assertThat(left.get()).contains("caller").noneMatch(name -> name.matches("cvs-.*|HttpClient-.*"));
+        }
+    }
+
     private static Figures measure(ScriptedServer server, Duration timeout, Traffic traffic)
             throws InterruptedException {
-        return generator(server, timeout, Ticker.systemTicker()).measure(prompts(), traffic, PLAIN);
+        try (LoadGenerator generator = generator(server, timeout, Ticker.systemTicker())) {
+            return generator.measure(prompts(), traffic, PLAIN);
+        }
     }
 
     private static LoadGenerator generator(ScriptedServer server, Duration timeout, Ticker ticker) {
