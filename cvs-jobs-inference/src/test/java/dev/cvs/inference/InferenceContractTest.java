@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 class InferenceContractTest {
     private static final Load LOAD = Load.builder()
@@ -57,6 +59,7 @@ class InferenceContractTest {
 
     /** The load is real, and goes to a server of the test's. That answers only if its fake process was started. */
     @Nested
+    @Execution(ExecutionMode.CONCURRENT)
     class OpenAi extends JobContract<OpenAiConfig> {
         private final Set<String> serving = ConcurrentHashMap.newKeySet();
         private final ScriptedServer server = new ScriptedServer((number, request, exchange) -> {

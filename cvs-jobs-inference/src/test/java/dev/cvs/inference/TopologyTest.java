@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.Resources;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.SuiteRunner;
@@ -21,10 +22,13 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every topology through real processes, shell and HTTP on this machine, with {@code stand-in.sh} for the engines. */
+@Execution(ExecutionMode.CONCURRENT)
 class TopologyTest {
     private static final String SWEEP = "sweep: {input_len: 100, output_len: 10, concurrency: 2}";
 
@@ -44,8 +48,7 @@ class TopologyTest {
     @AfterEach
     void nothingIsLeftRunning() {
         assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream()))
-                .noneMatch(command -> command.contains("StandInServer")
-                        && command.contains(classes().toString()));
+                .noneMatch(command -> command.contains("StandInServer") && command.contains(home.toString()));
     }
 
     @Test
@@ -103,6 +106,16 @@ class TopologyTest {
 
             assertThat(Results.findings(job)).containsExactly("ERROR port-in-use n1");
         }
+    }
+
+    @Test
+    void aTokenFileOfBlanksIsRefused() {
+        Results.write(home.resolve("token"), " \n");
+
+        assertThat(run(1, "type: vllm, config: {model: org/m, hf_token_file: ~/token}")
+                        .findings())
+                .extracting(Finding::message)
+                .containsExactly("hf_token_file ~/token is empty or cannot be read");
     }
 
     @Test

@@ -33,9 +33,10 @@ meet() {
   until [ "$(find "$MEETING/$1" -type f | wc -l)" -ge "$2" ]; do sleep 0.05; done
 }
 
+# The last argument only shows which test the process belongs to.
 serve() {
   exec "$JAVA" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -cp "$CLASSES" dev.cvs.inference.StandInServer \
-    "${given[host]}" "${given[port]}"
+    "${given[host]}" "${given[port]}" "$MEETING"
 }
 
 # fetch URL: fails unless it is answered with 200.

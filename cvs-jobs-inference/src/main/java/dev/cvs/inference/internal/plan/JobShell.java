@@ -17,11 +17,12 @@ public final class JobShell {
     /** The script with the job's secrets, which reach it only as variables. */
     public static Command command(InferenceConfig config, String script) {
         Command.Builder command = Command.builder().putEnv("PYTHONUNBUFFERED", "1");
-        config.hfToken().ifPresent(token -> command.putEnv("HF_TOKEN", token.reveal()));
+        config.hfToken()
+                .ifPresent(token -> command.putEnv("HF_TOKEN", token.reveal().strip()));
         if (config instanceof OpenAiConfig openAi) {
             openAi.apiKey().ifPresent(key -> command.putEnv("OPENAI_API_KEY", key.reveal()));
         }
-        String token = "export HF_TOKEN=$(tr -d ' \\r\\n' <\"$CVS_WORK_DIR\"/" + TOKEN_FILE + ")\n";
+        String token = "export HF_TOKEN=$(cat \"$CVS_WORK_DIR\"/" + TOKEN_FILE + ")\n";
         return command.script(config.hfTokenFile().isPresent() ? token + script : script)
                 .build();
     }

@@ -24,11 +24,12 @@ public final class Preflight {
     /** Runs on the host, and leaves the token where a container can read it and the runner never does. */
     public static Optional<Command> tokenCopy(InferenceConfig config) {
         return config.hfTokenFile()
-                .map(file -> Command.of("umask 077; [ -s %1$s ] && cat %1$s >%2$s || { echo %3$s >&2; exit 1; }"
-                                .formatted(
-                                        Shell.path(file),
-                                        JobShell.TOKEN_FILE,
-                                        Shell.quote("hf_token_file " + file + " is empty or cannot be read")))
+                .map(file -> Command.of(
+                                "umask 077; LC_ALL=C tr -cd '!-~' <%1$s >%2$s && [ -s %2$s ] || { echo %3$s >&2; exit 1; }"
+                                        .formatted(
+                                                Shell.path(file),
+                                                JobShell.TOKEN_FILE,
+                                                Shell.quote("hf_token_file " + file + " is empty or cannot be read")))
                         .withTimeout(CHECK_TIMEOUT));
     }
 
