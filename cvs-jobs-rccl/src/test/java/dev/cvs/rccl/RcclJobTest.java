@@ -77,8 +77,7 @@ class RcclJobTest {
                                 Outputs.table("all_reduce", "float", 1).repeat(4)),
                         Verdict.FAIL,
                         "ranks"),
-                Arguments.of(
-                        FakeReply.printing(Outputs.table("all_gather", "float", 4)), Verdict.FAIL, "wrong-benchmark"),
+                Arguments.of(FakeReply.printing(Outputs.table("all_gather", "float", 4)), Verdict.FAIL, "other-run"),
                 Arguments.of(FakeReply.printing(TABLE.replace(Outputs.row(1024, "float"), "")), Verdict.FAIL, "sizes"),
                 Arguments.of(
                         FakeReply.printing(TABLE.replace(

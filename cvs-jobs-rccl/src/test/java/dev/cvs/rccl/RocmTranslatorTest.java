@@ -11,6 +11,7 @@ import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
+import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import dev.cvs.translate.Translation;
 import java.io.IOException;
@@ -90,6 +91,15 @@ class RocmTranslatorTest {
                         "'verify_bus_bw': true, 'results': {'all_reduce_perf': {'4096': {'bus_bw': 1}}}",
                         ", 'rccl_collective': ['all_gather_perf'], 'regression': {'NCCL_PROTO': ['LL']}"))
                 .hasMessageContaining("no expected values for all_gather");
+    }
+
+    @Test
+    void theClusterSnapshotBecomesWatchersThatMayUseSudo() throws IOException {
+        JobSpec job =
+                read("'cluster_snapshot_debug': 'True'", "").suite().jobs().get(0);
+
+        assertThat(job.watch()).containsExactly("kernel-log", "nic-counters", "gpu-errors");
+        assertThat(job.env()).containsEntry("CVS_SUDO", "1");
     }
 
     @Test

@@ -111,14 +111,14 @@ final class RunJudge {
     private void checkIdentity() {
         expected.collective()
                 .filter(wanted -> !run.collective.equals(Names.UNKNOWN) && !run.collective.equals(wanted))
-                .ifPresent(wanted -> findings.add(Finding.fail(
-                        "wrong-benchmark", "the output is that of " + run.collective + ", not " + wanted)));
+                .ifPresent(wanted -> findings.add(
+                        Finding.fail("other-run", "the output is that of " + run.collective + ", not " + wanted)));
         expected.type()
                 .ifPresent(wanted -> run.rows.stream()
                         .filter(row -> !row.type().equals(wanted))
                         .findFirst()
                         .ifPresent(row -> findings.add(
-                                Finding.fail("wrong-benchmark", "the data type is " + row.type() + ", not " + wanted)
+                                Finding.fail("other-run", "the data type is " + row.type() + ", not " + wanted)
                                         .shownBy(row.line()))));
     }
 

@@ -46,6 +46,7 @@ public record RocmTranslator() implements Translator {
         private final Section checks;
         private final Map<String, Object> config = new LinkedHashMap<>();
         private final Map<String, String> env = new LinkedHashMap<>();
+        private final List<String> watchers = new ArrayList<>();
         private final List<String> types;
         private final List<Long> sweep;
         private final int ranks;
@@ -57,6 +58,11 @@ public record RocmTranslator() implements Translator {
             types = or(test.texts("data_types"), List.of("float"));
             sweep = benchmark();
             ranks = mpi(rccl.section("mpi_params"), nodes);
+            if (checks.value("cluster_snapshot_debug", Boolean.class).orElse(false)) {
+                watchers.addAll(List.of("kernel-log", "nic-counters", "gpu-errors"));
+                // Like ROCm CVS, they read the kernel log through sudo.
+                env.put("CVS_SUDO", "1");
+            }
         }
 
         List<Map<String, Object>> jobs() {
@@ -110,8 +116,7 @@ public record RocmTranslator() implements Translator {
                     (long) checks.value("cvs_exec_timeout", Integer.class).orElse(2400)
                             * collectives.size()
                             * jobTypes.size();
-            boolean watched =
-                    checks.value("cluster_snapshot_debug", Boolean.class).orElse(false);
+
             return ImmutableMap.of(
                     "name",
                     name,
@@ -120,7 +125,7 @@ public record RocmTranslator() implements Translator {
                     "timeout",
                     seconds + "s",
                     "watch",
-                    watched ? List.of("kernel-log", "nic-counters", "gpu-errors") : List.of(),
+                    watchers,
                     "env",
                     env,
                     "matrix",
