@@ -53,6 +53,7 @@ public interface CheckpointConfig {
                 "interval must be from 1 to %s",
                 LossCurve.REMEMBERED_STEPS);
         ConfigRules.checkPositive("extra_steps", OptionalInt.of(extraSteps()));
+        ConfigRules.checkFinite("max_loss_change", maxLossChange());
         checkArgument(maxLossChange().orElse(0) >= 0, "max_loss_change cannot be negative");
         checkArgument(dir().matches("(/|~/|~$).*"), "dir must start with / or ~/");
     }

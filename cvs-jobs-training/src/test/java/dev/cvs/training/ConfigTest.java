@@ -57,6 +57,22 @@ class ConfigTest {
     }
 
     @ParameterizedTest
+    @ValueSource(doubles = {Double.NaN, Double.POSITIVE_INFINITY})
+    void aLimitThatNoRunCouldMissIsRefused(double limit) {
+        assertThatThrownBy(() -> MaxTextConfig.builder()
+                        .model("m")
+                        .fallingLoss(true)
+                        .maxLossSlope(limit)
+                        .build())
+                .hasMessage("max_loss_slope must be finite");
+        assertThatThrownBy(() ->
+                        MaxTextConfig.builder().model("m").targetLoss(limit).build())
+                .hasMessage("target_loss must be finite");
+        assertThatThrownBy(() -> CheckpointConfig.builder().maxLossChange(limit).build())
+                .hasMessage("max_loss_change must be finite");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"throughput", "steps_to_target", "resumed_step"})
     void aThresholdOnAMetricThatTheJobNeverYieldsIsRefused(String metric) {
         assertThatThrownBy(() ->

@@ -83,6 +83,14 @@ class LiveRunTest {
     }
 
     @Test
+    void aSetupHasTimeToInstallPackages() {
+        config.setup("pip install a-large-package");
+        cluster.reply("bash check.sh", FakeReply.ok().pause(ofMinutes(20)).print("cvs-training 0 8\n"));
+
+        assertPassed(run(FakeReply.ok(), FINISHED));
+    }
+
+    @Test
     void theFinalStepDoesNotExcuseABadExit() {
         Finding fault = fault(run(FakeReply.ok().pause(ofSeconds(9)).exit(3), FINISHED));
 

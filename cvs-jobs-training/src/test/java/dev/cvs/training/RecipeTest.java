@@ -18,10 +18,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every launch recipe, run by real shells against a stand-in that records its arguments and environment. */
+@Execution(ExecutionMode.CONCURRENT)
 class RecipeTest {
     private static final String LLAMA = "examples/llama/train_llama3.sh";
     private static final String MEGATRON = "type: megatron, config: {ROOT, model: llama3, model_size: 8%s}";
@@ -187,7 +190,7 @@ class RecipeTest {
         nodes.install(LLAMA);
         Logs.write(nodes.home.resolve(StandIns.ROOT.substring(2)).resolve(LLAMA), "sleep 600 &\n" + StandIns.STAND_IN);
 
-        assertPassed(nodes.run(MEGATRON.formatted(", hf_token_file: ~/.token, step_timeout: 20s")));
+        assertPassed(nodes.run(MEGATRON.formatted(", hf_token_file: ~/.token, step_timeout: 1m")));
     }
 
     @Test

@@ -19,10 +19,13 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** ROCm CVS's training configurations, with their threshold files. */
+@Execution(ExecutionMode.CONCURRENT)
 class RocmTranslatorTest {
     private static final String MEGATRON = """
             {"schema_version": 1, "framework": "megatron_distributed", "_comment": "<changeme> is fine here",
@@ -171,6 +174,18 @@ class RocmTranslatorTest {
                 .allMatch(job ->
                         job.watch().equals(List.of("nic-counters", "kernel-log").subList(0, watchers)));
         assertThat(translation.notes()).noneMatch(note -> note.contains("verify_network_errors"));
+    }
+
+    @Test
+    void verifyingDmesgWatchesTheKernelLogOfEveryJobThroughSudo() {
+        Translation translation =
+                read(MAXTEXT.formatted("").replace("\"steps\": 5", "\"steps\": 5, \"verify_dmesg\": true"), "");
+
+        assertThat(translation.suite().jobs()).hasSize(2).allSatisfy(job -> {
+            assertThat(job.watch()).containsExactly("kernel-log");
+            assertThat(job.env()).containsEntry("CVS_SUDO", "1");
+        });
+        assertThat(translation.notes()).noneMatch(note -> note.contains("verify_dmesg"));
     }
 
     @Test

@@ -12,6 +12,7 @@ import dev.cvs.training.Precision;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.TrainingCriteria;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.Set;
 
@@ -49,6 +50,9 @@ public final class ConfigRules {
 
     /** Refuses a gate that could never be evaluated. */
     public static void checkCriteria(TrainingCriteria config) {
+        checkFinite("max_loss_slope", OptionalDouble.of(config.maxLossSlope()));
+        checkFinite("target_loss", config.targetLoss());
+        checkFinite("baseline_tokens_per_gpu", config.baselineTokensPerGpu());
         checkArgument(config.warmupSteps() >= 0, "warmup_steps cannot be negative");
         checkArgument(config.lossSampleEvery() >= 1, "loss_sample_every must be at least 1");
         checkArgument(
@@ -65,6 +69,11 @@ public final class ConfigRules {
 
     public static void checkPositive(String key, OptionalInt value) {
         checkArgument(value.orElse(1) >= 1 && value.orElse(1) <= LARGEST, "%s must be from 1 to %s", key, LARGEST);
+    }
+
+    /** No value is beyond a limit of NaN or infinity, so its gate could not fail. */
+    public static void checkFinite(String key, OptionalDouble limit) {
+        checkArgument(Double.isFinite(limit.orElse(0)), "%s must be finite", key);
     }
 
     public static void checkPrecision(Optional<Precision> precision, Set<Precision> known, String owner) {

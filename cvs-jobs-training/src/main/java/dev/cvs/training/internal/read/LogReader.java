@@ -181,7 +181,7 @@ final class LogReader {
     private void matchOwnPatterns(LogLine line) {
         fatalPatterns.forEach((name, pattern) -> {
             if (matched == null && pattern.matcher(line.text()).find() && !harmless(line)) {
-                matched = Finding.fail("signature", "a line matches the fatal pattern '" + name + "'")
+                matched = Finding.fail("fail-pattern", "a line matches the fatal pattern '" + name + "'")
                         .shownBy(line);
             }
         });

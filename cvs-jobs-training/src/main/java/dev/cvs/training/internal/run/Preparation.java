@@ -27,6 +27,9 @@ import java.util.stream.Stream;
 final class Preparation {
     private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(5);
 
+    /** Setup may install packages. */
+    private static final Duration SETUP_TIMEOUT = Duration.ofMinutes(30);
+
     private final JobContext context;
     private final Orchestrator cluster;
     private final Recipe recipe;
@@ -94,7 +97,8 @@ final class Preparation {
                 .filter(node ->
                         findings.stream().noneMatch(finding -> finding.node().equals(Optional.of(node))))
                 .toList();
-        Command check = Command.of("bash " + Preflight.FILE_NAME).withTimeout(CHECK_TIMEOUT);
+        Command check = Command.of("bash " + Preflight.FILE_NAME)
+                .withTimeout(config.setup().isPresent() ? SETUP_TIMEOUT : CHECK_TIMEOUT);
         List<ExecResult> answers = staged.isEmpty() ? List.of() : cluster.execEach(Maps.toMap(staged, node -> check));
         return Stream.concat(findings.stream(), Preflight.read(answers, recipe).stream())
                 .toList();
