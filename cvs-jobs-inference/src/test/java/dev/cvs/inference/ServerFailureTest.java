@@ -90,7 +90,7 @@ class ServerFailureTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            failed to load model | 134 | ERROR model n1 | ERROR model n2
+            failed to load model | 134 | ERROR model-not-loaded n1 | ERROR model-not-loaded n2
             INFO loading         | 132 | FAIL killed -  | FAIL killed -
             INFO loading         | 137 | FAIL killed -  | FAIL killed -
             """)
@@ -105,7 +105,7 @@ class ServerFailureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Fatal Python error: Segmentation fault, FAIL crash n1", "Watchdog caught collective, FAIL lost-peer n1"
+    @CsvSource({"Fatal Python error: Segmentation fault, FAIL crash n1", "Watchdog caught collective, FAIL peer-lost n1"
     })
     void aServerThatLingersAfterItsEndIsReportedAtOnce(String line, String finding) {
         FakeOrchestrator cluster = FakeEngine.on("n1")
@@ -140,7 +140,7 @@ class ServerFailureTest {
             RuntimeError: NCCL error: remote process exited | Memory access fault by GPU node-3       | 134 | FAIL gpu-fault n2
             RuntimeError: NCCL error: remote process exited | INFO running                            | 137 | FAIL killed n2
             EngineDeadError: EngineCore encountered an issue | IndexError: list index out of range    | 1   | FAIL crash n2
-            RuntimeError: NCCL error: remote process exited | Watchdog caught collective timeout      | 134 | FAIL lost-peer -
+            RuntimeError: NCCL error: remote process exited | Watchdog caught collective timeout      | 134 | FAIL peer-lost -
             (RayWorkerWrapper pid=1, ip=10.0.0.2) Memory access fault by GPU | Connection reset by peer | 1 | FAIL gpu-fault -
             """)
     void theRankThatFailedIsNamedEvenIfItsVictimIsHeardFirst(String head, String worker, int exit, String finding) {

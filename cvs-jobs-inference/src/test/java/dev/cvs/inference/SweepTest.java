@@ -6,6 +6,7 @@ import static dev.cvs.inference.FakeEngine.number;
 import static dev.cvs.inference.FakeEngine.ran;
 import static dev.cvs.inference.Results.findings;
 import static dev.cvs.inference.Results.values;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -19,10 +20,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is run for each cell, and how its result is judged. */
 class SweepTest {
@@ -156,8 +159,75 @@ class SweepTest {
                 "type: vllm, config: {model: m, " + THREE_CELLS
                         + "}, thresholds: [{metric: mean_queue_time_ms, max: 9999}]");
 
-        assertThat(findings(job))
-                .containsExactly("PASS counters-reset n1", "PASS patchy-metrics n1", "ERROR missing-metric -");
+        assertThat(findings(job)).containsExactly("PASS counter-reset n1", "ERROR missing-metric n1");
+        assertThat(job.findings().get(1).labels()).containsEntry("concurrency", "2");
+        assertThat(values(job, "mean_queue_time_ms")).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            mean_ttft_ms, max: 99                          | ERROR missing-metric n1
+            mean_ttft_ms, max: 99, where: {concurrency: 4} |
+            output_throughput, min: 1                      |
+            """)
+    void aGateDoesNotPassACellThatLacksItsMetric(String threshold, String finding) {
+        cluster.reply(
+                command -> command.script().contains("--max-concurrency 2"),
+                command -> FakeEngine.result(command, 0, ", \"mean_ttft_ms\": 0"));
+
+        JobResult job = gated(cluster, THREE_CELLS, threshold);
+
+        assertThat(findings(job)).isEqualTo(Stream.ofNullable(finding).toList());
+    }
+
+    @Test
+    void aGateDoesNotPassAServerOfSeveralNodesThatLacksItsMetric() {
+        FakeOrchestrator two = FakeEngine.on("n[1-4]")
+                .reply(
+                        command ->
+                                command.node().equals("n1") && command.script().contains(CLIENT),
+                        command -> FakeEngine.result(command, 0, ", \"p99_ttft_ms\": 5"));
+
+        JobResult job = gated(two, "pipeline_parallel: 2", "p99_ttft_ms, max: 9");
+
+        assertThat(findings(job)).containsExactly("ERROR missing-metric -");
+        assertThat(job.findings().get(0).labels()).containsEntry("server", "n[3-4]");
+        assertThat(job.nodes()).containsEntry("n3", Verdict.ERROR);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mean_tpot_ms", "request_goodput"})
+    void aCellNeedNotGiveAMetricThatMeansNothingInIt(String metric) {
+        cluster.reply(
+                command -> command.script().contains("--goodput"),
+                command -> FakeEngine.result(command, 0, ", \"" + metric + "\": 5"));
+
+        JobResult job = gated(cluster, "sweep: [{output_len: 1}, {goodput: {ttft_ms: 9}}]", metric + ", min: 1");
+
+        assertThat(job.verdict()).isEqualTo(Verdict.PASS);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            output_throughput, min: 1           | a b
+            accuracy                            | a b
+            accuracy, max: 1, where: {eval: a}  | b
+            accuracy, max: 1                    | ''
+            """)
+    void anEvaluationThatNoThresholdLimitsIsPointedOutOnce(String threshold, String ungated) {
+        FakeOrchestrator two = FakeEngine.on("n[1-2]")
+                .reply(
+                        "lm_eval --model",
+                        FakeReply.printing("cvs-result\n{\"results\": {\"t\": {\"acc,none\": 0}}}\n"));
+
+        JobResult job = gated(two, "sweep: {concurrency: 1}, accuracy: [{task: a}, {task: b}]", threshold);
+
+        assertThat(job.verdict()).isEqualTo(Verdict.PASS);
+        assertThat(job.findings()).allMatch(finding -> finding.code().equals("ungated"));
+        assertThat(job.findings().stream()
+                        .map(finding -> finding.labels().get("eval"))
+                        .collect(joining(" ")))
+                .isEqualTo(ungated);
     }
 
     @ParameterizedTest
@@ -212,6 +282,13 @@ class SweepTest {
 
         assertThat(cluster.commands()).noneMatch(command -> command.script().contains("hf_secret"));
         assertThat(ran(cluster, SERVER).get(0).env()).containsEntry("HF_TOKEN", "hf_secret");
+    }
+
+    private JobResult gated(FakeOrchestrator nodes, String keys, String threshold) {
+        return FakeEngine.run(
+                nodes,
+                folder,
+                "type: vllm, config: {model: m, " + keys + "}, thresholds: [{metric: " + threshold + "}]");
     }
 
     private JobResult vllm(String keys) {

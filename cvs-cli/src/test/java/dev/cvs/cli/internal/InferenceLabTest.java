@@ -120,7 +120,7 @@ class InferenceLabTest {
 
         assertThat(job.findings())
                 .extracting(Finding::code, Finding::verdict)
-                .containsExactly(tuple("model", Verdict.ERROR));
+                .containsExactly(tuple("model-not-loaded", Verdict.ERROR));
     }
 
     @ParameterizedTest

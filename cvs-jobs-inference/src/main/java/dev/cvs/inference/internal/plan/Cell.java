@@ -5,6 +5,7 @@ import dev.cvs.Numbers;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.Load;
 import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.result.Metric;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,6 +51,14 @@ public record Cell(int number, Load load, OptionalInt concurrency, OptionalDoubl
         concurrency.ifPresent(level -> labels.put(Metrics.CONCURRENCY, Integer.toString(level)));
         rate.ifPresent(perSecond -> labels.put(Metrics.REQUEST_RATE, Numbers.format(perSecond)));
         return labels;
+    }
+
+    /** Whether the metric has a meaning here. An answer of one token has no gaps between tokens. */
+    public boolean yields(Metric metric) {
+        if (metric.equals(Metrics.GOODPUT)) {
+            return load.goodput().isPresent();
+        }
+        return Metrics.isOfCell(metric) && (load.outputLen() > 1 || !Metrics.isOfDecoding(metric));
     }
 
     public int requests() {

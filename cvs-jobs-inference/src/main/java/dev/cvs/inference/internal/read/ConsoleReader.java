@@ -98,7 +98,7 @@ final class ConsoleReader {
     private void abandon() {
         Figures lost = new Figures();
         lost.add(Finding.error(
-                        "unfinished",
+                        "incomplete",
                         reached >= SUMMARY ? "the summary is cut short" : "a benchmark began, but printed no summary")
                 .shownBy(begun));
         runs.add(lost);

@@ -21,24 +21,24 @@ public final class Metrics {
 
     public static final String EVAL = "eval";
 
-    public static final Metric OUTPUT_THROUGHPUT = higher("output_throughput", "tok/s");
-    public static final Metric TOTAL_THROUGHPUT = higher("total_token_throughput", "tok/s");
-    public static final Metric REQUEST_THROUGHPUT = higher("request_throughput", "req/s");
-    public static final Metric GOODPUT = higher("request_goodput", "req/s");
+    public static final Metric OUTPUT_THROUGHPUT = higher("output_throughput", "tokens/s");
+    public static final Metric TOTAL_THROUGHPUT = higher("total_token_throughput", "tokens/s");
+    public static final Metric REQUEST_THROUGHPUT = higher("request_throughput", "requests/s");
+    public static final Metric GOODPUT = higher("request_goodput", "requests/s");
     public static final Metric COMPLETED = neutral("completed", "");
     public static final Metric FAILED = lower("failed", "");
     public static final Metric SUCCESS_RATE = higher("success_rate", "");
     public static final Metric DURATION = lower("duration", "s");
     public static final Metric INPUT_TOKENS = neutral("total_input_tokens", "");
     public static final Metric OUTPUT_TOKENS = neutral("total_output_tokens", "");
-    public static final Metric PEAK_THROUGHPUT = higher("max_output_tokens_per_s", "tok/s");
+    public static final Metric PEAK_THROUGHPUT = higher("max_output_tokens_per_s", "tokens/s");
     public static final Metric PEAK_REQUESTS = neutral("max_concurrent_requests", "");
-    public static final Metric OUTPUT_PER_GPU = higher("output_throughput_per_gpu", "tok/s");
-    public static final Metric TOTAL_PER_GPU = higher("total_token_throughput_per_gpu", "tok/s");
+    public static final Metric OUTPUT_PER_GPU = higher("output_throughput_per_gpu", "tokens/s");
+    public static final Metric TOTAL_PER_GPU = higher("total_token_throughput_per_gpu", "tokens/s");
     public static final Metric MFU = higher("mfu", "");
     public static final Metric TTFT_PER_TOKEN = lower("ttft_per_input_token_ms", "ms");
     public static final Metric DECODE_RATIO = lower("decode_latency_ratio", "");
-    public static final Metric DECODE_SPEED = higher("median_decode_throughput", "tok/s");
+    public static final Metric DECODE_SPEED = higher("median_decode_throughput", "tokens/s");
     public static final Metric STARTUP_TIME = lower("startup_time", "s");
     public static final Metric CLIENT_LAG = lower("client_lag_ms", "ms");
     public static final Metric CLIENT_BUSY = lower("client_busy", "%");
@@ -50,7 +50,7 @@ public final class Metrics {
     public static final Metric BEST_CONCURRENCY =
             Metric.higher("max_concurrency_within_limits", "", INPUT_LEN, OUTPUT_LEN, REQUEST_RATE, SERVER);
     public static final Metric BEST_RATE =
-            Metric.higher("max_request_rate_within_limits", "req/s", INPUT_LEN, OUTPUT_LEN, SERVER);
+            Metric.higher("max_request_rate_within_limits", "requests/s", INPUT_LEN, OUTPUT_LEN, SERVER);
     public static final Metric ACCURACY = Metric.higher("accuracy", "", EVAL, "task", "measure", "filter", SERVER, RUN);
     public static final Metric ACCURACY_STDERR =
             new Metric("accuracy_stderr", "", Metric.Better.NEITHER, ACCURACY.labels());
@@ -120,6 +120,16 @@ public final class Metrics {
     /** The statistic's name, such as {@code p99} or {@code p99.9}. */
     public static String percentile(double percentile) {
         return "p" + Numbers.format(percentile);
+    }
+
+    /** Whether each cell has a value of its own, unlike those of a whole sweep or an evaluation. */
+    public static boolean isOfCell(Metric metric) {
+        return metric.labels().contains(CONCURRENCY);
+    }
+
+    /** Whether it is about the tokens after an answer's first. */
+    public static boolean isOfDecoding(Metric metric) {
+        return metric.name().matches(".*_(tpot|itl)_ms") || metric.equals(DECODE_RATIO) || metric.equals(DECODE_SPEED);
     }
 
     public static List<Measurement> headlinesFirst(List<Measurement> measurements) {

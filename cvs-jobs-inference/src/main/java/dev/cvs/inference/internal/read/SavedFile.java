@@ -121,7 +121,7 @@ final class SavedFile implements LogFormat.Judge {
                     .addFindings(
                             Finding.warning("no-benchmark", "the server became ready; its log shows no benchmark"));
         } else if (server.recognized()) {
-            outcome.addFindings(Finding.error("unfinished", "the log ends before the server is ready")
+            outcome.addFindings(Finding.error("incomplete", "the log ends before the server is ready")
                     .shownBy(server.lastLine().orElse(null)));
         } else {
             outcome.addFindings(server.failure()

@@ -153,18 +153,18 @@ public final class ServerLog {
         if (!failed() && DOOMED.matcher(text).find()) {
             doomed = line;
             exception = null;
-            signs.remove(Cause.LOST_PEER);
+            signs.remove(Cause.PEER_LOST);
         }
         if (signal == null && SIGNALLED.matcher(text).find()) {
             signal = line;
         }
         // A rank that has lost its peer aborts, which is no crash of its own.
-        boolean echo = signs.containsKey(Cause.LOST_PEER) && text.contains("Fatal Python error: Aborted");
+        boolean echo = signs.containsKey(Cause.PEER_LOST) && text.contains("Fatal Python error: Aborted");
         Cause.shownBy(text)
                 .filter(cause -> !echo)
                 .filter(cause -> !(serving && cause.kind() == Cause.Kind.SETUP))
                 // Once the root cause is known, the other ranks' complaints are only its echo.
-                .filter(cause -> !(dead && cause == Cause.LOST_PEER))
+                .filter(cause -> !(dead && cause == Cause.PEER_LOST))
                 .ifPresent(cause -> signs.putIfAbsent(cause, line));
         if (!dead && DEAD.matcher(text).find()) {
             dead = true;

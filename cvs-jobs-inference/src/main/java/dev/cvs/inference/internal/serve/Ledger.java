@@ -15,12 +15,16 @@ import dev.cvs.inference.internal.read.RequestGate;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Threshold;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What each task showed of each server, and who is to blame for what. */
 final class Ledger {
@@ -29,7 +33,14 @@ final class Ledger {
             ImmutableSet.of(RequestGate.NONE_COMPLETED, RequestGate.SHORT_OUTPUT, RequestGate.FAILED_REQUESTS);
 
     /** A task's measurements, and whether nothing stood against it. */
-    record Page(Task task, List<Measurement> measurements, boolean passed) {}
+    record Page(Task task, List<Measurement> measurements, boolean passed) {
+        OptionalDouble valueOf(String metric) {
+            return measurements.stream()
+                    .filter(value -> value.metric().equals(metric))
+                    .mapToDouble(Measurement::value)
+                    .findAny();
+        }
+    }
 
     private final Recipe recipe;
     private final List<Site> sites;
@@ -89,34 +100,46 @@ final class Ledger {
         return !own.isEmpty() && own.get(own.size() - 1).passed();
     }
 
-    Outcome outcome(List<String> nodes) {
+    Outcome outcome(List<String> nodes, List<Threshold> thresholds) {
         Outcome.Builder outcome = Outcome.builder();
         List<Measurement> measurements = new ArrayList<>();
         boolean someoneCoped = sites.stream().anyMatch(this::clean);
-        Set<String> idle = new LinkedHashSet<>(nodes);
         for (Site site : sites) {
-            for (ServerFault fault : faults.get(site)) {
-                outcome.addFindings(
-                        fault.circumstantial() && !someoneCoped
-                                ? fault.finding().onNobody()
-                                : fault.finding());
-            }
-            Outcome summary = Summary.of(recipe, pages.get(site));
-            summary.findings()
+            faults.get(site)
+                    .forEach(fault -> outcome.addFindings(
+                            fault.circumstantial() && !someoneCoped
+                                    ? fault.finding().onNobody()
+                                    : fault.finding()));
+            Outcome capacity = Capacity.of(recipe.config().latencyLimits(), pages.get(site));
+            capacity.findings()
                     .forEach(
                             finding -> outcome.addFindings(placed(site, finding).labelled(labels(site))));
-            for (Measurement value : summary.measurements()) {
-                measurements.add(soleNode(site).map(value::on).orElse(value).labelled(labels(site)));
-            }
-            if (!recipe.external()) {
-                site.names().forEach(idle::remove);
-                outcome.addAllChecked(clean(site) ? site.names() : List.of());
-            }
+            Stream.concat(
+                            pages.get(site).stream().flatMap(page -> page.measurements().stream()),
+                            capacity.measurements().stream())
+                    .forEach(value -> measurements.add(
+                            soleNode(site).map(value::on).orElse(value).labelled(labels(site))));
         }
-        return outcome.measurements(Metrics.headlinesFirst(measurements))
+        List<Site> own = recipe.external() ? List.of() : sites;
+        Set<String> idle = new LinkedHashSet<>(nodes);
+        own.forEach(site -> site.names().forEach(idle::remove));
+        own.stream().filter(this::clean).forEach(site -> outcome.addAllChecked(site.names()));
+        return outcome.addAllFindings(unjudged(new GateCoverage(thresholds, measurements)))
+                .measurements(Metrics.headlinesFirst(measurements))
                 .skipped(idle)
                 .facts(Maps.transformValues(facts.asMap(), values -> String.join(", ", values)))
                 .build();
+    }
+
+    private List<Finding> unjudged(GateCoverage coverage) {
+        List<Finding> findings = new ArrayList<>(coverage.ungatedEvaluations());
+        List<Metric> declared = recipe.metrics();
+        for (Site site : sites) {
+            for (Page page : pages.get(site)) {
+                coverage.gaps(page, labels(site), declared).forEach(gap -> findings.add(placed(site, gap)));
+            }
+        }
+        return findings;
     }
 
     /** Whether it passed every task. */

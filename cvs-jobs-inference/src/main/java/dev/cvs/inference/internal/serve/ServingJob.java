@@ -188,7 +188,8 @@ public final class ServingJob implements TrainingJob {
 
     @Override
     public Outcome verify() {
-        Outcome.Builder outcome = Outcome.builder().from(serving.ledger().outcome(context.nodes()));
+        Outcome.Builder outcome =
+                Outcome.builder().from(serving.ledger().outcome(context.nodes(), context.thresholds()));
         current.ifPresent(task -> outcome.addFindings(Finding.error(
                         "unfinished",
                         "the job ended during " + task.name()

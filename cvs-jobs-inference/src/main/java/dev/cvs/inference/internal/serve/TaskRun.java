@@ -94,7 +94,7 @@ final class TaskRun {
                     .ifPresentOrElse(
                             growth -> growth.addTimes(measured),
                             () -> measured.add(Finding.warning(
-                                    "counters-reset", "the server's counters were reset during the cell")));
+                                    "counter-reset", "the server's counters were reset during the cell")));
         }
     }
 

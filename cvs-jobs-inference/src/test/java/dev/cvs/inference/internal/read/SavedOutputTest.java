@@ -88,10 +88,10 @@ class SavedOutputTest {
     void aRunThatPrintedNoSummaryIsNotHiddenByTheOthers() {
         String lost = SUMMARY.substring(0, SUMMARY.indexOf("Maximum"));
 
-        assertThat(findings(verify(SUMMARY + lost + SUMMARY))).containsExactly("ERROR unfinished -");
-        assertThat(findings(verify(SUMMARY + lost))).containsExactly("ERROR unfinished -");
+        assertThat(findings(verify(SUMMARY + lost + SUMMARY))).containsExactly("ERROR incomplete -");
+        assertThat(findings(verify(SUMMARY + lost))).containsExactly("ERROR incomplete -");
         assertThat(findings(verify(lost.substring(0, lost.indexOf("Starting")) + SUMMARY)))
-                .containsExactly("ERROR unfinished -");
+                .containsExactly("ERROR incomplete -");
     }
 
     @Test
@@ -167,18 +167,18 @@ class SavedOutputTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             INFO vLLM API server version 1.2;INFO: Application startup complete.;ValueError: one request | PASS no-benchmark -  | 0
-            INFO vLLM API server version 1.2;INFO loading                                                | ERROR unfinished -   | 2
-            server_args=ServerArgs(x);INFO: Application startup complete.                                | ERROR unfinished -   | 2
+            INFO vLLM API server version 1.2;INFO loading                                                | ERROR incomplete -   | 2
+            server_args=ServerArgs(x);INFO: Application startup complete.                                | ERROR incomplete -   | 2
             ERROR WorkerProc failed to start.;ERROR KeyError: 'w';RuntimeError: Engine core initialization failed | FAIL crash - | 2
             INFO: Application startup complete.;ERROR EngineCore encountered a fatal error.;RuntimeError: CUDA error: an illegal memory access | FAIL gpu-fault - | 3
             ValueError: Free memory on device (1/80 GiB) on startup is less than desired                 | ERROR gpu-busy -     | 1
             INFO: Application startup complete.;INFO: Shutting down;ERROR Engine core proc died unexpectedly | PASS no-benchmark - | 0
-            RuntimeError: NCCL error: unhandled (run with NCCL_DEBUG=INFO for details)                   | FAIL lost-peer -     | 1
+            RuntimeError: NCCL error: unhandled (run with NCCL_DEBUG=INFO for details)                   | FAIL peer-lost -     | 1
             INFO: Application startup complete.;Fatal Python error: Segmentation fault                   | FAIL crash -         | 2
-            INFO: Application startup complete.;Watchdog caught collective;Fatal Python error: Aborted   | FAIL lost-peer -     | 2
+            INFO: Application startup complete.;Watchdog caught collective;Fatal Python error: Aborted   | FAIL peer-lost -     | 2
             INFO: Application startup complete.;run.sh: line 3:  71 Killed     vllm serve m              | FAIL killed -        | 2
             INFO: Application startup complete.;Bus error (core dumped)                                  | FAIL killed -        | 2
-            OSError: Cannot access gated repo for url                                                    | ERROR model -        | 1
+            OSError: Cannot access gated repo for url                                                    | ERROR model-not-loaded - | 1
             """)
     void aServerLogIsJudgedByItsRootCause(String lines, String finding, long line) {
         JobResult job = verify(lines.replace(';', '\n'));
