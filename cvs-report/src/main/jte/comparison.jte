@@ -30,6 +30,7 @@
 @endfor
 </table>
 @if(!comparison.jobsThatNoLongerPass().isEmpty())<p>Passed in A, but not in B: <b>${String.join(", ", comparison.jobsThatNoLongerPass())}</b></p>@endif
+@if(!comparison.nodesThatNoLongerPass().isEmpty())<p>Nodes that no longer pass: <b>${Text.hosts(comparison.nodesThatNoLongerPass())}</b></p>@endif
 </div>
 </section>
 <section id="heatmap">

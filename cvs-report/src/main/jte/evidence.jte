@@ -1,5 +1,5 @@
 @import dev.cvs.log.LogLine
-@param Evidence.Row row
+@param FindingCards.Row row
 @param boolean several
 !{LogLine line = row.finding().evidence().orElse(null);}
 <div class="evidence" id="${row.id()}"><small>@if(several)<b>${row.finding().node().orElse("")}</b> @endif${row.detail()}

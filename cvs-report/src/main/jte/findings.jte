@@ -1,17 +1,17 @@
 @import dev.cvs.HostList
-@param Evidence evidence
+@param FindingCards evidence
 <section id="findings">
 <h2>Findings</h2>
-@for(Evidence.Card card : evidence.cards())
+@for(FindingCards.Card card : evidence.cards())
 !{Fold fold = card.fold();}
 <article class="card finding ${fold.mark().style}" id="${card.id()}">
 <header>@template.badge(fold.mark())@if(!fold.nodes().isEmpty())<span class="host">${HostList.fold(fold.nodes())}</span>@endif<p>${fold.sentence()}</p><small><a href="#job-${fold.cell()}">${fold.job().title()}</a> · ${fold.code()}</small></header>
-@for(Evidence.Row row : Text.first(2, card.rows()))
+@for(FindingCards.Row row : Text.first(2, card.rows()))
 @template.evidence(row, fold.findings().size() > 1)
 @endfor
 @if(card.rows().size() > 2)
 <details><summary>${card.rows().size() - 2} more</summary>
-@for(Evidence.Row row : Text.after(2, card.rows()))
+@for(FindingCards.Row row : Text.after(2, card.rows()))
 @template.evidence(row, true)
 @endfor
 </details>

@@ -1,6 +1,6 @@
 @import dev.cvs.result.Location
 @import java.util.List
-@param Search search
+@param TriedGroups search
 @param List<Location.Group> groups
 @if(!groups.isEmpty())
 <table class="list groups">

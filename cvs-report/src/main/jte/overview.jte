@@ -1,7 +1,7 @@
 @import dev.cvs.result.RunResult
 @import java.util.List
 @param Overview overview
-@param Evidence evidence
+@param FindingCards evidence
 !{RunResult run = overview.run();}
 <section id="summary">
 <header class="verdict ${overview.mark().style}">

@@ -8,7 +8,7 @@
 @for(var fact : run.facts().entrySet())
 <tr><th></th><td>${fact.getKey()}</td><td>${fact.getValue()}</td></tr>
 @endfor
-@for(var job : Groups.by(run.jobs(), cell -> java.util.Map.entry(cell.name(), cell.facts())).entrySet())
+@for(var job : Grouping.by(run.jobs(), cell -> java.util.Map.entry(cell.name(), cell.facts())).entrySet())
 !{String title = job.getValue().size() == 1 ? job.getValue().get(0).title() : job.getKey().getKey();}
 @for(var fact : job.getKey().getValue().entrySet())
 <tr><th>${title}</th><td>${fact.getKey()}</td><td>${fact.getValue()}</td></tr>

@@ -1,6 +1,6 @@
 @import dev.cvs.result.Location
 @import java.util.List
-@param Search search
+@param TriedGroups search
 !{List<Location.Group> shown = search.shown(); List<Location.Group> others = new java.util.ArrayList<>(Text.after(20, shown)); others.addAll(search.folded());}
 <div class="search">
 <h4>Groups that locate tried <small>${search.tally()}</small></h4>

@@ -1,6 +1,6 @@
 @param Overview overview
 @param Overview.Trouble trouble
-@param Evidence evidence
+@param FindingCards evidence
 !{String racks = overview.racksOf(trouble.nodes());}
 <div class="trouble">
 <div>@template.badge(trouble.mark())</div>

@@ -13,7 +13,9 @@ import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,7 +60,7 @@ public final class Comparison {
 
     /**
      * Matches measurements by job, metric, unit, node and labels. Of several values that share all of these, the worst
-     * counts. Two results of saved output with one file each are matched whatever the files were called.
+     * counts, or the median if the metric has no good direction. Two results of saved output with one file each are matched whatever the files were called.
      *
      * @param tolerance how far a value may move, as a share of the reference, and count as unchanged
      */
@@ -107,14 +109,34 @@ public final class Comparison {
     }
 
     /**
-     * {@code FAIL} if a measurement regressed or disappeared, or a job no longer passes. Otherwise {@code ERROR} if the
+     * The nodes that passed a job in the reference, and now fail it or cannot be judged by it, whatever the job's own verdict
+     * was. In a job that is new, those count that passed the whole reference.
+     */
+    public List<String> nodesThatNoLongerPass() {
+        Map<Job, Map<String, Verdict>> before = new HashMap<>();
+        reference.jobs().forEach(job -> before.put(identity(job), job.nodes()));
+        Set<String> nodes = new LinkedHashSet<>();
+        for (JobResult job : run.jobs()) {
+            Map<String, Verdict> earlier = before.getOrDefault(identity(job), reference.nodes());
+            job.nodes().forEach((node, verdict) -> {
+                if (earlier.get(node) == Verdict.PASS && (verdict == Verdict.FAIL || verdict == Verdict.ERROR)) {
+                    nodes.add(node);
+                }
+            });
+        }
+        return List.copyOf(nodes);
+    }
+
+    /**
+     * {@code FAIL} if a measurement regressed or disappeared, or a job or node no longer passes. Otherwise {@code ERROR} if the
      * later run did not finish or nothing could be compared, and else {@code PASS}.
      */
     public Verdict verdict() {
         Set<Change.Kind> kinds = changes.stream().map(Change::kind).collect(toSet());
         if (kinds.contains(Change.Kind.REGRESSED)
                 || kinds.contains(Change.Kind.DISAPPEARED)
-                || !jobsThatNoLongerPass().isEmpty()) {
+                || !jobsThatNoLongerPass().isEmpty()
+                || !nodesThatNoLongerPass().isEmpty()) {
             return Verdict.FAIL;
         }
         boolean compared = kinds.contains(Change.Kind.UNCHANGED) || kinds.contains(Change.Kind.IMPROVED);

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jsoup.nodes.Document;
 import org.jsoup.nodes.Element;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,31 @@ class ChartsTest {
                         "limit limit [[2,10,\"min\"]]",
                         "failed missed a limit [[2,9]]");
         assertThat(chart.select("figcaption").text()).isEqualTo("Missed a limit at size 1MiB.");
+    }
+
+    @Test
+    void aLimitOnARatioIsDrawnAsItsShareOfEachNodesDivisor() throws IOException {
+        RunResult run = Runs.of(
+                "n[1-3]",
+                Runs.job(
+                                "bench",
+                                (nodes, outcome) -> outcome.addMeasurements(
+                                        Runs.SPEED.measured(9).on("n1"),
+                                                Runs.COUNT.measured(10).on("n1"),
+                                        Runs.SPEED.measured(8).on("n2"),
+                                                Runs.COUNT.measured(20).on("n2"),
+                                        Runs.SPEED.measured(12).on("n3"),
+                                                Runs.COUNT.measured(40).on("n3")))
+                        .addThresholds(
+                                Threshold.on("speed").min(0.5).ratioTo("count").build()));
+        Document page = Runs.page(run);
+
+        assertThat(traces(page.selectFirst("figure")))
+                .contains(
+                        "limit min [[0,5,\"min\"],[1,10,\"min\"],[2,20,\"min\"]]",
+                        "failed missed a limit [[1,8],[2,12]]");
+        assertThat(page.select(".finding header p").text())
+                .isEqualTo("speed/count is 0.3 to 0.4, below the limit of 0.5");
     }
 
     @Test

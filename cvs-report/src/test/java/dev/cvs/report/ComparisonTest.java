@@ -108,6 +108,37 @@ class ComparisonTest {
     }
 
     @Test
+    void aFurtherBadNodeFailsThoughTheJobHadFailedBefore() {
+        Function<List<String>, RunResult> failing = bad -> Runs.of("n[1-3]", Runs.job("bench", (nodes, outcome) -> {
+            outcome.addMeasurements(Runs.SPEED.measured(1));
+            bad.forEach(node -> outcome.addFindings(
+                    Finding.fail("xid", "a GPU fell off the bus").on(node)));
+        }));
+        RunResult before = failing.apply(List.of("n1"));
+        Comparison worse = Comparison.of(before, failing.apply(List.of("n1", "n3")), TOLERANCE);
+
+        assertThat(worse.nodesThatNoLongerPass()).containsExactly("n3");
+        assertThat(worse.verdict()).isEqualTo(Verdict.FAIL);
+        assertThat(worse.headline()).isEqualTo("1 node no longer passing");
+        assertThat(Comparison.of(before, before, TOLERANCE).verdict()).isEqualTo(Verdict.PASS);
+    }
+
+    @Test
+    void aGoodNodeThatFailsANewJobFails() {
+        RunResult longer = Runs.of(
+                "n[1-2]",
+                Runs.job("bench", (nodes, outcome) -> outcome.addMeasurements(Runs.SPEED.measured(1))),
+                Runs.job(
+                        "new",
+                        (nodes, outcome) ->
+                                outcome.addFindings(Finding.fail("xid", "gone").on("n2"))));
+
+        assertThat(Comparison.of(Runs.measuring(Runs.SPEED.measured(1)), longer, TOLERANCE)
+                        .nodesThatNoLongerPass())
+                .containsExactly("n2");
+    }
+
+    @Test
     void ofRepeatedValuesTheWorstCounts() {
         Measurement good = Runs.SPEED.measured(10);
 

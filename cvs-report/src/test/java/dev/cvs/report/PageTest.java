@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Threshold;
@@ -105,6 +106,34 @@ class PageTest {
         assertThat(folded.select(".evidence a"))
                 .as("links to a log that was not kept")
                 .isEmpty();
+    }
+
+    @Test
+    void findingsAboutValuesAreFoldedAndMarkedHoweverTheyAreWorded() {
+        Document own = Runs.page(Runs.of(
+                "n[1-2]",
+                Runs.job(
+                        "bench",
+                        (nodes, outcome) -> nodes.forEach(node -> {
+                            int errors = nodes.indexOf(node) + 3;
+                            Measurement value = Runs.COUNT.measured(errors).on(node);
+                            outcome.addMeasurements(
+                                            value, Runs.COUNT.measured(0).on(node))
+                                    .addFindings(Finding.fail("ecc", "saw " + errors + " errors in 30s")
+                                            .about(value));
+                        }))));
+
+        assertThat(own.select(".finding header p").text()).isEqualTo("saw 3 to 4 errors in 30s");
+        assertThat(own.select(".figures .badge").text()).isEqualTo("✕ 2 missed");
+    }
+
+    @Test
+    void aPassThatIsAboutNoNodeCountsItsJobs() {
+        RunResult farm = Runs.of(
+                "login",
+                Runs.job("farm", (nodes, outcome) -> outcome.skipped(nodes).addMeasurements(Runs.COUNT.measured(0))));
+
+        assertThat(Runs.page(farm).select("h1").text()).isEqualTo("1 job passed");
     }
 
     @Test

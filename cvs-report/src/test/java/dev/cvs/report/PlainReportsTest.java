@@ -85,6 +85,20 @@ class PlainReportsTest {
     }
 
     @Test
+    void junitDoesNotGiveAFailureAsTheReasonForASkip() throws Exception {
+        RunResult run = Runs.of(
+                "n[1-2]",
+                Runs.job(
+                        "first",
+                        (nodes, outcome) ->
+                                outcome.addFindings(Finding.fail("xid", "gone").on("n2"))),
+                Runs.job("second", (nodes, outcome) -> outcome.addFindings(Finding.fail("hang", "it hung")))
+                        .addNeeds("first"));
+
+        assertThat(xpath(run, "//skipped/@message")).isEqualTo("n2 did not pass first");
+    }
+
+    @Test
     void junitIsWellFormedWhateverANodeSays() throws Exception {
         assertThat(xpath(Runs.saying("<a>]]>\u0000\u001b\uffff\ud800\ud83d\ude00"), "//failure/@message"))
                 .isEqualTo("<a>]]>\ufffd\ufffd\ufffd\ufffd\ud83d\ude00");
@@ -119,7 +133,8 @@ class PlainReportsTest {
                         "FAIL n1 disk.v2: speed is 0.123457 GB/s, below the limit of 10 GB/s, see n1.log:7",
                         "ERROR n3 disk.v2: no route",
                         "later did not test n[1,3], which did not pass disk.v2.",
-                        "later passed ungated: no limit applied to performance.");
+                        "later passed ungated: no limit applied to performance.",
+                        "disk.v2 on n4: old firmware");
         assertThat(summary.select("tbody tr").eachText())
                 .containsExactly("disk.v2 FAIL 2 of 4 1s", "later PASS (ungated) 2 of 4 1s");
     }

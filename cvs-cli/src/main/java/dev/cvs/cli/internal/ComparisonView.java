@@ -3,6 +3,7 @@ package dev.cvs.cli.internal;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.HostList;
 import dev.cvs.Numbers;
 import dev.cvs.report.Change;
 import dev.cvs.report.Comparison;
@@ -34,6 +35,10 @@ final class ComparisonView {
         if (!comparison.jobsThatNoLongerPass().isEmpty()) {
             lines.add("Passed in A, but not in B: "
                     + Terminal.oneLine(String.join(", ", comparison.jobsThatNoLongerPass())));
+        }
+        if (!comparison.nodesThatNoLongerPass().isEmpty()) {
+            lines.add("Nodes that no longer pass: "
+                    + Terminal.oneLine(HostList.fold(comparison.nodesThatNoLongerPass())));
         }
         lines.add("Within " + comparison.tolerance() + ": "
                 + comparison.changes(Change.Kind.UNCHANGED).size() + " of "

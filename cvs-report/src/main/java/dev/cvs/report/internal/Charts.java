@@ -17,14 +17,15 @@ final class Charts {
     private Charts() {}
 
     /** The cells of a matrix are charted together. Charts that show a fault come first. */
-    static List<Chart> of(List<JobResult> cells, List<Reading> readings) {
-        List<Reading> finite = readings.stream()
+    static List<Chart> of(List<JobResult> cells, List<MetricReading> readings) {
+        List<MetricReading> finite = readings.stream()
                 .filter(reading -> Double.isFinite(reading.value()))
                 .toList();
         List<Chart> charts = new ArrayList<>(series(cells));
-        Collection<List<Reading>> metrics = Groups.by(finite, Reading::metric).values();
+        Collection<List<MetricReading>> metrics =
+                Grouping.by(finite, MetricReading::metric).values();
         charts.addAll(Tradeoffs.of(metrics));
-        for (List<Reading> metric : metrics) {
+        for (List<MetricReading> metric : metrics) {
             List<Chart> sweeps = Sweeps.of(metric);
             charts.addAll(sweeps);
             charts.addAll(Distributions.of(metric, !sweeps.isEmpty()));
@@ -39,7 +40,7 @@ final class Charts {
         List<Curve> curves = cells.stream()
                 .flatMap(cell -> cell.series().stream().map(series -> new Curve(Text.labels(cell.labels()), series)))
                 .toList();
-        return Groups.by(curves, curve -> List.of(curve.series.name(), curve.series.unit(), curve.series.axis()))
+        return Grouping.by(curves, curve -> List.of(curve.series.name(), curve.series.unit(), curve.series.axis()))
                 .values()
                 .stream()
                 .flatMap(alike -> Lists.partition(alike, LINES).stream())

@@ -52,7 +52,7 @@ public final class CsvReporter implements Reporter {
         Writer csv = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
         write(csv, Stream.concat(COLUMNS.stream(), labels.stream().map(label -> text("label." + label))));
         for (JobResult job : result.jobs()) {
-            for (Reading reading : Reading.of(job)) {
+            for (MetricReading reading : Readings.of(job)) {
                 write(
                         csv,
                         Stream.concat(
@@ -68,7 +68,7 @@ public final class CsvReporter implements Reporter {
         csv.write(cells.collect(joining(",", "", "\r\n")));
     }
 
-    private static Stream<String> cells(RunResult run, JobResult job, Reading reading) {
+    private static Stream<String> cells(RunResult run, JobResult job, MetricReading reading) {
         Optional<LogLine> evidence = reading.measurement().evidence();
         return Stream.of(
                 text(job.name()),

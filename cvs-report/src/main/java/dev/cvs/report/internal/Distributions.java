@@ -27,18 +27,20 @@ final class Distributions {
     // Five standard deviations of a normal distribution, in median absolute deviations.
     private static final double UNUSUAL_DEVIATIONS = 5 * 1.4826;
     private static final double UNUSUAL_SHARE = 0.05;
+    private static final ImmutableMap<String, Function<MetricReading, OptionalDouble>> SIDES =
+            ImmutableMap.of("min", MetricReading::min, "max", MetricReading::max);
 
-    private final List<Reading> fleet;
+    private final List<MetricReading> fleet;
     private final Metric metric;
     private final double median;
     private final double usual;
     private final boolean oneNode;
     private final Map<String, Integer> positions = new LinkedHashMap<>();
 
-    private Distributions(List<Reading> fleet) {
+    private Distributions(List<MetricReading> fleet) {
         this.fleet = fleet;
         metric = fleet.get(0).metric();
-        median = Reading.median(fleet);
+        median = MetricReading.median(fleet);
         double deviation = Quantiles.median()
                 .computeInPlace(fleet.stream()
                         .mapToDouble(reading -> Math.abs(reading.value() - median))
@@ -46,23 +48,26 @@ final class Distributions {
         usual = fleet.size() < LEAST_FOR_STATISTICS
                 ? Double.POSITIVE_INFINITY
                 : Math.max(UNUSUAL_DEVIATIONS * deviation, UNUSUAL_SHARE * Math.abs(median));
-        oneNode = fleet.stream().map(Reading::node).distinct().count() == 1;
+        oneNode = fleet.stream().map(MetricReading::node).distinct().count() == 1;
         fleet.forEach(reading -> positions.putIfAbsent(place(reading), positions.size()));
     }
 
     /** A swept metric has a chart of its own, so it gets only one of these, for the step at which most is amiss. */
-    static List<Chart> of(List<Reading> readings, boolean swept) {
-        List<Reading> perNode =
+    static List<Chart> of(List<MetricReading> readings, boolean swept) {
+        List<MetricReading> perNode =
                 readings.stream().filter(reading -> !reading.node().isEmpty()).toList();
-        Collection<List<Reading>> fleets = Groups.by(
-                        perNode, reading -> Groups.without(reading.labels(), List.of(Measurement.DEVICE)))
+        Collection<List<MetricReading>> fleets = Grouping.by(
+                        perNode, reading -> Grouping.without(reading.labels(), List.of(Measurement.DEVICE)))
                 .values();
         // A label such as a peer's name makes every node a fleet of its own.
         boolean splintered = !swept
                 && fleets.size() > Charts.LINES
                 && fleets.stream()
-                        .allMatch(fleet ->
-                                fleet.stream().map(Reading::node).distinct().count() <= 2);
+                        .allMatch(fleet -> fleet.stream()
+                                        .map(MetricReading::node)
+                                        .distinct()
+                                        .count()
+                                <= 2);
         Stream<Distributions> all = (splintered ? List.of(perNode) : fleets)
                 .stream().map(Distributions::new).filter(Distributions::showsSomething);
         Stream<Distributions> shown = swept
@@ -78,16 +83,15 @@ final class Distributions {
     }
 
     /** Level lines for the bounds that all of the readings share. */
-    static List<Chart.Trace> commonLimits(List<Reading> readings, double from, double to) {
+    static List<Chart.Trace> commonLimits(List<MetricReading> readings, double from, double to) {
         List<Chart.Trace> limits = new ArrayList<>();
-        ImmutableMap.<String, Function<Reading, OptionalDouble>>of("min", Reading::min, "max", Reading::max)
-                .forEach((side, bound) -> {
-                    List<OptionalDouble> bounds =
-                            readings.stream().map(bound).distinct().toList();
-                    if (bounds.size() == 1) {
-                        bounds.get(0).ifPresent(y -> limits.add(level(side, Chart.Style.LIMIT, y, from, to)));
-                    }
-                });
+        SIDES.forEach((side, bound) -> {
+            List<OptionalDouble> bounds =
+                    readings.stream().map(bound).distinct().toList();
+            if (bounds.size() == 1) {
+                bounds.get(0).ifPresent(y -> limits.add(level(side, Chart.Style.LIMIT, y, from, to)));
+            }
+        });
         return limits;
     }
 
@@ -101,18 +105,18 @@ final class Distributions {
     }
 
     /** Worst first. */
-    private List<Reading> marked() {
+    private List<MetricReading> marked() {
         return fleet.stream()
                 .filter(reading -> reading.failed() || reading.worseThan(median) > usual)
-                .sorted(Comparator.comparing((Reading reading) -> !reading.failed())
+                .sorted(Comparator.comparing((MetricReading reading) -> !reading.failed())
                         .thenComparingDouble(reading -> -reading.worseThan(median)))
                 .toList();
     }
 
     private Chart chart() {
         int last = positions.size() - 1;
-        List<Reading> marked = marked();
-        List<Reading> ordinary = fleet.stream()
+        List<MetricReading> marked = marked();
+        List<MetricReading> ordinary = fleet.stream()
                 .filter(reading -> !reading.failed() && reading.worseThan(median) <= usual)
                 .toList();
         List<Chart.Trace> traces = new ArrayList<>();
@@ -120,6 +124,7 @@ final class Distributions {
                 ordinary.size() > DOTS ? "each node's lowest and highest" : metric.name(), Chart.Style.DOTS, ordinary));
         traces.add(level("median", Chart.Style.MEDIAN, median, 0, last));
         traces.addAll(commonLimits(fleet, 0, last));
+        SIDES.forEach((side, bound) -> traces.add(ownLimits(side, bound)));
         outlierLimits().forEach(y -> traces.add(level("outlier limit", Chart.Style.LIMIT, y, 0, last)));
         traces.add(dots(
                 "stands out",
@@ -128,16 +133,26 @@ final class Distributions {
         traces.add(dots(
                 "missed a limit",
                 Chart.Style.FAILED,
-                marked.stream().filter(Reading::failed).toList()));
+                marked.stream().filter(MetricReading::failed).toList()));
         String across = oneNode ? "device" : "node";
         return new Chart(
                 metric.name() + " by " + across,
-                Text.labels(Groups.shared(Lists.transform(fleet, Reading::labels))),
+                Text.labels(Grouping.shared(Lists.transform(fleet, MetricReading::labels))),
                 across,
                 Chart.yLabel(metric),
                 List.copyOf(positions.keySet()),
                 traces,
                 caption(marked));
+    }
+
+    /** Where the bound differs from place to place, as one on a ratio does, each has a stroke of its own. */
+    private Chart.Trace ownLimits(String side, Function<MetricReading, OptionalDouble> bound) {
+        boolean common = fleet.stream().map(bound).distinct().count() == 1;
+        return Sweeps.limit(
+                side,
+                side,
+                common ? Map.of() : Grouping.by(fleet, reading -> positions.getOrDefault(place(reading), 0)),
+                bound);
     }
 
     private DoubleStream outlierLimits() {
@@ -153,11 +168,11 @@ final class Distributions {
                 });
     }
 
-    private Chart.Trace dots(String name, Chart.Style style, List<Reading> readings) {
-        Comparator<Reading> byValue = Comparator.comparingDouble(Reading::value);
-        Stream<Reading> shown = readings.size() <= DOTS
+    private Chart.Trace dots(String name, Chart.Style style, List<MetricReading> readings) {
+        Comparator<MetricReading> byValue = Comparator.comparingDouble(MetricReading::value);
+        Stream<MetricReading> shown = readings.size() <= DOTS
                 ? readings.stream()
-                : Groups.by(readings, this::place).values().stream()
+                : Grouping.by(readings, this::place).values().stream()
                         .flatMap(own -> Stream.of(Collections.min(own, byValue), Collections.max(own, byValue))
                                 .distinct());
         return new Chart.Trace(
@@ -170,11 +185,11 @@ final class Distributions {
                         .toList());
     }
 
-    private String place(Reading reading) {
+    private String place(MetricReading reading) {
         return oneNode ? reading.device() : reading.node();
     }
 
-    private String caption(List<Reading> marked) {
+    private String caption(List<MetricReading> marked) {
         String more = marked.size() > NAMED ? " and " + (marked.size() - NAMED) + " more" : "";
         return marked.isEmpty()
                 ? ""

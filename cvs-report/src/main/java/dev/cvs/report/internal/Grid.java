@@ -41,7 +41,7 @@ record Grid(List<Rack> racks, List<Band> bands) {
     /** A node's row, and what must be equal for it to be shared. */
     private record Line(String node, Row row, List<Object> likeness) {}
 
-    static Grid of(Overview overview, Evidence evidence) {
+    static Grid of(Overview overview, FindingCards evidence) {
         RunResult run = overview.run();
         List<Line> lines = overview.nodes().entrySet().stream()
                 .map(node -> line(node.getKey(), Mark.of(node.getValue()), run.jobs(), evidence))
@@ -49,7 +49,7 @@ record Grid(List<Rack> racks, List<Band> bands) {
         boolean fold = lines.size() > ONE_ROW_EACH;
         List<Rack> racks = new ArrayList<>();
         List<Band> bands = new ArrayList<>();
-        Groups.by(lines, line -> run.racks().getOrDefault(line.node, "")).forEach((rack, members) -> {
+        Grouping.by(lines, line -> run.racks().getOrDefault(line.node, "")).forEach((rack, members) -> {
             racks.add(new Rack(
                     rack,
                     members.stream()
@@ -57,7 +57,7 @@ record Grid(List<Rack> racks, List<Band> bands) {
                             .toList()));
             bands.add(new Band(
                     List.of(rack),
-                    Groups.by(members, line -> fold ? line.likeness : List.<Object>of(line.node)).values().stream()
+                    Grouping.by(members, line -> fold ? line.likeness : List.<Object>of(line.node)).values().stream()
                             .map(alike -> merged(Lists.transform(alike, Line::row)))
                             .sorted(Comparator.comparing(row -> fold ? row.overall.mark : Mark.PASS))
                             .toList()));
@@ -69,13 +69,13 @@ record Grid(List<Rack> racks, List<Band> bands) {
         return bands.stream().anyMatch(band -> !band.racks.equals(List.of("")));
     }
 
-    private static Line line(String node, Mark overall, List<JobResult> jobs, Evidence evidence) {
+    private static Line line(String node, Mark overall, List<JobResult> jobs, FindingCards evidence) {
         List<Cell> cells = new ArrayList<>();
         List<Object> likeness = new ArrayList<>();
         for (int cell = 0; cell < jobs.size(); cell++) {
             Mark mark = Mark.of(jobs.get(cell).nodes().getOrDefault(node, Verdict.SKIPPED));
-            Evidence.Target target =
-                    mark.blocks() ? evidence.target(cell, Optional.of(node)) : new Evidence.Target("", "");
+            FindingCards.Target target =
+                    mark.blocks() ? evidence.target(cell, Optional.of(node)) : new FindingCards.Target("", "");
             cells.add(new Cell(mark, target.id()));
             likeness.add(List.of(mark, target.card()));
         }
@@ -96,7 +96,7 @@ record Grid(List<Rack> racks, List<Band> bands) {
         Predicate<Band> quiet =
                 band -> band.rows.size() == 1 && !band.rows.get(0).overall.mark.blocks() && !band.racks.contains("");
         Stream<Band> joined =
-                Groups.by(bands.stream().filter(quiet).toList(), band -> band.rows.get(0).cells).values().stream()
+                Grouping.by(bands.stream().filter(quiet).toList(), band -> band.rows.get(0).cells).values().stream()
                         .map(alike -> new Band(
                                 Lists.transform(alike, band -> band.racks.get(0)),
                                 List.of(merged(Lists.transform(alike, band -> band.rows.get(0))))));

@@ -66,13 +66,15 @@ public final class Heatmap {
         int regressed = comparison.changes(Change.Kind.REGRESSED).size();
         int gone = comparison.changes(Change.Kind.DISAPPEARED).size();
         int jobs = comparison.jobsThatNoLongerPass().size();
+        int nodes = comparison.nodesThatNoLongerPass().size();
         return switch (comparison.verdict()) {
             case FAIL ->
                 Text.joined(
                         ", ",
                         regressed == 0 ? "" : Text.count(regressed, "regression"),
                         gone == 0 ? "" : Text.count(gone, "measurement") + " gone",
-                        jobs == 0 ? "" : Text.count(jobs, "job") + " no longer passing");
+                        jobs == 0 ? "" : Text.count(jobs, "job") + " no longer passing",
+                        nodes == 0 ? "" : Text.count(nodes, "node") + " no longer passing");
             case PASS -> "No regression beyond " + comparison.tolerance();
             case ERROR, SKIPPED ->
                 comparison.run().complete() ? "The runs have no measurement in common" : "The later run did not finish";
@@ -107,7 +109,8 @@ public final class Heatmap {
 
     /** By job; within a job, the worst first. */
     Map<String, List<Block>> jobs() {
-        return new LinkedHashMap<>(Maps.transformValues(Groups.by(comparison.changes(), Change::job), Heatmap::blocks));
+        return new LinkedHashMap<>(
+                Maps.transformValues(Grouping.by(comparison.changes(), Change::job), Heatmap::blocks));
     }
 
     /** The versions and other facts that differ, which is where to look for a cause. */
@@ -129,7 +132,7 @@ public final class Heatmap {
     private static List<Block> blocks(List<Change> job) {
         List<Block> blocks = new ArrayList<>();
         List<Change> single = new ArrayList<>();
-        Groups.by(job, Change::metric).forEach((metric, changes) -> {
+        Grouping.by(job, Change::metric).forEach((metric, changes) -> {
             Optional<Axis> axis = Axis.of(Lists.transform(changes, Change::labels))
                     .or(() -> devices(changes))
                     .filter(found -> found.values().size() <= COLUMNS)
@@ -163,12 +166,12 @@ public final class Heatmap {
     }
 
     private static Block table(Metric metric, Axis axis, List<Change> changes) {
-        Map<String, String> shared = Groups.shared(Lists.transform(changes, Change::labels));
+        Map<String, String> shared = Grouping.shared(Lists.transform(changes, Change::labels));
         List<Row> rows = new ArrayList<>();
-        Groups.by(
+        Grouping.by(
                         changes,
                         change -> Map.entry(
-                                change.node().orElse(""), Groups.without(change.labels(), List.of(axis.label()))))
+                                change.node().orElse(""), Grouping.without(change.labels(), List.of(axis.label()))))
                 .forEach((line, members) -> {
                     List<Optional<Change>> cells =
                             new ArrayList<>(Collections.nCopies(axis.values().size(), Optional.empty()));

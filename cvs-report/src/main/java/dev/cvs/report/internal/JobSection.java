@@ -30,13 +30,13 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
     private static final int POINTS_PER_PAGE = 200_000;
 
     /** The index is the job's position in the run. */
-    record Cell(int index, JobResult job, List<Figure> figures, Optional<Search> search) {}
+    record Cell(int index, JobResult job, List<Figure> figures, Optional<TriedGroups> search) {}
 
     /** All values of one metric. */
     record Figure(Metric metric, int values, String median, String range, String limits, int missed, boolean gated) {}
 
     static List<JobSection> of(RunResult run) {
-        Collection<List<Integer>> jobs = Groups.by(
+        Collection<List<Integer>> jobs = Grouping.by(
                         IntStream.range(0, run.jobs().size()).boxed().toList(),
                         index -> run.jobs().get(index).name())
                 .values();
@@ -72,11 +72,11 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
         Map<String, Integer> order = new HashMap<>();
         run.nodes().keySet().forEach(node -> order.put(node, order.size()));
         List<Cell> cells = new ArrayList<>();
-        List<Reading> all = new ArrayList<>();
+        List<MetricReading> all = new ArrayList<>();
         for (int index : indexes) {
             JobResult job = run.jobs().get(index);
-            List<Reading> readings = Reading.of(job);
-            cells.add(new Cell(index, job, figures(job, readings), Search.of(job)));
+            List<MetricReading> readings = Readings.of(job);
+            cells.add(new Cell(index, job, figures(job, readings), TriedGroups.of(job)));
             all.addAll(readings);
         }
         all.sort(Comparator.comparingInt(reading -> order.getOrDefault(reading.node(), -1)));
@@ -102,36 +102,36 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
         return charts.subList(0, count);
     }
 
-    private static List<Figure> figures(JobResult job, List<Reading> readings) {
-        return Groups.by(readings, Reading::metric).values().stream()
+    private static List<Figure> figures(JobResult job, List<MetricReading> readings) {
+        return Grouping.by(readings, MetricReading::metric).values().stream()
                 .map(values -> figure(job, values))
                 .sorted(Comparator.comparing((Figure figure) -> figure.missed == 0)
                         .thenComparing(figure -> !figure.gated))
                 .toList();
     }
 
-    private static Figure figure(JobResult job, List<Reading> values) {
+    private static Figure figure(JobResult job, List<MetricReading> values) {
         Metric metric = values.get(0).metric();
         DoubleSummaryStatistics range =
-                values.stream().mapToDouble(Reading::value).summaryStatistics();
+                values.stream().mapToDouble(MetricReading::value).summaryStatistics();
         List<Threshold> gates = job.thresholds().stream()
                 .filter(gate -> gate.metric().equals(metric.name()))
                 .toList();
         boolean varies = range.getMin() < range.getMax();
         // The middle of a sweep is no property of what was measured.
-        boolean swept =
-                varies && Axis.of(Lists.transform(values, Reading::labels)).isPresent();
-        List<String> limits = Groups.by(gates, JobSection::bounds).entrySet().stream()
+        boolean swept = varies
+                && Axis.of(Lists.transform(values, MetricReading::labels)).isPresent();
+        List<String> limits = Grouping.by(gates, JobSection::bounds).entrySet().stream()
                 .map(alike -> alike.getKey() + where(Lists.transform(alike.getValue(), Threshold::where)))
                 .toList();
         return new Figure(
                 metric,
                 values.size(),
-                swept ? "" : Text.amount(Reading.median(values), metric.unit()),
+                swept ? "" : Text.amount(MetricReading.median(values), metric.unit()),
                 varies ? Text.number(range.getMin()) + " to " + Text.amount(range.getMax(), metric.unit()) : "",
                 String.join("; ", Text.first(LIMITS, limits))
                         + (limits.size() > LIMITS ? "; and " + (limits.size() - LIMITS) + " more" : ""),
-                (int) values.stream().filter(Reading::failed).count(),
+                (int) values.stream().filter(MetricReading::failed).count(),
                 gates.stream().anyMatch(Threshold::bounded));
     }
 
@@ -143,9 +143,9 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
     }
 
     private static String where(List<Map<String, String>> wheres) {
-        Map<String, String> shared = Groups.shared(wheres);
+        Map<String, String> shared = Grouping.shared(wheres);
         String others = wheres.stream()
-                .map(where -> Text.labels(Groups.without(where, shared.keySet())))
+                .map(where -> Text.labels(Grouping.without(where, shared.keySet())))
                 .distinct()
                 .collect(joining(" or "));
         return wheres.contains(Map.of()) ? "" : " at " + Text.joined(", ", Text.labels(shared), others);

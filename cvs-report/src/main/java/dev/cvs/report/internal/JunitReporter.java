@@ -71,14 +71,18 @@ public final class JunitReporter implements Reporter {
     private static TestSuite suite(JobResult job) {
         List<Finding> worstFirst =
                 job.findings().stream().sorted(Comparator.comparing(Mark::of)).toList();
-        Map<Optional<String>, List<Finding>> byNode = Groups.by(worstFirst, Finding::node);
-        List<Finding> ofNobody = Text.first(1, byNode.getOrDefault(Optional.empty(), List.of()));
+        Map<Optional<String>, List<Finding>> byNode = Grouping.by(worstFirst, Finding::node);
+        List<Finding> ofNobody = byNode.getOrDefault(Optional.empty(), List.of());
+        List<Finding> doubt = ofNobody.stream().filter(Finding::blocks).limit(1).toList();
+        List<Finding> needs = ofNobody.stream()
+                .filter(finding -> finding.code().equals(Finding.NEEDS))
+                .toList();
         List<Case> cases = new ArrayList<>(List.of(new Case("(job)", job.verdict(), job.seconds(), worstFirst)));
         job.nodes().forEach((node, verdict) -> {
             List<Finding> own = byNode.getOrDefault(Optional.of(node), List.of());
             boolean explained = verdict == Verdict.PASS || own.stream().anyMatch(Finding::blocks);
-            cases.add(new Case(
-                    node, verdict, 0, explained ? own : ImmutableList.copyOf(Iterables.concat(ofNobody, own))));
+            List<Finding> shared = explained ? List.of() : verdict == Verdict.SKIPPED ? needs : doubt;
+            cases.add(new Case(node, verdict, 0, ImmutableList.copyOf(Iterables.concat(shared, own))));
         });
         Map<String, String> properties = new LinkedHashMap<>(job.facts());
         properties.put("type", job.type());
@@ -157,7 +161,9 @@ public final class JunitReporter implements Reporter {
         StringJoiner body = new StringJoiner("\n").setEmptyValue(Mark.of(test.verdict).meaning);
         for (Finding finding : Text.first(FINDINGS_PER_CASE, test.findings)) {
             body.add(Text.joined(" ", Mark.of(finding).name(), finding.node().orElse("")) + ": " + finding.message()
-                    + (finding.labels().isEmpty() ? "" : " (" + Text.labels(finding.labels()) + ")"));
+                    + (finding.labels().isEmpty() || finding.code().equals(Finding.NEEDS)
+                            ? ""
+                            : " (" + Text.labels(finding.labels()) + ")"));
             finding.evidence().ifPresent(line -> body.add("    " + Text.place(line) + ": " + line.text()));
         }
         if (test.findings.size() > FINDINGS_PER_CASE) {

@@ -2,13 +2,16 @@ package dev.cvs.report.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.cvs.HostList;
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,16 +59,13 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
             return share(Mark.FAIL) + " failed";
         }
         if (run.verdict() == Verdict.FAIL) {
-            int failed = (int) run.jobs().stream()
-                    .filter(job -> job.verdict() == Verdict.FAIL)
-                    .count();
-            return Text.count(failed, "job") + " failed, and no single node is shown to be at fault";
+            return jobs(Verdict.FAIL) + " failed, and no single node is shown to be at fault";
         }
         if (!run.complete()) {
             return "The run did not finish";
         }
         if (run.verdict() == Verdict.PASS) {
-            return (nodes.isEmpty() ? Text.count(run.jobs().size(), "job") : share(Mark.PASS)) + " passed";
+            return (count(Mark.PASS) == 0 ? jobs(Verdict.PASS) : share(Mark.PASS)) + " passed";
         }
         return count(Mark.ERROR) > 0 ? share(Mark.ERROR) + " could not be judged" : "The run could not be judged";
     }
@@ -76,6 +76,10 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
                 .flatMap(node -> Stream.ofNullable(run.racks().get(node)))
                 .distinct()
                 .toList());
+    }
+
+    private String jobs(Verdict verdict) {
+        return Text.count(Collections.frequency(Lists.transform(run.jobs(), JobResult::verdict), verdict), "job");
     }
 
     private String share(Mark mark) {
@@ -95,7 +99,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
             }
         }
         reasons.values().removeIf(List::isEmpty);
-        return Groups.by(reasons.entrySet(), Map.Entry::getValue).entrySet().stream()
+        return Grouping.by(reasons.entrySet(), Map.Entry::getValue).entrySet().stream()
                 .map(alike -> {
                     List<String> nodes =
                             alike.getValue().stream().map(Map.Entry::getKey).toList();
@@ -108,7 +112,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
     }
 
     private static Stream<Trouble> ofNobody(List<Fold> folds) {
-        return Groups.by(
+        return Grouping.by(
                         folds.stream().filter(fold -> fold.nodes().isEmpty()).toList(),
                         fold -> fold.job().name())
                 .values()
@@ -128,7 +132,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         List<String> tested = List.copyOf(Sets.difference(nodes.keySet(), idle));
         // The files of saved output were never meant to cover each other's nodes.
         if (!run.nodes().isEmpty()) {
-            Groups.by(run.jobs(), job -> leftOut(job, tested)).forEach((left, jobs) -> {
+            Grouping.by(run.jobs(), job -> leftOut(job, tested)).forEach((left, jobs) -> {
                 if (!left.isEmpty()) {
                     gaps.add(names(run, jobs) + " did not test " + left + ".");
                 }
@@ -148,20 +152,20 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         List<String> left = nodes.stream()
                 .filter(node -> job.nodes().getOrDefault(node, Verdict.SKIPPED) == Verdict.SKIPPED)
                 .toList();
-        String subject = HostList.fold(left) + " ";
         return Text.hosts(left)
                 + job.findings().stream()
-                        .filter(finding -> finding.code().equals(Fold.NEEDS)
-                                && finding.message().startsWith(subject))
-                        .map(finding -> ", which " + finding.message().substring(subject.length()))
+                        .filter(finding -> finding.code().equals(Finding.NEEDS)
+                                && HostList.fold(left).equals(finding.labels().get("nodes")))
+                        .map(finding ->
+                                ", which did not pass " + finding.labels().get(Finding.NEEDS))
                         .findFirst()
                         .orElse("");
     }
 
     /** A matrix goes by its name if all of its cells are meant. */
     private static String names(RunResult run, List<JobResult> jobs) {
-        Map<String, List<JobResult>> all = Groups.by(run.jobs(), JobResult::name);
-        return Groups.by(jobs, JobResult::name).entrySet().stream()
+        Map<String, List<JobResult>> all = Grouping.by(run.jobs(), JobResult::name);
+        return Grouping.by(jobs, JobResult::name).entrySet().stream()
                 .flatMap(cells -> cells.getValue().size()
                                 == all.getOrDefault(cells.getKey(), List.of()).size()
                         ? Stream.of(cells.getKey())

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** {@code summary.md}: the report's first screen, short enough for a ticket. */
 public final class SummaryReporter implements Reporter {
@@ -33,7 +34,8 @@ public final class SummaryReporter implements Reporter {
 
     @Override
     public void write(RunResult result, OutputStream out) throws IOException {
-        Overview overview = Overview.of(result, Fold.of(result));
+        List<Fold> folds = Fold.of(result);
+        Overview overview = Overview.of(result, folds);
         List<String> lines = new ArrayList<>();
         lines.add("# " + result.verdict() + ": " + overview.headline());
         lines.add("");
@@ -41,7 +43,7 @@ public final class SummaryReporter implements Reporter {
                 + Text.time(result.seconds()) + ".");
         section(lines, "What is wrong", overview.trouble(), trouble -> describe(overview, trouble));
         section(lines, "Not tested", overview.untested(), gap -> "- " + escaped(gap));
-        section(lines, "Warnings", result.warnings(), warning -> "- " + code(warning));
+        section(lines, "Warnings", warnings(result, folds), warning -> "- " + warning);
         lines.addAll(jobs(result.jobs()));
         out.write((String.join("\n", lines) + "\n").getBytes(UTF_8));
     }
@@ -54,6 +56,17 @@ public final class SummaryReporter implements Reporter {
                 lines.add("- and " + (items.size() - ITEMS) + " more in report.html");
             }
         }
+    }
+
+    private static List<String> warnings(RunResult result, List<Fold> folds) {
+        return Stream.concat(
+                        result.warnings().stream().map(SummaryReporter::code),
+                        folds.stream()
+                                .filter(fold -> fold.mark() == Mark.WARNING)
+                                .map(fold -> code(fold.job().title())
+                                        + (fold.nodes().isEmpty() ? "" : " on " + code(Text.hosts(fold.nodes())))
+                                        + ": " + code(fold.sentence())))
+                .toList();
     }
 
     private static String describe(Overview overview, Overview.Trouble trouble) {

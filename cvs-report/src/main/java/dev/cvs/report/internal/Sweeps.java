@@ -27,41 +27,43 @@ final class Sweeps {
     private Sweeps() {}
 
     /** What one chart shows. */
-    record Facet(Axis axis, List<Reading> readings) {}
+    record Facet(Axis axis, List<MetricReading> readings) {}
 
-    static List<Chart> of(List<Reading> readings) {
+    static List<Chart> of(List<MetricReading> readings) {
         return facets(readings).map(facet -> chart(facet.axis, facet.readings)).toList();
     }
 
     /** Readings that lack the first axis may have one of their own, as when a job sweeps concurrency and then rate. */
-    static Stream<Facet> facets(List<Reading> readings) {
-        return Axis.of(Lists.transform(readings, Reading::labels)).stream().flatMap(axis -> {
-            Map<Boolean, List<Reading>> onAxis =
-                    Groups.by(readings, reading -> reading.labels().containsKey(axis.label()));
-            return Stream.concat(
-                    facets(axis, onAxis.getOrDefault(true, List.of())), facets(onAxis.getOrDefault(false, List.of())));
-        });
+    static Stream<Facet> facets(List<MetricReading> readings) {
+        return Axis.of(Lists.transform(readings, MetricReading::labels)).stream()
+                .flatMap(axis -> {
+                    Map<Boolean, List<MetricReading>> onAxis =
+                            Grouping.by(readings, reading -> reading.labels().containsKey(axis.label()));
+                    return Stream.concat(
+                            facets(axis, onAxis.getOrDefault(true, List.of())),
+                            facets(onAxis.getOrDefault(false, List.of())));
+                });
     }
 
     /** The readings of a line, by their position on the axis. */
-    static SortedMap<Integer, List<Reading>> steps(Axis axis, List<Reading> line) {
-        return new TreeMap<>(Groups.by(line, reading -> axis.position(reading.labels())));
+    static SortedMap<Integer, List<MetricReading>> steps(Axis axis, List<MetricReading> line) {
+        return new TreeMap<>(Grouping.by(line, reading -> axis.position(reading.labels())));
     }
 
     /** Splits by one label after another until each chart has few enough lines. */
-    private static Stream<Facet> facets(Axis axis, List<Reading> readings) {
+    private static Stream<Facet> facets(Axis axis, List<MetricReading> readings) {
         Set<Map<String, String>> lines =
-                Groups.by(readings, reading -> line(axis, reading)).keySet();
+                Grouping.by(readings, reading -> line(axis, reading)).keySet();
         if (lines.size() <= Charts.LINES) {
             return Stream.of(new Facet(axis, readings));
         }
-        Set<String> shared = Groups.shared(List.copyOf(lines)).keySet();
+        Set<String> shared = Grouping.shared(List.copyOf(lines)).keySet();
         String label = lines.stream()
                 .flatMap(labels -> labels.keySet().stream())
                 .filter(name -> !shared.contains(name))
                 .findFirst()
                 .orElseThrow();
-        return Groups.by(
+        return Grouping.by(
                         readings,
                         reading -> Optional.ofNullable(reading.labels().get(label)))
                 .values()
@@ -70,35 +72,36 @@ final class Sweeps {
     }
 
     /** The labels that say which line a reading is on. */
-    static Map<String, String> line(Axis axis, Reading reading) {
-        return Groups.without(reading.labels(), List.of(axis.label(), Measurement.DEVICE));
+    static Map<String, String> line(Axis axis, MetricReading reading) {
+        return Grouping.without(reading.labels(), List.of(axis.label(), Measurement.DEVICE));
     }
 
     /** What sets a line apart from the others of its chart. */
     static String nameOf(Map<String, String> line, Map<String, String> shared, String otherwise) {
-        Map<String, String> own = Groups.without(line, shared.keySet());
+        Map<String, String> own = Grouping.without(line, shared.keySet());
         boolean speaksForItself =
                 own.values().stream().allMatch(value -> Numbers.parse(value).isEmpty());
         return own.isEmpty() ? otherwise : speaksForItself ? String.join(", ", own.values()) : Text.labels(own);
     }
 
-    private static Chart chart(Axis axis, List<Reading> readings) {
+    private static Chart chart(Axis axis, List<MetricReading> readings) {
         Metric metric = readings.get(0).metric();
-        Map<Map<String, String>, List<Reading>> lines = Groups.by(readings, reading -> line(axis, reading));
-        Map<String, String> shared = Groups.shared(List.copyOf(lines.keySet()));
+        Map<Map<String, String>, List<MetricReading>> lines = Grouping.by(readings, reading -> line(axis, reading));
+        Map<String, String> shared = Grouping.shared(List.copyOf(lines.keySet()));
         List<Chart.Trace> traces = new ArrayList<>();
         List<Chart.Trace> limits = new ArrayList<>();
         lines.forEach((labels, line) -> {
             String name = nameOf(labels, shared, "");
-            SortedMap<Integer, List<Reading>> steps = steps(axis, line);
+            SortedMap<Integer, List<MetricReading>> steps = steps(axis, line);
             traces.addAll(values(name, metric, steps, lines.size() == 1));
-            limits.add(limit("min", name, steps, Reading::min));
-            limits.add(limit("max", name, steps, Reading::max));
+            limits.add(limit("min", Text.joined(", ", "limit", name), steps, MetricReading::min));
+            limits.add(limit("max", Text.joined(", ", "limit", name), steps, MetricReading::max));
         });
-        Groups.by(limits, Chart.Trace::points)
+        Grouping.by(limits, Chart.Trace::points)
                 .forEach((points, alike) -> traces.add(
                         alike.size() == 1 ? alike.get(0) : new Chart.Trace("limit", Chart.Style.LIMIT, points)));
-        List<Reading> failed = readings.stream().filter(Reading::failed).toList();
+        List<MetricReading> failed =
+                readings.stream().filter(MetricReading::failed).toList();
         traces.add(new Chart.Trace(
                 "missed a limit",
                 Chart.Style.FAILED,
@@ -123,22 +126,22 @@ final class Sweeps {
 
     /** Where nodes or devices each have a value, their median is drawn, and their worst if there is room. */
     private static List<Chart.Trace> values(
-            String name, Metric metric, SortedMap<Integer, List<Reading>> steps, boolean room) {
+            String name, Metric metric, SortedMap<Integer, List<MetricReading>> steps, boolean room) {
         if (steps.values().stream().allMatch(step -> step.size() == 1)) {
-            return List.of(trace(name.isEmpty() ? metric.name() : name, steps, Reading::median));
+            return List.of(trace(name.isEmpty() ? metric.name() : name, steps, MetricReading::median));
         }
-        Chart.Trace median = trace(Text.joined(", ", name, "median"), steps, Reading::median);
+        Chart.Trace median = trace(Text.joined(", ", name, "median"), steps, MetricReading::median);
         return room ? List.of(median, trace("worst", steps, Sweeps::worst)) : List.of(median);
     }
 
-    private static double worst(List<Reading> step) {
-        double median = Reading.median(step);
+    private static double worst(List<MetricReading> step) {
+        double median = MetricReading.median(step);
         return Collections.max(step, Comparator.comparingDouble(reading -> reading.worseThan(median)))
                 .value();
     }
 
     private static Chart.Trace trace(
-            String name, SortedMap<Integer, List<Reading>> steps, ToDoubleFunction<List<Reading>> y) {
+            String name, SortedMap<Integer, List<MetricReading>> steps, ToDoubleFunction<List<MetricReading>> y) {
         return new Chart.Trace(
                 name,
                 Chart.Style.LINE,
@@ -147,20 +150,26 @@ final class Sweeps {
                         .toList());
     }
 
-    private static Chart.Trace limit(
+    /** A level stroke over each step that has a bound. Of several, the middle one is drawn, as it is of the values. */
+    static Chart.Trace limit(
             String side,
             String name,
-            SortedMap<Integer, List<Reading>> steps,
-            Function<Reading, OptionalDouble> bound) {
+            Map<Integer, List<MetricReading>> steps,
+            Function<MetricReading, OptionalDouble> bound) {
         List<Chart.Point> points = new ArrayList<>();
-        steps.forEach((x, step) -> step.stream()
-                .flatMapToDouble(reading -> bound.apply(reading).stream())
-                .findFirst()
-                .ifPresent(y -> points.add(new Chart.Point(x, y, side))));
-        return new Chart.Trace(Text.joined(", ", "limit", name), Chart.Style.LIMIT, points);
+        steps.forEach((x, step) -> {
+            double[] bounds = step.stream()
+                    .flatMapToDouble(reading -> bound.apply(reading).stream())
+                    .sorted()
+                    .toArray();
+            if (bounds.length > 0) {
+                points.add(new Chart.Point(x, bounds[bounds.length / 2], side));
+            }
+        });
+        return new Chart.Trace(name, Chart.Style.LIMIT, points);
     }
 
-    private static String caption(Axis axis, List<Reading> failed) {
+    private static String caption(Axis axis, List<MetricReading> failed) {
         List<String> ticks = axis.ticks();
         return failed.isEmpty()
                 ? ""

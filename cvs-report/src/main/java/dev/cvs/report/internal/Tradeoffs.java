@@ -19,14 +19,14 @@ final class Tradeoffs {
     private static final ImmutableSet<String> TIME_UNITS = ImmutableSet.of("s", "ms", "us", "µs", "ns");
 
     private final Metric throughput;
-    private final Map<Map<String, String>, List<Reading>> rates;
+    private final Map<Map<String, String>, List<MetricReading>> rates;
 
-    private Tradeoffs(List<Reading> throughput) {
+    private Tradeoffs(List<MetricReading> throughput) {
         this.throughput = throughput.get(0).metric();
-        rates = Groups.by(throughput, Reading::labels);
+        rates = Grouping.by(throughput, MetricReading::labels);
     }
 
-    static List<Chart> of(Collection<List<Reading>> metrics) {
+    static List<Chart> of(Collection<List<MetricReading>> metrics) {
         return preferred(metrics, Tradeoffs::isThroughput, "output")
                 .map(Tradeoffs::new)
                 .map(against -> preferred(metrics, Tradeoffs::isLatency, "p99")
@@ -49,16 +49,16 @@ final class Tradeoffs {
     }
 
     /** Gated metrics first, then those with the word in their name. */
-    private static Stream<List<Reading>> preferred(
-            Collection<List<Reading>> metrics, Predicate<Metric> kind, String word) {
+    private static Stream<List<MetricReading>> preferred(
+            Collection<List<MetricReading>> metrics, Predicate<Metric> kind, String word) {
         return metrics.stream()
                 .filter(metric -> kind.test(metric.get(0).metric()))
-                .sorted(Comparator.comparing((List<Reading> metric) -> metric.stream()
+                .sorted(Comparator.comparing((List<MetricReading> metric) -> metric.stream()
                                 .allMatch(reading -> reading.gates().isEmpty()))
                         .thenComparing(metric -> !metric.get(0).metric().name().contains(word)));
     }
 
-    private List<Chart> charts(List<Reading> latency) {
+    private List<Chart> charts(List<MetricReading> latency) {
         return Sweeps.facets(latency.stream()
                         .filter(reading -> rates.containsKey(reading.labels()))
                         .toList())
@@ -68,10 +68,11 @@ final class Tradeoffs {
                 .toList();
     }
 
-    private Chart chart(Axis axis, List<Reading> latency) {
+    private Chart chart(Axis axis, List<MetricReading> latency) {
         Metric metric = latency.get(0).metric();
-        Map<Map<String, String>, List<Reading>> lines = Groups.by(latency, reading -> Sweeps.line(axis, reading));
-        Map<String, String> shared = Groups.shared(List.copyOf(lines.keySet()));
+        Map<Map<String, String>, List<MetricReading>> lines =
+                Grouping.by(latency, reading -> Sweeps.line(axis, reading));
+        Map<String, String> shared = Grouping.shared(List.copyOf(lines.keySet()));
         List<Chart.Trace> traces = new ArrayList<>();
         lines.forEach((labels, line) -> traces.add(new Chart.Trace(
                 Sweeps.nameOf(labels, shared, metric.name()),
@@ -88,7 +89,7 @@ final class Tradeoffs {
                 "missed a limit",
                 Chart.Style.FAILED,
                 latency.stream()
-                        .filter(Reading::failed)
+                        .filter(MetricReading::failed)
                         .map(miss -> point(axis, List.of(miss)))
                         .toList()));
         return new Chart(
@@ -102,15 +103,15 @@ final class Tradeoffs {
     }
 
     /** One node's latency goes with its own throughput, and the median of several with the median. */
-    private Chart.Point point(Axis axis, List<Reading> step) {
-        Reading first = step.get(0);
-        List<Reading> all = requireNonNull(rates.get(first.labels()));
-        List<Reading> own = all.stream()
+    private Chart.Point point(Axis axis, List<MetricReading> step) {
+        MetricReading first = step.get(0);
+        List<MetricReading> all = requireNonNull(rates.get(first.labels()));
+        List<MetricReading> own = all.stream()
                 .filter(rate -> step.size() == 1 && rate.node().equals(first.node()))
                 .toList();
         return new Chart.Point(
-                Reading.median(own.isEmpty() ? all : own),
-                Reading.median(step),
+                MetricReading.median(own.isEmpty() ? all : own),
+                MetricReading.median(step),
                 Text.joined(
                         ", ",
                         axis.label() + " " + first.labels().get(axis.label()),

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Grouping that keeps the order of the result. */
-final class Groups {
-    private Groups() {}
+final class Grouping {
+    private Grouping() {}
 
     static <T, K> Map<K, List<T>> by(Collection<T> items, Function<? super T, ? extends K> key) {
         Map<K, List<T>> groups = new LinkedHashMap<>();

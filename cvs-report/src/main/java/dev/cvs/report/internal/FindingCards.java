@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The findings as the page lists them, and where a click on a node leads. A flood of them is cut to a bounded size. */
-final class Evidence {
+final class FindingCards {
     private static final int CARDS = 400;
     private static final int ROWS = 3000;
     private static final int ROWS_PER_CARD = 40;
@@ -37,7 +37,7 @@ final class Evidence {
     private int rows;
     private int leftOut;
 
-    Evidence(List<Fold> folds) {
+    FindingCards(List<Fold> folds) {
         Set<String> explained = new HashSet<>();
         for (Fold fold : folds) {
             boolean firstAboutANode = fold.mark().blocks() && explained.addAll(fold.nodes());
@@ -97,7 +97,7 @@ final class Evidence {
             String detail = Text.joined(
                     " · ",
                     finding.message().equals(message) ? "" : finding.message(),
-                    Text.labels(Groups.without(finding.labels(), shared)));
+                    Text.labels(Grouping.without(finding.labels(), shared)));
             boolean wanted = seen.add(finding.node()) || own.size() < ROWS_PER_CARD;
             boolean tells = finding.evidence().isPresent() || !detail.isEmpty();
             String place = id;
@@ -119,7 +119,7 @@ final class Evidence {
         return finding.evidence()
                 .map(LogLine::file)
                 .filter(kept::contains)
-                .map(Evidence::href)
+                .map(FindingCards::href)
                 .orElse("");
     }
 

@@ -9,13 +9,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** The groups that {@code locate} tried. */
-record Search(Location location, Metric metric) {
+record TriedGroups(Location location, Metric metric) {
     private static final int ALL_LISTED = 12;
     private static final int CHARTED = 4000;
 
-    static Optional<Search> of(JobResult job) {
+    static Optional<TriedGroups> of(JobResult job) {
         return job.location()
-                .map(location -> new Search(
+                .map(location -> new TriedGroups(
                         location,
                         job.metrics().stream()
                                 .filter(declared -> declared.name().equals(location.metric()))
