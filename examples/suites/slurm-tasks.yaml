@@ -7,7 +7,7 @@ jobs:
     timeout: 2d
     config:
       tasks: ~/tuning/tasks
-      image: ~/tuning/image.tar.gz
+      archive: ~/tuning/image.tar.gz
       results: ~/tuning/results
       concurrency: 8
       slurm: {partition: gpu, gpus_per_node: 8, time_limit: 4h}

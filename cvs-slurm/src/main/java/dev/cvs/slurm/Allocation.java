@@ -7,19 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.Function;
 
 /**
  * The Slurm job inside which this program runs, as its environment describes it.
  *
  * @param jobId the job's number
  * @param nodes the allocated nodes, in Slurm's order
- * @param thisNode Slurm's name for this machine; empty in the shell that {@code salloc} opens on a login node
  * @param task this task's number in its step; present only under {@code srun}
- * @param localTask this task's number on its node; present only under {@code srun}
  */
-public record Allocation(
-        long jobId, List<String> nodes, Optional<String> thisNode, OptionalInt task, OptionalInt localTask) {
+public record Allocation(long jobId, List<String> nodes, OptionalInt task) {
     /** The batch script, the interactive shell and the like have step ids from here up. */
     private static final long FIRST_SPECIAL_STEP = 0xfffffff0L;
 
@@ -28,15 +24,10 @@ public record Allocation(
     }
 
     /**
-     * The allocation of this process, if it has one.
+     * The allocation of a process with this environment, such as {@code System.getenv()}, if it has one.
      *
      * @throws ConfigException if Slurm's variables cannot be read
      */
-    public static Optional<Allocation> current() {
-        return from(System.getenv());
-    }
-
-    /** Like {@link #current}, for a process with this environment. */
     public static Optional<Allocation> from(Map<String, String> env) {
         Optional<Long> job = number(env, "SLURM_JOB_ID").or(() -> number(env, "SLURM_JOBID"));
         Optional<String> hosts = text(env, "SLURM_JOB_NODELIST").or(() -> text(env, "SLURM_NODELIST"));
@@ -48,15 +39,11 @@ public record Allocation(
                 .map(Longs::tryParse)
                 .filter(step -> step >= 0 && step < FIRST_SPECIAL_STEP)
                 .isPresent();
-        Function<String, OptionalInt> index = name ->
-                inStep ? number(env, name).stream().mapToInt(Long::intValue).findAny() : OptionalInt.empty();
+        OptionalInt task = inStep
+                ? number(env, "SLURM_PROCID").stream().mapToInt(Long::intValue).findAny()
+                : OptionalInt.empty();
         try {
-            return Optional.of(new Allocation(
-                    job.get(),
-                    HostList.expand(hosts.get()),
-                    text(env, "SLURMD_NODENAME"),
-                    index.apply("SLURM_PROCID"),
-                    index.apply("SLURM_LOCALID")));
+            return Optional.of(new Allocation(job.get(), HostList.expand(hosts.get()), task));
         } catch (IllegalArgumentException e) {
             throw new ConfigException("SLURM_JOB_NODELIST: " + e.getMessage());
         }

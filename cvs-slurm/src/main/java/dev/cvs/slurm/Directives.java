@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.math.LongMath;
+import dev.cvs.Bundled;
 import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
@@ -24,7 +25,7 @@ import java.util.stream.Stream;
 
 /** Turns a {@link BatchJob} into sbatch's options and script. */
 final class Directives {
-    private static final String LOAD_MODULES = Login.resource("load-modules.sh");
+    private static final String LOAD_MODULES = Bundled.script(Directives.class, "load-modules.sh");
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+:,./=~\\[\\]-]+");
 
     private Directives() {}

@@ -52,7 +52,7 @@ final class Drains {
         Map<String, String> marked = ImmutableMap.copyOf(Maps.transformValues(reasons, Drains::marked));
         List<NodeChange> changes = decide(marked);
         changes.stream()
-                .filter(change -> change.outcome() == NodeChange.Outcome.CHANGED)
+                .filter(change -> change.kind() == NodeChange.Kind.CHANGED)
                 .collect(groupingBy(NodeChange::reason, LinkedHashMap::new, mapping(NodeChange::node, toList())))
                 .forEach((reason, nodes) -> update("drain", nodes, "State=DRAIN", "Reason=" + reason));
         return changes;
@@ -61,7 +61,7 @@ final class Drains {
     List<NodeChange> resume(Collection<String> nodes) {
         List<NodeChange> changes = decide(Maps.toMap(nodes, node -> ""));
         List<String> ours = changes.stream()
-                .filter(change -> change.outcome() == NodeChange.Outcome.CHANGED)
+                .filter(change -> change.kind() == NodeChange.Kind.CHANGED)
                 .map(NodeChange::node)
                 .toList();
         if (!ours.isEmpty()) {
@@ -78,11 +78,10 @@ final class Drains {
         wanted.forEach((node, reason) -> {
             Standing standing = requireNonNull(standings.get(node));
             if (standing.foreign()) {
-                changes.add(new NodeChange(node, NodeChange.Outcome.FOREIGN, standing.reason()));
+                changes.add(new NodeChange(node, NodeChange.Kind.FOREIGN, standing.reason()));
             } else {
                 boolean same = standing.reason().equals(reason);
-                changes.add(
-                        new NodeChange(node, same ? NodeChange.Outcome.UNCHANGED : NodeChange.Outcome.CHANGED, reason));
+                changes.add(new NodeChange(node, same ? NodeChange.Kind.UNCHANGED : NodeChange.Kind.CHANGED, reason));
             }
         });
         return changes;

@@ -3,6 +3,7 @@ package dev.cvs.slurm;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.cvs.Bundled;
 import dev.cvs.ConfigException;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Container;
@@ -20,7 +21,7 @@ import java.util.regex.Pattern;
  * @param arraySize the most elements that the cluster allows in an array
  */
 record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arraySize) {
-    private static final String TASK = Login.resource("farm-task.sh");
+    private static final String TASK = Bundled.script(FarmPlan.class, "farm-task.sh");
     private static final Pattern LIMIT = Pattern.compile("(?:MaxArraySize *= *|max_array_tasks=)(\\d{1,9})");
     private static final int HEAD_FIELDS = 5;
 
@@ -30,7 +31,7 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
     /** Throws a {@link ConfigException} if there is nothing to run, or nothing to run it with. */
     static FarmPlan survey(Slurm slurm, TaskFarm farm) {
         String script = Login.script(
-                "farm-survey.sh", Shell.path(farm.tasks()), Shell.path(farm.image()), Shell.path(farm.results()));
+                "farm-survey.sh", Shell.path(farm.tasks()), Shell.path(farm.archive()), Shell.path(farm.results()));
         List<String> fields = Login.fields(slurm.login.runForUser("cannot look at the tasks", script));
         if (fields.size() < HEAD_FIELDS || (fields.size() - HEAD_FIELDS) % 2 != 0) {
             throw new SlurmException(
@@ -39,7 +40,7 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
         TaskFarm resolved = new TaskFarm.Builder()
                 .from(farm)
                 .tasks(fields.get(0))
-                .image(fields.get(1))
+                .archive(fields.get(1))
                 .results(fields.get(2))
                 .build();
         Map<String, Boolean> leftOut = new TreeMap<>();
@@ -66,7 +67,7 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
     /** The array for these tasks. Under a cap it waits for the one before, since Slurm caps each array by itself. */
     static BatchJob array(TaskFarm farm, List<String> names, Optional<JobId> previous) {
         Container container = Container.builder()
-                .archive(farm.image())
+                .archive(farm.archive())
                 .gpus(farm.gpus())
                 .engine(farm.engine())
                 .extraArgs(farm.extraArgs())

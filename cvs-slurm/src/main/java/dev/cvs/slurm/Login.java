@@ -32,11 +32,7 @@ final class Login {
 
     /** A script beside this class, with these shell words as its arguments. */
     static String script(String resource, String... words) {
-        return "set -- " + String.join(" ", words) + "\n" + resource(resource);
-    }
-
-    static String resource(String name) {
-        return Bundled.script(Login.class, name);
+        return "set -- " + String.join(" ", words) + "\n" + Bundled.script(Login.class, resource);
     }
 
     /** Runs the script, which must succeed, and returns what it printed. */

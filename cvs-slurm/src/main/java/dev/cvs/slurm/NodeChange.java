@@ -4,12 +4,12 @@ package dev.cvs.slurm;
  * What came of draining or resuming one node.
  *
  * @param node Slurm's name for it
- * @param outcome what was done
+ * @param kind what was done
  * @param reason the reason that Slurm now shows for it; empty if it is in service
  */
-public record NodeChange(String node, Outcome outcome, String reason) {
+public record NodeChange(String node, Kind kind, String reason) {
     /** What was done. */
-    public enum Outcome {
+    public enum Kind {
         /** It was drained, given a new reason of ours, or resumed. */
         CHANGED,
         /** It already was as asked. */

@@ -1,6 +1,7 @@
 package dev.cvs.slurm;
 
 import com.google.common.collect.Comparators;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +19,7 @@ import java.util.function.Function;
 record PipelineJobs(Pipeline pipeline, PipelineInputs inputs, String folder) {
     static final String REPORT = "report";
 
-    private static final String OWN_JAVA = Login.resource("own-java.sh");
+    private static final String OWN_JAVA = Bundled.script(PipelineJobs.class, "own-java.sh");
     private static final Duration REPORT_TIME = Duration.ofMinutes(10);
 
     /** Submits a job for each suite, in order, and returns their ids by name. */

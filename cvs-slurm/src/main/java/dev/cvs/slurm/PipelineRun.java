@@ -160,6 +160,10 @@ public final class PipelineRun {
                 .run("cannot gather the logs", Login.script("pipeline-gather.sh", Shell.quote(folder), pairs))
                 .lines()
                 .toList();
+        if (gathered.size() != names.size()) {
+            throw new SlurmException(
+                    SlurmException.Kind.UNAVAILABLE, "cannot gather the logs", "the answer is not whole");
+        }
         Map<JobId, JobStatus> byId = statuses.stream()
                 .collect(toMap(
                         JobStatus::id,

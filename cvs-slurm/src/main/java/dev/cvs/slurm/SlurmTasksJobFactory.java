@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code slurm-tasks} job type: a {@link TaskFarm}, submitted from the job's first node. */
-public final class SlurmTasksFactory implements TrainingJobFactory<TaskFarm> {
+public final class SlurmTasksJobFactory implements TrainingJobFactory<TaskFarm> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
-    public SlurmTasksFactory() {}
+    public SlurmTasksJobFactory() {}
 
     @Override
     public String type() {
@@ -52,7 +52,7 @@ public final class SlurmTasksFactory implements TrainingJobFactory<TaskFarm> {
                 .collect(joining("\n", "", "\n"));
         return Map.of(
                 nodes.get(0).name(),
-                "# An array element for each folder in " + config.tasks() + " runs " + config.image()
+                "# An array element for each folder in " + config.tasks() + " runs " + config.archive()
                         + (config.command().isEmpty() ? "" : " with " + Shell.join(config.command())) + "\n"
                         + directives);
     }

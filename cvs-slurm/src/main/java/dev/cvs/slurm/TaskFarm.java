@@ -24,7 +24,7 @@ public interface TaskFarm {
 
     /** An archive of one container image, gzipped or not. */
     @Help("An archive of one container image, gzipped or not.")
-    String image();
+    String archive();
 
     /**
      * Each task gets a folder here, with {@code result} ({@code /ResultDir}), {@code log} ({@code /LogDir}), {@code
@@ -73,7 +73,7 @@ public interface TaskFarm {
     /** Refuses a farm that could not be submitted. */
     @Value.Check
     default void check() {
-        Map.of("tasks", tasks(), "image", image(), "results", results()).forEach((key, path) -> {
+        Map.of("tasks", tasks(), "archive", archive(), "results", results()).forEach((key, path) -> {
             Directives.checkFolder(key, path);
             checkArgument(
                     path.matches("(/|~/).*"), "%s must start with / or ~/, since it is a path on the cluster", key);
@@ -90,8 +90,8 @@ public interface TaskFarm {
     }
 
     /** Starts a farm with its three paths. */
-    static Builder builder(String tasks, String image, String results) {
-        return new Builder().tasks(tasks).image(image).results(results);
+    static Builder builder(String tasks, String archive, String results) {
+        return new Builder().tasks(tasks).archive(archive).results(results);
     }
 
     /** Builds a {@link TaskFarm}. */

@@ -7,7 +7,7 @@ jobs:
     config:
       # The nodes must share these paths.
       tasks: ~/farm/tasks  # one sub-folder for each task
-      image: ~/farm/image.tar.gz  # as 'docker save' writes it
+      archive: ~/farm/image.tar.gz  # as 'docker save' writes it
       results: ~/farm/results
       concurrency: 8
       slurm: {partition: gpu, gpus_per_node: 8, time_limit: 4h}

@@ -7,34 +7,19 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.ConfigException;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class AllocationTest {
-    private static final Map<String, String> BATCH = Map.of(
-            "SLURM_JOB_ID",
-            "6",
-            "SLURM_JOB_NODELIST",
-            "gpu[08-10]",
-            "SLURMD_NODENAME",
-            "gpu08",
-            "SLURM_PROCID",
-            "0",
-            "SLURM_LOCALID",
-            "0");
+    private static final Map<String, String> BATCH =
+            Map.of("SLURM_JOB_ID", "6", "SLURM_JOB_NODELIST", "gpu[08-10]", "SLURM_PROCID", "0");
 
     @Test
-    void aBatchScriptKnowsItsNodeButIsNoTask() {
+    void aBatchScriptKnowsItsNodesButIsNoTask() {
         assertThat(Allocation.from(BATCH))
-                .contains(new Allocation(
-                        6,
-                        List.of("gpu08", "gpu09", "gpu10"),
-                        Optional.of("gpu08"),
-                        OptionalInt.empty(),
-                        OptionalInt.empty()));
+                .contains(new Allocation(6, List.of("gpu08", "gpu09", "gpu10"), OptionalInt.empty()));
     }
 
     @ParameterizedTest

@@ -31,7 +31,7 @@ class DrainsTest {
         List<NodeChange> changes = Slurm.on(login).drain(Maps.toMap(NODES, node -> " slow\n"));
 
         assertThat(changes)
-                .extracting(change -> change.outcome() + " " + change.reason())
+                .extracting(change -> change.kind() + " " + change.reason())
                 .containsExactly(
                         "CHANGED cvs: slow",
                         "UNCHANGED cvs: slow",

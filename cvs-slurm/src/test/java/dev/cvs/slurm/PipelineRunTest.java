@@ -1,6 +1,7 @@
 package dev.cvs.slurm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import dev.cvs.result.Verdict;
@@ -46,6 +47,13 @@ class PipelineRunTest {
         assertThat(scripts()).anyMatch(script -> script.contains("slurm.log"));
         assertThat(scripts().stream().anyMatch(script -> script.contains("summary.txt")))
                 .isEqualTo(saved);
+    }
+
+    @Test
+    void noSuiteDropsOutOfTheSummaryBecauseAnAnswerWasCut() {
+        login.reply("slurm.log", FakeReply.ok());
+
+        assertThatThrownBy(run::summarize).isInstanceOf(SlurmException.class).hasMessageContaining("not whole");
     }
 
     private List<String> scripts() {

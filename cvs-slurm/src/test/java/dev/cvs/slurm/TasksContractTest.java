@@ -6,7 +6,7 @@ import dev.cvs.testkit.JobContract;
 
 class TasksContractTest extends JobContract<TaskFarm> {
     TasksContractTest() {
-        super(new SlurmTasksFactory());
+        super(new SlurmTasksJobFactory());
     }
 
     @Override

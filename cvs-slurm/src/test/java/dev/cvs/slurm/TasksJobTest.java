@@ -137,7 +137,7 @@ class TasksJobTest {
         return login.runner()
                 .run(Suite.of(
                         "suite",
-                        List.of(JobSpec.builder("farm", new SlurmTasksFactory(), farm)
+                        List.of(JobSpec.builder("farm", new SlurmTasksJobFactory(), farm)
                                 .build())));
     }
 

@@ -136,7 +136,7 @@ final class VetCommand implements Callable<Integer> {
                 ? Orchestrator.open(Cluster.local(), plugins)
                 : nodes.host().on(answering)) {
             for (NodeChange change : Slurm.on(login).drain(VetView.faults(result))) {
-                String what = change.outcome() == NodeChange.Outcome.FOREIGN
+                String what = change.kind() == NodeChange.Kind.FOREIGN
                         ? " was out of service already: "
                         : " is drained: ";
                 terminal.err().println(Terminal.oneLine(change.node() + what + change.reason()));

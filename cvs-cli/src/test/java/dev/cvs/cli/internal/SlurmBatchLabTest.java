@@ -181,14 +181,13 @@ class SlurmBatchLabTest extends SlurmLab {
             Slurm operator = Slurm.on(root);
 
             assertThat(operator.drain(reasons))
-                    .extracting(NodeChange::outcome)
-                    .containsExactly(NodeChange.Outcome.CHANGED, NodeChange.Outcome.FOREIGN);
+                    .extracting(NodeChange::kind)
+                    .containsExactly(NodeChange.Kind.CHANGED, NodeChange.Kind.FOREIGN);
             assertThat(drained()).containsExactly("lab1 cvs: slow 'link' $(x)", "lab2 fan, ticket 12");
-            assertThat(operator.drain(reasons).get(0).outcome()).isEqualTo(NodeChange.Outcome.UNCHANGED);
+            assertThat(operator.drain(reasons).get(0).kind()).isEqualTo(NodeChange.Kind.UNCHANGED);
             assertThat(operator.resume(List.of("lab1", "lab2", "lab3")))
-                    .extracting(NodeChange::outcome)
-                    .containsExactly(
-                            NodeChange.Outcome.CHANGED, NodeChange.Outcome.FOREIGN, NodeChange.Outcome.UNCHANGED);
+                    .extracting(NodeChange::kind)
+                    .containsExactly(NodeChange.Kind.CHANGED, NodeChange.Kind.FOREIGN, NodeChange.Kind.UNCHANGED);
             assertThat(drained()).containsExactly("lab2 fan, ticket 12");
         } finally {
             Lab.on("lab0", "for node in lab1 lab2; do scontrol update node=$node state=undrain; done; true");

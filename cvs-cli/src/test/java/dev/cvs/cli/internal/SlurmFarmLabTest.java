@@ -118,13 +118,13 @@ class SlurmFarmLabTest extends SlurmLab {
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("no tasks");
         task("a", WORK);
-        assertThatThrownBy(() -> slurm.submit(farm().image("~/absent.tar").build()))
+        assertThatThrownBy(() -> slurm.submit(farm().archive("~/absent.tar").build()))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining("/home/tester/absent.tar is missing");
 
         Map<String, TaskFarm.Builder> farms = ImmutableMap.of(
                 "/dev/kfd", farm().addCommand("true"),
-                "loading", farm().image(shared + "/tasks/a/run.sh").gpus(Container.Gpus.NONE),
+                "loading", farm().archive(shared + "/tasks/a/run.sh").gpus(Container.Gpus.NONE),
                 "did not run", farm().addCommand("/absent").gpus(Container.Gpus.NONE));
         Map<String, FarmRun> runs = ImmutableMap.copyOf(Maps.transformEntries(
                 farms,
@@ -166,7 +166,7 @@ class SlurmFarmLabTest extends SlurmLab {
                 jobs:
                   - name: farm
                     type: slurm-tasks
-                    config: {tasks: "%s/tasks", image: %s, results: "%s/results", gpus: none, command: [bash, /TaskDir/run.sh], %s}
+                    config: {tasks: "%s/tasks", archive: %s, results: "%s/results", gpus: none, command: [bash, /TaskDir/run.sh], %s}
                 """.formatted(shared, IMAGE, shared, more);
     }
 

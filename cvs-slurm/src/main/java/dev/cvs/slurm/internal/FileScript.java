@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /** One of our own scripts that reads or writes files on a node. */
 class FileScript implements Invocation {
@@ -62,7 +61,7 @@ class FileScript implements Invocation {
     /** Waits for it to succeed. If it fails, the first thing that it said is the cause, as {@code TOOL: FILE: REASON}. */
     final void await() throws IOException {
         try {
-            while (!endsSoon()) {
+            while (!Waits.endsWithin(exit, LONGEST_PAUSE)) {
                 if (!progressed) {
                     throw new IOException("no progress for " + Durations.format(LONGEST_PAUSE));
                 }
@@ -80,10 +79,5 @@ class FileScript implements Invocation {
         } finally {
             exit.cancel(false);
         }
-    }
-
-    private boolean endsSoon() throws IOException {
-        return Waits.join(exit.handle((code, failure) -> true)
-                .completeOnTimeout(false, LONGEST_PAUSE.toMillis(), TimeUnit.MILLISECONDS));
     }
 }

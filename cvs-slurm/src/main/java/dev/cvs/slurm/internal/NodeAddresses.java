@@ -13,12 +13,11 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Slurm's name for a node need not be one that resolves, so its address comes from Slurm too. */
 final class NodeAddresses {
-    private static final Logger LOG = LoggerFactory.getLogger(NodeAddresses.class);
+
     private static final Pattern LINE = Pattern.compile("(\\S+) (\\w[\\w.:-]*)");
 
     private NodeAddresses() {}
@@ -59,7 +58,7 @@ final class NodeAddresses {
                         .forEach(line -> addresses.put(line.group(1), line.group(2)));
             }
         } catch (IOException | UncheckedIOException e) {
-            LOG.debug("sinfo gave no addresses", e);
+            LoggerFactory.getLogger(NodeAddresses.class).debug("sinfo gave no addresses", e);
         }
         return addresses;
     }

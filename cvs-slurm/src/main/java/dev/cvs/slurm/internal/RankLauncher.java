@@ -15,12 +15,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes the script that starts MPI ranks with srun. */
 final class RankLauncher {
-    private static final Logger LOG = LoggerFactory.getLogger(RankLauncher.class);
+
     private static final String SCRIPT = Bundled.script(RankLauncher.class, "ranks.sh");
 
     private RankLauncher() {}
@@ -77,7 +76,7 @@ final class RankLauncher {
             return Shell.exports(variables) + "\n";
         }
         String warning = "srun starts the ranks, so these arguments for mpirun are not used: " + Shell.join(unused);
-        LOG.warn("{}", warning);
+        LoggerFactory.getLogger(RankLauncher.class).warn("{}", warning);
         return Shell.exports(variables) + "echo " + Shell.quote("cvs: " + warning) + "\n";
     }
 }

@@ -18,6 +18,9 @@ import java.util.Set;
 
 /** Registers the Slurm back end. */
 public final class SlurmProvider implements OrchestratorProvider {
+    private static final String NO_ALLOCATION = "orchestrator 'slurm' works inside an allocation, and SLURM_JOB_ID"
+            + " and SLURM_JOB_NODELIST are not set; use salloc, sbatch or 'cvs submit --job-cluster'";
+
     private final Map<String, String> env;
 
     /** For {@link ServiceLoader}. */
@@ -49,11 +52,13 @@ public final class SlurmProvider implements OrchestratorProvider {
     }
 
     @Override
+    public Optional<String> whyNoCurrentCluster() {
+        return Optional.of(NO_ALLOCATION);
+    }
+
+    @Override
     public Orchestrator open(Cluster cluster) {
-        Allocation allocation = Allocation.from(env)
-                .orElseThrow(
-                        () -> new ConfigException("orchestrator 'slurm' works inside an allocation, and SLURM_JOB_ID"
-                                + " and SLURM_JOB_NODELIST are not set; use salloc, sbatch or 'cvs submit'"));
+        Allocation allocation = Allocation.from(env).orElseThrow(() -> new ConfigException(NO_ALLOCATION));
         if (allocation.task().orElse(0) > 0) {
             throw new ConfigException(
                     "one runner drives the whole allocation, but srun has started several; leave srun out");

@@ -1,5 +1,6 @@
 package dev.cvs.slurm.internal;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.cvs.Bundled;
@@ -14,13 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -131,9 +130,8 @@ final class Srun implements AutoCloseable {
     }
 
     private static List<Process> survivors(List<Process> processes) {
-        CompletableFuture.allOf(processes.stream().map(Process::onExit).toArray(CompletableFuture<?>[]::new))
-                .completeOnTimeout(null, PARTING.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+        Stopwatch waited = Stopwatch.createStarted();
+        processes.forEach(process -> Waits.forExit(process, PARTING.minus(waited.elapsed())));
         return processes.stream().filter(Process::isAlive).toList();
     }
 

@@ -170,7 +170,7 @@ final class Step {
         retired = true;
         watch.cancel(false);
         // Once the process is seen to be dead, send fails a request by itself.
-        process.onExit().join();
+        Waits.forExit(process, Duration.ofNanos(Long.MAX_VALUE));
         IOException ended = new IOException(ending());
         ready.completeExceptionally(ended);
         fail(key -> true, ended);

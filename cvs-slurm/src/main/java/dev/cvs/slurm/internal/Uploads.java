@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cvs.Shell;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Writes files to nodes. Since all nodes of a step read its whole input anyway, those that want the same files at the
@@ -43,12 +43,12 @@ final class Uploads {
     private record Piece(int file, long offset, int length) {}
 
     private final Steps steps;
-    private final Executor afterGathering;
+    private final Executor threads;
     private final Map<Cargo, Map<String, Receiver>> gathering = new HashMap<>();
 
     Uploads(Steps steps, Executor threads) {
         this.steps = steps;
-        afterGathering = CompletableFuture.delayedExecutor(GATHERING.toMillis(), TimeUnit.MILLISECONDS, threads);
+        this.threads = threads;
     }
 
     /** Writing a piece twice does no harm, so an upload that another node's loss has held up starts again. */
@@ -74,7 +74,10 @@ final class Uploads {
         if (party == null || party.containsKey(receiver.node())) {
             Map<String, Receiver> fresh = new LinkedHashMap<>();
             gathering.put(cargo, fresh);
-            afterGathering.execute(() -> deliver(cargo, depart(cargo, fresh)));
+            threads.execute(() -> {
+                Uninterruptibles.sleepUninterruptibly(GATHERING);
+                deliver(cargo, depart(cargo, fresh));
+            });
             party = fresh;
         }
         party.put(receiver.node(), receiver);
