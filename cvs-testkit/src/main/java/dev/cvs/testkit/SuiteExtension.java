@@ -141,7 +141,7 @@ public final class SuiteExtension implements ParameterResolver {
     private static String describe(Finding finding) {
         return "\n" + (finding.blocks() ? finding.verdict() : "warning")
                 + finding.node().map(node -> " " + node).orElse("")
-                + (finding.labels().isEmpty() ? "" : " " + finding.labels())
+                + (finding.labels().isEmpty() || finding.code().equals(Finding.NEEDS) ? "" : " " + finding.labels())
                 + ": " + finding.message()
                 + finding.evidence()
                         .map(line -> "\n    " + line.file() + ":" + line.line() + ": " + line.text())

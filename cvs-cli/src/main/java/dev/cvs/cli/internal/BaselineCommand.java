@@ -7,24 +7,21 @@ import dev.cvs.result.JobResult;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Baseline;
-import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code cvs baseline}. */
 @CommandLine.Command(name = "baseline", description = "Turn a good run into a thresholds file.", sortOptions = false)
 final class BaselineCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "DIR", description = "The run folder, or its result.json.")
+    @Parameters(paramLabel = "DIR", description = "The run folder, or a result document.")
     Path run = Path.of("");
 
     @Option(
@@ -39,8 +36,8 @@ final class BaselineCommand implements Callable<Integer> {
     @Option(names = "--job", paramLabel = "NAME", description = "Use only this job.")
     Optional<String> job = Optional.empty();
 
-    @Option(names = "--out", paramLabel = "FILE", description = "Write this new file instead of printing.")
-    Optional<Path> out = Optional.empty();
+    @Mixin
+    OutputOption out = new OutputOption();
 
     private final Terminal terminal;
 
@@ -53,17 +50,7 @@ final class BaselineCommand implements Callable<Integer> {
         RunResult result = RunResult.read(run);
         Baseline baseline = Baseline.of(job.map(name -> only(result, name)).orElse(result), margin, metrics);
         terminal.warn(baseline.notes());
-        if (out.isEmpty()) {
-            terminal.out().print(baseline.toYaml());
-            return ExitCode.PASS;
-        }
-        try {
-            Files.writeString(out.get(), baseline.toYaml(), StandardOpenOption.CREATE_NEW);
-        } catch (FileAlreadyExistsException e) {
-            throw new ConfigException(out.get() + ": already exists, and may hold limits that were set by hand");
-        } catch (IOException e) {
-            throw new ConfigException(out.get() + ": cannot be written: " + e);
-        }
+        out.write(terminal, baseline.toYaml());
         return ExitCode.PASS;
     }
 

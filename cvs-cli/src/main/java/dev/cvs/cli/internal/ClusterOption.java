@@ -8,14 +8,14 @@ import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** The {@code --cluster} option. */
-final class ClusterOption {
+public final class ClusterOption {
     @Option(
             names = "--cluster",
             paramLabel = "FILE",
             description = "The cluster file. Default: the current Slurm allocation, else this machine.")
-    Optional<Path> file = Optional.empty();
+    public Optional<Path> file = Optional.empty();
 
-    Cluster read(Plugins plugins) {
+    public Cluster read(Plugins plugins) {
         return file.map(path -> Cluster.read(path, plugins)).orElseGet(() -> Cluster.current(plugins));
     }
 

@@ -2,9 +2,8 @@ package dev.cvs.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
-import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.ComparisonView;
 import dev.cvs.report.Comparison;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
@@ -23,7 +22,8 @@ import picocli.CommandLine.Parameters;
         name = "compare",
         description = "Compare the measurements of two runs.",
         sortOptions = false,
-        footer = "%nExits 1 if a measurement regressed or disappeared, or a job no longer passes; 3 if it cannot tell.")
+        footer =
+                "%nExits 1 if a measurement regressed or disappeared, or a job or node no longer passes; 3 if it cannot tell.")
 final class CompareCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "A", description = "The reference: a run folder or a result document.")
     Path reference = Path.of("");
@@ -32,7 +32,7 @@ final class CompareCommand implements Callable<Integer> {
     Path run = Path.of("");
 
     @Option(names = "--tolerance", paramLabel = "PERCENT", description = "How far a value may move. Default: 5%%.")
-    String tolerance = "5%";
+    Percent tolerance = new Percent(5);
 
     @Option(
             names = "--html",
@@ -47,25 +47,17 @@ final class CompareCommand implements Callable<Integer> {
 
     private final Terminal terminal;
 
-    CompareCommand(Terminal terminal, Plugins unused) {
+    CompareCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     @Override
     public Integer call() {
-        Percent allowed = allowed();
-        Comparison comparison = Comparison.of(RunResult.read(reference), RunResult.read(run), allowed);
+
+        Comparison comparison = Comparison.of(RunResult.read(reference), RunResult.read(run), tolerance);
         ComparisonView.lines(comparison, all).forEach(terminal.out()::println);
         html.ifPresent(file -> write(file, comparison.toHtml()));
         return ExitCode.of(comparison.verdict());
-    }
-
-    private Percent allowed() {
-        try {
-            return Percent.parse(tolerance);
-        } catch (IllegalArgumentException e) {
-            throw new ConfigException("--tolerance: " + e.getMessage());
-        }
     }
 
     private void write(Path file, String page) {

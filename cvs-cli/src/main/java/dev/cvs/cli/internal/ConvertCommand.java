@@ -8,13 +8,15 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code cvs convert}. */
 @CommandLine.Command(
         name = "convert",
-        description = "Print the suite that a ROCm CVS configuration stands for.",
+        description = "Print the suite that a file of ROCm CVS or vetnode stands for.",
+        footer = "%nA secret that is written in the file is written in the suite too.",
         sortOptions = false)
 final class ConvertCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE", description = "The configuration file.")
@@ -26,6 +28,9 @@ final class ConvertCommand implements Callable<Integer> {
             description = "The cluster file, for placeholders such as {user-id}.")
     Optional<Path> cluster = Optional.empty();
 
+    @Mixin
+    OutputOption out = new OutputOption();
+
     private final Terminal terminal;
     private final Plugins plugins;
 
@@ -36,10 +41,10 @@ final class ConvertCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Translation translation = Translation.read(file, plugins, cluster.map(Cluster::read));
+        Translation translation = Translation.read(file, plugins, cluster.map(path -> Cluster.read(path, plugins)));
         String yaml = translation.yaml().orElseThrow(() -> new ConfigException(file + ": it is a suite file already"));
         terminal.warn(translation.notes());
-        terminal.out().print(yaml);
+        out.write(terminal, yaml);
         return ExitCode.PASS;
     }
 }

@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.HostList;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.FoldedView;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import java.nio.file.Path;

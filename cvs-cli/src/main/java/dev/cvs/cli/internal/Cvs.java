@@ -7,6 +7,8 @@ import dev.cvs.CvsException;
 import dev.cvs.Durations;
 import dev.cvs.Plugins;
 import dev.cvs.Release;
+import dev.cvs.cli.internal.submit.SubmitCommand;
+import dev.cvs.cli.internal.vet.VetCommand;
 import dev.cvs.result.Percent;
 import java.time.Duration;
 import java.util.function.Function;
@@ -51,7 +53,7 @@ final class Cvs {
                 .addSubcommand(new CommandLine(new ExecCommand(terminal, plugins)).setStopAtPositional(true))
                 .addSubcommand(new CopyCommand(terminal, plugins))
                 .addSubcommand(new ReportCommand(terminal, plugins))
-                .addSubcommand(new CompareCommand(terminal, plugins))
+                .addSubcommand(new CompareCommand(terminal))
                 .addSubcommand(new BaselineCommand(terminal))
                 .addSubcommand(new ListCommand(terminal, plugins))
                 .addSubcommand(new InitCommand(terminal, plugins))

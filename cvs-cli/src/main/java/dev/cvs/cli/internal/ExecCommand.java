@@ -4,6 +4,7 @@ import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.Shell;
+import dev.cvs.cli.internal.view.FoldedView;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
@@ -21,6 +22,7 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
         name = "exec",
         description = "Run a command on every node, and fold identical output.",
+        footer = "%nThe output is shown as it is, as by ssh: secrets in it are not masked.",
         sortOptions = false)
 final class ExecCommand implements Callable<Integer> {
     @Mixin

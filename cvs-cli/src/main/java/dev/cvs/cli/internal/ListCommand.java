@@ -3,6 +3,7 @@ package dev.cvs.cli.internal;
 import dev.cvs.ConfigKey;
 import dev.cvs.Plugins;
 import dev.cvs.Registry;
+import dev.cvs.cli.internal.view.Table;
 import dev.cvs.health.Check;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;

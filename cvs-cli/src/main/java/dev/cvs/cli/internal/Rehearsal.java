@@ -20,7 +20,7 @@ import javax.crypto.KeyAgreement;
 import javax.crypto.spec.SecretKeySpec;
 
 /** Loads the classes that the commands use, so that the launcher can put them in a class-data archive. */
-public final class Rehearsal {
+final class Rehearsal {
     private static final Pattern SSH_CLASS = Pattern.compile("(dev/cvs|net/schmizz|com/hierynomus/sshj)/.*\\.class");
 
     private static final String SUITE = """

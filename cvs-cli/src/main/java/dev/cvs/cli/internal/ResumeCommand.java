@@ -1,6 +1,7 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.ProgressView;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.RunResult;
@@ -25,8 +26,8 @@ final class ResumeCommand implements Callable<Integer> {
     @Option(names = "--suite", paramLabel = "FILE", description = "The suite file, if it has secrets and has moved.")
     Optional<Path> suiteFile = Optional.empty();
 
-    @Option(names = "--json", description = "Print the result document instead of the table.")
-    boolean json;
+    @Mixin
+    ResultOption output = new ResultOption();
 
     private final Terminal terminal;
     private final Plugins plugins;
@@ -39,9 +40,7 @@ final class ResumeCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         RunResult earlier = RunResult.read(run.folder);
-        RunResult result = earlier.complete() ? earlier : resume();
-        ResultView.print(terminal, result, Optional.of(run.folder), json);
-        return result.complete() ? ExitCode.of(result.verdict()) : ExitCode.INTERRUPTED;
+        return output.print(terminal, earlier.complete() ? earlier : resume(), Optional.of(run.folder));
     }
 
     private RunResult resume() {

@@ -3,6 +3,8 @@ package dev.cvs.cli.internal;
 import com.google.common.base.Ascii;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.PlanView;
+import dev.cvs.cli.internal.view.ProgressView;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
@@ -34,7 +36,7 @@ final class RunCommand implements Callable<Integer> {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    @Parameters(paramLabel = "SUITE", description = "The suite file, or a ROCm CVS configuration.")
+    @Parameters(paramLabel = "SUITE", description = "The suite file, or a file of ROCm CVS or vetnode.")
     Path suiteFile = Path.of("");
 
     @Mixin
@@ -46,8 +48,8 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Check the files and show what each node would run, without connecting.")
     boolean dryRun;
 
-    @Option(names = "--json", description = "Print the result document instead of the table.")
-    boolean json;
+    @Mixin
+    ResultOption output = new ResultOption();
 
     private final Terminal terminal;
     private final Plugins plugins;
@@ -72,7 +74,7 @@ final class RunCommand implements Callable<Integer> {
             SuiteRunner runner = SuiteRunner.on(orchestrator).withPlugins(plugins);
             Map<JobSpec, Map<String, String>> plan = runner.plan(suite);
             if (dryRun) {
-                PlanView.print(terminal.out(), plan, Node.names(orchestrator.nodes()), json);
+                PlanView.print(terminal.out(), plan, Node.names(orchestrator.nodes()), output.json);
                 return ExitCode.PASS;
             }
             Path folder = out.orElseGet(() -> newFolder(suite));
@@ -80,8 +82,7 @@ final class RunCommand implements Callable<Integer> {
                     .withFacts(EarlierRun.facts(suiteFile, cluster.file))
                     .withListener(new ProgressView(terminal, suite))
                     .run(suite);
-            ResultView.print(terminal, result, Optional.of(folder), json);
-            return result.complete() ? ExitCode.of(result.verdict()) : ExitCode.INTERRUPTED;
+            return output.print(terminal, result, Optional.of(folder));
         }
     }
 

@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code cvs schema}. */
@@ -21,6 +22,9 @@ final class SchemaCommand implements Callable<Integer> {
 
     @Parameters(paramLabel = "KIND", completionCandidates = Kinds.class, description = "suite or cluster.")
     String kind = "";
+
+    @Mixin
+    OutputOption out = new OutputOption();
 
     private final Terminal terminal;
     private final Plugins plugins;
@@ -38,7 +42,7 @@ final class SchemaCommand implements Callable<Integer> {
             default -> throw new ConfigException("there is no schema '" + kind + "'; choose suite or cluster");
         };
         terminal.warn(plugins.problems());
-        terminal.out().print(schema);
+        out.write(terminal, schema);
         return ExitCode.PASS;
     }
 }

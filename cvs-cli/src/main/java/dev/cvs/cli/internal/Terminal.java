@@ -22,7 +22,7 @@ import java.util.List;
  * @param live whether a person is watching, so that a line may be redrawn
  * @param width the number of columns that a redrawn line may take
  */
-record Terminal(PrintWriter out, PrintWriter err, boolean live, int width) {
+public record Terminal(PrintWriter out, PrintWriter err, boolean live, int width) {
     private static final int USUAL_WIDTH = 80;
     private static final CharMatcher CONTROLS = CharMatcher.javaIsoControl()
             .and(CharMatcher.noneOf("\n\t"))
@@ -36,17 +36,17 @@ record Terminal(PrintWriter out, PrintWriter err, boolean live, int width) {
         return new Terminal(writerTo(FileDescriptor.out), writerTo(FileDescriptor.err), live, Math.max(20, width));
     }
 
-    void warn(List<String> warnings) {
+    public void warn(List<String> warnings) {
         warnings.forEach(warning -> err.println("warning: " + harmless(warning)));
     }
 
     /** Text from a node must not be able to steer the terminal. */
-    static String harmless(String text) {
+    public static String harmless(String text) {
         return CONTROLS.replaceFrom(text.replace("\r\n", "\n"), '\uFFFD');
     }
 
     /** The same for text within a line, which must not be able to forge the next one. */
-    static String oneLine(String text) {
+    public static String oneLine(String text) {
         return CharMatcher.anyOf("\n\t").replaceFrom(harmless(text), ' ');
     }
 

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -36,8 +37,8 @@ final class VerifyCommand implements Callable<Integer> {
     @Option(names = "--thresholds", paramLabel = "FILE", description = "Apply the thresholds in this file.")
     Optional<Path> thresholds = Optional.empty();
 
-    @Option(names = "--json", description = "Print the result document instead of the table.")
-    boolean json;
+    @Mixin
+    ResultOption output = new ResultOption();
 
     private final Terminal terminal;
     private final Plugins plugins;
@@ -55,7 +56,6 @@ final class VerifyCommand implements Callable<Integer> {
                 .toList();
         RunResult result =
                 thresholds.map(verifier::withThresholds).orElse(verifier).verify(sources);
-        ResultView.print(terminal, result, Optional.empty(), json);
-        return ExitCode.of(result.verdict());
+        return output.print(terminal, result, Optional.empty());
     }
 }

@@ -2,6 +2,8 @@ package dev.cvs.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +64,7 @@ class SubmitCommandTest {
         "--keep-going, needs --chain",
         "--after-ok=x, not a job id",
         "--report=p, either suites",
+        "--wait-timeout=1h, needs --wait",
         "--time=90, give a unit"
     })
     void badUsageIsNamed(String option, String message) {
@@ -72,10 +75,54 @@ class SubmitCommandTest {
     }
 
     @Test
+    void theWaitTimeoutCancelsEveryJobAndIsNoPass() throws IOException {
+        standIn(
+                "sbatch",
+                "for word; do [[ $word != --job-name=* ]] || echo \"${word#*=}\" >>names; done; wc -l <names");
+        standIn("scontrol", "true");
+        standIn("scancel", "echo \"$@\" >cancelled");
+        standIn(
+                "squeue",
+                "state=PENDING; [ ! -e cancelled ] || state=CANCELLED; grep -n '' names | sed \"s/:/|$state|0|0:00||Resources|/\"");
+        Path login = Cli.file(
+                folder, "login.yaml", "{orchestrator: local, nodes: login, env: {PATH: '" + folder + ":$PATH'}}");
+
+        Cli run = Cli.run(
+                "submit",
+                "--cluster",
+                login,
+                "--cvs=cvs",
+                "--out",
+                folder.resolve("p"),
+                "--wait",
+                "--wait-timeout=1ms",
+                QUICKSTART);
+
+        assertThat(run.exitCode()).as(run.err()).isEqualTo(3);
+        assertThat(run.err()).contains("not over after 1ms: 1 is PENDING (Resources), 2 is PENDING");
+        assertThat(run.out()).containsPattern("quickstart +1 +CANCELLED .* ERROR");
+        assertThat(folder.resolve("cancelled")).hasContent("--quiet 2 1");
+    }
+
+    @Test
+    void theJobsClusterFileSaysWhatItIsForOutsideAnAllocation() {
+        Cli run = Cli.run("run", QUICKSTART, "--cluster", Cli.ROOT.resolve("examples/clusters/slurm.yaml"));
+
+        assertThat(run.exitCode()).isEqualTo(2);
+        assertThat(run.err()).contains("slurm.yaml:3", "works inside an allocation", "--job-cluster");
+    }
+
+    @Test
     void aFolderThatIsNoPipelinesIsRefused() {
         Cli run = Cli.run("submit", "--report", folder);
 
         assertThat(run.exitCode()).isEqualTo(2);
         assertThat(run.err()).contains("is not the folder of a pipeline");
+    }
+
+    /** A command of Slurm's, which keeps its state in the test's folder. */
+    private void standIn(String name, String script) throws IOException {
+        Path file = Files.writeString(folder.resolve(name), "#!/usr/bin/env bash\ncd \"${0%/*}\"\n" + script + "\n");
+        assertThat(file.toFile().setExecutable(true)).isTrue();
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.vet.VetCommand;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

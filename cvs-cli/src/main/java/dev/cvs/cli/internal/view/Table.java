@@ -1,18 +1,19 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.view;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
+import dev.cvs.cli.internal.Terminal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Lines up columns. */
-final class Table {
+public final class Table {
     private Table() {}
 
-    static List<String> lines(List<List<String>> cells) {
+    public static List<String> lines(List<List<String>> cells) {
         List<List<String>> rows = cells.stream()
                 .map(row -> row.stream().map(Terminal::oneLine).toList())
                 .toList();

@@ -1,4 +1,4 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.vet;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
@@ -6,6 +6,9 @@ import com.google.common.collect.Iterables;
 import dev.cvs.ConfigException;
 import dev.cvs.HostList;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.ClusterOption;
+import dev.cvs.cli.internal.ExitCode;
+import dev.cvs.cli.internal.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.HealthConfig;
@@ -37,11 +40,11 @@ import picocli.CommandLine.Parameters;
         description = "Say of each node whether it is fit for a job: 'Vetted: HOST' or 'Cordon: HOST'.",
         footer = "%nIn a batch script it covers the allocation. Under srun or from a prolog it vets its own node.",
         sortOptions = false)
-final class VetCommand implements Callable<Integer> {
+public final class VetCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "CONFIG",
-            description = "A suite, or a file of vetnode or ROCm CVS. Default: the usual health checks.")
+            description = "A suite file, or a file of ROCm CVS or vetnode. Default: the usual health checks.")
     Optional<Path> config = Optional.empty();
 
     @Mixin
@@ -49,8 +52,8 @@ final class VetCommand implements Callable<Integer> {
 
     @Option(
             names = "--require",
-            paramLabel = "N",
-            description = "Exit with 0 if at least N nodes are vetted. Default: all.")
+            paramLabel = "COUNT",
+            description = "Exit with 0 if at least so many nodes are vetted. Default: all.")
     Optional<Integer> require = Optional.empty();
 
     @Mixin
@@ -71,11 +74,11 @@ final class VetCommand implements Callable<Integer> {
     private final Plugins plugins;
     private final Map<String, String> env;
 
-    VetCommand(Terminal terminal, Plugins plugins) {
+    public VetCommand(Terminal terminal, Plugins plugins) {
         this(terminal, plugins, System.getenv());
     }
 
-    VetCommand(Terminal terminal, Plugins plugins, Map<String, String> env) {
+    public VetCommand(Terminal terminal, Plugins plugins, Map<String, String> env) {
         this.terminal = terminal;
         this.plugins = plugins;
         this.env = env;
@@ -136,9 +139,8 @@ final class VetCommand implements Callable<Integer> {
                 ? Orchestrator.open(Cluster.local(), plugins)
                 : nodes.host().on(answering)) {
             for (NodeChange change : Slurm.on(login).drain(VetView.faults(result))) {
-                String what = change.kind() == NodeChange.Kind.FOREIGN
-                        ? " was out of service already: "
-                        : " is drained: ";
+                String what =
+                        change.kind() == NodeChange.Kind.FOREIGN ? " was out of service already: " : " is drained: ";
                 terminal.err().println(Terminal.oneLine(change.node() + what + change.reason()));
             }
         } catch (SlurmException e) {

@@ -1,8 +1,9 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.view;
 
 import com.google.common.base.Ascii;
 import dev.cvs.Durations;
 import dev.cvs.HostList;
+import dev.cvs.cli.internal.Terminal;
 import dev.cvs.result.JobResult;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.RunListener;
@@ -11,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Shows a run's progress on standard error: one redrawn line for a person, plain lines for a log. */
-final class ProgressView implements RunListener {
+public final class ProgressView implements RunListener {
     private static final Duration PLAIN_INTERVAL = Duration.ofSeconds(10);
     private static final String ERASE_LINE = "\r\033[K";
 
@@ -20,7 +21,7 @@ final class ProgressView implements RunListener {
     private String lastStatus = "";
     private Duration lastShown = Duration.ZERO;
 
-    ProgressView(Terminal terminal, Suite suite) {
+    public ProgressView(Terminal terminal, Suite suite) {
         this.terminal = terminal;
         titles = suite.jobs().stream().map(JobSpec::title).toList();
     }

@@ -1,4 +1,4 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.view;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
@@ -16,10 +16,11 @@ import java.util.List;
 import java.util.Map;
 
 /** Shows a dry run. */
-final class PlanView {
+public final class PlanView {
     private PlanView() {}
 
-    static void print(PrintWriter out, Map<JobSpec, Map<String, String>> plan, List<String> allNodes, boolean json) {
+    public static void print(
+            PrintWriter out, Map<JobSpec, Map<String, String>> plan, List<String> allNodes, boolean json) {
         if (json) {
             List<Object> jobs = new ArrayList<>();
             plan.forEach((job, scripts) -> jobs.add(ImmutableMap.of(

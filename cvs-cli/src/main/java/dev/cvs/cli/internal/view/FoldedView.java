@@ -1,10 +1,12 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.view;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.cvs.HostList;
+import dev.cvs.cli.internal.ExitCode;
+import dev.cvs.cli.internal.Terminal;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.State;
 import dev.cvs.result.Verdict;
@@ -15,10 +17,10 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** Shows the answers of many nodes, with identical ones folded under a host list. */
-final class FoldedView {
+public final class FoldedView {
     private FoldedView() {}
 
-    static void printOutput(PrintWriter out, List<ExecResult> results, Function<ExecResult, String> stream) {
+    public static void printOutput(PrintWriter out, List<ExecResult> results, Function<ExecResult, String> stream) {
         fold(results, stream).forEach((text, nodes) -> {
             if (!text.isEmpty()) {
                 out.println(heading(nodes));
@@ -30,7 +32,7 @@ final class FoldedView {
     }
 
     /** Returns the exit code for the results. Any non-zero exit is a failure here, whatever its number. */
-    static int printFailures(PrintWriter err, List<ExecResult> results) {
+    public static int printFailures(PrintWriter err, List<ExecResult> results) {
         List<ExecResult> failures =
                 results.stream().filter(result -> !result.succeeded()).toList();
         fold(failures, ExecResult::describe)

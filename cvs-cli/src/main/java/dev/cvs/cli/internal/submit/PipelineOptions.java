@@ -1,10 +1,11 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.submit;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
+import dev.cvs.cli.internal.Main;
 import dev.cvs.slurm.JobId;
 import dev.cvs.slurm.Pipeline;
 import java.nio.file.Files;

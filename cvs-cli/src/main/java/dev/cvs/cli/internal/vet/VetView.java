@@ -1,9 +1,10 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.vet;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.cvs.HostList;
+import dev.cvs.cli.internal.Terminal;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;

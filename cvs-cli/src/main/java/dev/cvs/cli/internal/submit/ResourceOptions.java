@@ -1,4 +1,4 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.submit;
 
 import dev.cvs.ByteSize;
 import dev.cvs.slurm.JobResources;

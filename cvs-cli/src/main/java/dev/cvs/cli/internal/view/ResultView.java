@@ -1,4 +1,4 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.view;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -11,6 +11,7 @@ import com.google.common.collect.Maps;
 import dev.cvs.Durations;
 import dev.cvs.HostList;
 import dev.cvs.Numbers;
+import dev.cvs.cli.internal.Terminal;
 import dev.cvs.result.BestCell;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -30,7 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Shows a result: a table by job and node, what was measured, the findings with their evidence, and the verdict. */
-final class ResultView {
+public final class ResultView {
     private static final int FINDINGS_PER_JOB = 12;
     private static final int METRICS_PER_JOB = 12;
     private static final int EVIDENCE_CHARS = 200;
@@ -44,7 +45,7 @@ final class ResultView {
         this.folder = folder;
     }
 
-    static void print(Terminal terminal, RunResult result, Optional<Path> folder, boolean json) {
+    public static void print(Terminal terminal, RunResult result, Optional<Path> folder, boolean json) {
         terminal.warn(result.warnings());
         if (json) {
             terminal.out().print(result.toJson());
@@ -105,8 +106,7 @@ final class ResultView {
             Measurement value = best.measurement();
             lines.add("Best setting of " + best.job() + ": " + best.cell().entrySet() + ", with " + value.metric() + " "
                     + Numbers.format(value.value(), value.unit()) + " against "
-                    + Numbers.format(best.runnerUp()) + " "
-                    + value.labels().entrySet());
+                    + Numbers.format(best.runnerUp()) + labels(value.labels()));
         }
     }
 
@@ -150,7 +150,7 @@ final class ResultView {
                     .toList();
             shown.add((first.blocks() ? first.verdict() : "warning")
                     + (nodes.isEmpty() ? "" : " " + HostList.fold(nodes)) + ": " + first.message()
-                    + (first.labels().isEmpty() ? "" : " " + first.labels().entrySet()));
+                    + (first.code().equals(Finding.NEEDS) ? "" : labels(first.labels())));
             first.evidence()
                     .ifPresent(line -> shown.add(
                             "    " + folder.map(path -> path + "/").orElse("") + line.file() + ":" + line.line() + ": "
@@ -171,6 +171,10 @@ final class ResultView {
             lines.add("Nodes:   " + byVerdict(result.nodes()));
         }
         lines.add("Verdict: " + result.verdict() + (result.complete() ? "" : " (interrupted)"));
+    }
+
+    private static String labels(Map<String, String> labels) {
+        return labels.isEmpty() ? "" : " " + labels.entrySet();
     }
 
     private static String byVerdict(Map<String, Verdict> nodes) {

@@ -1,10 +1,11 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.view;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.HostList;
 import dev.cvs.Numbers;
+import dev.cvs.cli.internal.Terminal;
 import dev.cvs.report.Change;
 import dev.cvs.report.Comparison;
 import dev.cvs.result.Metric;
@@ -16,7 +17,7 @@ import java.util.Locale;
 import java.util.OptionalDouble;
 
 /** Shows a comparison: a table for each kind of change, and the verdict. */
-final class ComparisonView {
+public final class ComparisonView {
     private static final int ROWS_PER_KIND = 20;
     private static final ImmutableMap<Change.Kind, String> TITLES = ImmutableMap.of(
             Change.Kind.REGRESSED, "Regressions",
@@ -26,7 +27,7 @@ final class ComparisonView {
 
     private ComparisonView() {}
 
-    static List<String> lines(Comparison comparison, boolean all) {
+    public static List<String> lines(Comparison comparison, boolean all) {
         List<String> lines = new ArrayList<>(
                 Table.lines(List.of(describe("A", comparison.reference()), describe("B", comparison.run()))));
         TITLES.forEach((kind, title) ->

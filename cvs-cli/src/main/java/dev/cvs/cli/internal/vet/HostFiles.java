@@ -1,4 +1,4 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.vet;
 
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;

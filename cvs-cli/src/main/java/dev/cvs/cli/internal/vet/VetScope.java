@@ -1,8 +1,9 @@
-package dev.cvs.cli.internal;
+package dev.cvs.cli.internal.vet;
 
 import com.google.common.base.Strings;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.ClusterOption;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.slurm.Allocation;

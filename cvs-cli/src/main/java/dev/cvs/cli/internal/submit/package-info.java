@@ -1,0 +1,5 @@
+/** The {@code submit} command. Not API. */
+@NullMarked
+package dev.cvs.cli.internal.submit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** What the commands print. Not API. */
+@NullMarked
+package dev.cvs.cli.internal.view;
+
+import org.jspecify.annotations.NullMarked;
