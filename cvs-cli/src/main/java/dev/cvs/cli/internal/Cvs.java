@@ -60,6 +60,7 @@ final class Cvs {
                 .addSubcommand(new ConvertCommand(terminal, plugins))
                 .addSubcommand(new SchemaCommand(terminal, plugins))
                 .addSubcommand(new CompletionCommand(terminal, plugins))
+                .addSubcommand(new HelpCommand(terminal))
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(ByteSize.class, converter(ByteSize::parse))
                 .registerConverter(Percent.class, converter(Percent::parse))

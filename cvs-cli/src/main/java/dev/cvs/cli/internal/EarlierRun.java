@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The arguments that name a run which has begun, and the files that it was started with. */
-final class EarlierRun {
+public final class EarlierRun {
     private static final String SUITE_FILE = "suite file";
     private static final String CLUSTER_FILE = "cluster file";
 
@@ -27,9 +27,10 @@ final class EarlierRun {
     Optional<Path> cluster = Optional.empty();
 
     /** What a run keeps, so that its files can be found again. They may hold secrets, so they are not copied. */
-    static Map<String, String> facts(Path suite, Optional<Path> cluster) {
+    public static Map<String, String> facts(Optional<Path> suite, Optional<Path> cluster) {
         Map<String, String> facts = new LinkedHashMap<>();
-        facts.put(SUITE_FILE, suite.toAbsolutePath().normalize().toString());
+        suite.ifPresent(
+                file -> facts.put(SUITE_FILE, file.toAbsolutePath().normalize().toString()));
         cluster.ifPresent(file ->
                 facts.put(CLUSTER_FILE, file.toAbsolutePath().normalize().toString()));
         return facts;

@@ -11,7 +11,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code cvs schema}. */
-@CommandLine.Command(name = "schema", description = "Print the JSON Schema of suite or cluster files, for an editor.")
+@CommandLine.Command(
+        name = "schema",
+        description = "Print the JSON Schema of suite or cluster files, for an editor.",
+        sortOptions = false)
 final class SchemaCommand implements Callable<Integer> {
     static final class Kinds implements Iterable<String> {
         @Override

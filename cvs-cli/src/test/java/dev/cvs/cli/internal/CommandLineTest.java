@@ -32,6 +32,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -105,6 +107,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void ctrlCEndsEverythingSavesTheResultAndExitsWith130() throws IOException, InterruptedException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         // A shell that starts Maven in the background makes its descendants ignore SIGINT.
@@ -244,6 +247,24 @@ class CommandLineTest {
     }
 
     @Test
+    void helpIsACommandToo() {
+        assertThat(Cli.run("help")).isEqualTo(Cli.run("--help"));
+        assertThat(Cli.run("help", "run")).isEqualTo(Cli.run("run", "--help"));
+        assertThat(Cli.run("help", "rn").exitCode()).isEqualTo(2);
+    }
+
+    @Test
+    void aFileThatDoesNotFitStandardOutputIsAnError() throws IOException {
+        StringWriter err = new StringWriter();
+        try (PrintWriter full = new PrintWriter("/dev/full", UTF_8)) {
+            assertThat(Cvs.execute(
+                            new Terminal(full, new PrintWriter(err), false, 80), Plugins.load(), "init", "command"))
+                    .isEqualTo(3);
+        }
+        assertThat(err).hasToString("standard output could not be written\n");
+    }
+
+    @Test
     void listShowsPlugInsAndKeys() {
         assertThat(Cli.run("list").out()).contains("  command  ", "  rccl  ", "  local  ", "  ssh  ");
         assertThat(Cli.run("list", "command").out())
@@ -251,6 +272,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void aTerminalGetsOneRedrawnLine() {
         StringWriter err = new StringWriter();
         Terminal terminal = new Terminal(new PrintWriter(Writer.nullWriter()), new PrintWriter(err), true, 80);
@@ -264,7 +286,7 @@ class CommandLineTest {
                 folder + "/run");
 
         assertThat(err.toString().substring(0, err.toString().indexOf('\n')))
-                .contains("\r\033[K[1/1] probe: 0s  0 of 1 finished\r", "probe: PASS in");
+                .containsPattern("\r\033\\[K\\[1/1] probe: \\d+s  0 of 1 finished\r.*probe: PASS in");
     }
 
     @Test

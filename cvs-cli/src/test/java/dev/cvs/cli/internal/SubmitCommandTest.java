@@ -113,6 +113,12 @@ class SubmitCommandTest {
     }
 
     @Test
+    void anEarlierPipelineTakesNoOptionOfANewOne() {
+        assertThat(Cli.run("submit", "--report", folder, "-N4"))
+                .isEqualTo(new Cli(2, "", "--nodes describes a new pipeline, so it needs suites\n"));
+    }
+
+    @Test
     void aFolderThatIsNoPipelinesIsRefused() {
         Cli run = Cli.run("submit", "--report", folder);
 

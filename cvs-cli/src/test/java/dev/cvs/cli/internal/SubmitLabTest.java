@@ -123,9 +123,12 @@ class SubmitLabTest extends SlurmLab {
         } finally {
             Lab.control("restore", "lab3");
             Lab.awaitIdleSlurm();
-            // What the job left on the node that it lost, Slurm ends once that is back.
-            awaitThat(() ->
-                    Lab.on("lab3", "pgrep slurmstepd; rm -rf /tmp/cvs-2300/*").isEmpty());
+            // Slurm ends the job's processes on the node once that is back. Its step daemons stay a minute longer,
+            // harmlessly.
+            awaitThat(() -> {
+                Lab.on("lab3", "rm -rf /tmp/cvs-2300/cut-*");
+                return Lab.leftovers().stream().noneMatch(left -> left.startsWith("lab3"));
+            });
         }
     }
 

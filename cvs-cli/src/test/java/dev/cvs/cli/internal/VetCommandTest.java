@@ -76,6 +76,20 @@ class VetCommandTest {
     }
 
     @Test
+    void aNodeThatWasLeftOutOfAJobIsNotSaidToHaveItsTrouble() {
+        Cli run = vet("n1,bad1", SUITE + "  - {name: next, type: command, needs: health, config: {run: 'true'}}\n");
+
+        assertThat(run.err().lines()).contains("bad1: warning: next: bad1 did not pass health [needs]");
+    }
+
+    @Test
+    void itsRunFolderKnowsItsCluster() {
+        vet("n1,n2", SUITE, "--out", folder + "/run");
+
+        assertThat(Cli.run("stop", folder + "/run").exitCode()).isZero();
+    }
+
+    @Test
     void aNodeThatNoJobCheckedIsCordoned() {
         Cli run = vet("n1,n2", SUITE + "    nodes: n1\n");
 

@@ -1,5 +1,7 @@
 package dev.cvs.cli.internal.submit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Booleans;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
@@ -19,8 +21,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** {@code cvs submit}. */
@@ -68,6 +73,10 @@ public final class SubmitCommand implements Callable<Integer> {
     @Option(names = "--cancel", paramLabel = "DIR", description = "Cancel the jobs of the pipeline in this folder.")
     Optional<String> cancel = Optional.empty();
 
+    @CommandLine.Spec
+    @Nullable
+    CommandSpec spec;
+
     private final Terminal terminal;
     private final Plugins plugins;
 
@@ -79,12 +88,7 @@ public final class SubmitCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         boolean fresh = !options.suites.isEmpty();
-        if (Booleans.countTrue(fresh, report.isPresent(), cancel.isPresent()) != 1 || (dryRun && !fresh)) {
-            throw new ConfigException("give either suites, --report or --cancel; see 'cvs submit --help'");
-        }
-        if (longestWait.isPresent() && !follow) {
-            throw new ConfigException("--wait-timeout needs --wait");
-        }
+        checkUsage(fresh);
         PipelineView view = new PipelineView(terminal, json);
         Cluster login = clusterFile.map(file -> Cluster.read(file, plugins)).orElseGet(Cluster::local);
         boolean remote = !login.orchestrator().equals("local");
@@ -110,6 +114,22 @@ public final class SubmitCommand implements Callable<Integer> {
                 return new PipelineWait(view, run, fresh).follow(longestWait.orElse(USUAL_WAIT), remote);
             }
             return fresh ? announce(view, run) : ExitCode.of(view.printSummary(run.summarize()));
+        }
+    }
+
+    /** An option that would have no effect is refused, so that nobody relies on it. */
+    private void checkUsage(boolean fresh) {
+        if (Booleans.countTrue(fresh, report.isPresent(), cancel.isPresent()) != 1 || (dryRun && !fresh)) {
+            throw new ConfigException("give either suites, --report or --cancel; see 'cvs submit --help'");
+        }
+        if (longestWait.isPresent() && !follow) {
+            throw new ConfigException("--wait-timeout needs --wait");
+        }
+        CommandSpec command = requireNonNull(spec);
+        for (OptionSpec option : requireNonNull(command.mixins().get("options")).options()) {
+            if (!fresh && command.commandLine().getParseResult().hasMatchedOption(option.longestName())) {
+                throw new ConfigException(option.longestName() + " describes a new pipeline, so it needs suites");
+            }
         }
     }
 

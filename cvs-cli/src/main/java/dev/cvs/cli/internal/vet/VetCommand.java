@@ -7,6 +7,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.HostList;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.ClusterOption;
+import dev.cvs.cli.internal.EarlierRun;
 import dev.cvs.cli.internal.ExitCode;
 import dev.cvs.cli.internal.Terminal;
 import dev.cvs.cluster.Cluster;
@@ -106,7 +107,8 @@ public final class VetCommand implements Callable<Integer> {
 
     private int vet(VetScope scope, Suite suite, int required, List<HostFiles.Listing> listings) {
         try (Orchestrator nodes = Orchestrator.open(scope.cluster(), plugins)) {
-            SuiteRunner runner = SuiteRunner.on(nodes).withPlugins(plugins);
+            SuiteRunner runner =
+                    SuiteRunner.on(nodes).withPlugins(plugins).withFacts(EarlierRun.facts(config, cluster.file));
             Optional<Path> folder = out.map(path ->
                     scope.ownNodeOnly() ? path.resolve(nodes.nodes().get(0).name()) : path);
             RunResult result = folder.map(runner::withRunFolder).orElse(runner).run(suite);

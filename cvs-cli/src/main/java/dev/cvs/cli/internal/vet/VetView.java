@@ -2,6 +2,7 @@ package dev.cvs.cli.internal.vet;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import dev.cvs.HostList;
 import dev.cvs.cli.internal.Terminal;
@@ -23,10 +24,7 @@ final class VetView {
         SetMultimap<String, String> nodesByReason = LinkedHashMultimap.create();
         for (JobResult job : result.jobs()) {
             for (Finding finding : job.findings()) {
-                // A finding that names nobody concerns every node of its job.
-                nodesByReason.putAll(
-                        describe(job, finding),
-                        finding.node().map(Set::of).orElse(job.nodes().keySet()));
+                nodesByReason.putAll(describe(job, finding), concerned(job, finding));
             }
         }
         nodesByReason.putAll("ERROR: no job checked it", result.nodesThatAre(Verdict.SKIPPED));
@@ -53,6 +51,14 @@ final class VetView {
                         .ifPresent(node -> faults.putIfAbsent(
                                 node, Ascii.truncate(Terminal.oneLine(finding.message()), LONGEST_REASON, "..."))));
         return faults;
+    }
+
+    /** A finding that names nobody concerns every node that its job ran on, unless it is about those that were left out. */
+    private static Set<String> concerned(JobResult job, Finding finding) {
+        boolean leftOut = finding.code().equals(Finding.NEEDS);
+        Set<String> nodes = Maps.filterValues(job.nodes(), verdict -> (verdict == Verdict.SKIPPED) == leftOut)
+                .keySet();
+        return finding.node().map(Set::of).orElse(nodes.isEmpty() ? job.nodes().keySet() : nodes);
     }
 
     private static String describe(JobResult job, Finding finding) {
