@@ -3,6 +3,7 @@ package dev.cvs.burnin;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.burnin.internal.FailPattern;
 import java.util.List;
 import java.util.Map;
 import org.immutables.value.Value;
@@ -25,10 +26,11 @@ public interface DcgmConfig extends GpuToolConfig {
     @Help("More arguments for dcgmi diag.")
     List<String> extraArgs();
 
-    /** Refuses a level that does not exist. */
+    /** Refuses a level that does not exist, and a pattern that cannot be used. */
     @Value.Check
     default void check() {
         checkArgument(level() >= 1 && level() <= 4, "level must be from 1 to 4");
+        FailPattern.all(failPatterns());
     }
 
     /** Starts with the defaults. */

@@ -1,7 +1,6 @@
 package dev.cvs.burnin;
 
 import dev.cvs.Help;
-import dev.cvs.burnin.internal.FailPattern;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -22,10 +21,4 @@ public interface GpuToolConfig {
     /** RE2 expressions. A line of output in which one is found fails the node. */
     @Help("RE2 expressions. A line that matches one fails the node.")
     List<String> failPatterns();
-
-    /** Refuses a pattern that cannot be used. */
-    @Value.Check
-    default void checkPatterns() {
-        failPatterns().forEach(FailPattern::new);
-    }
 }

@@ -3,6 +3,7 @@ package dev.cvs.burnin;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.burnin.internal.FailPattern;
 import dev.cvs.burnin.internal.rvs.RvsLaunch;
 import java.util.List;
 import java.util.Optional;
@@ -24,11 +25,12 @@ public interface RvsConfig extends GpuToolConfig {
     @Help("The folder of the .conf files. Default: RVS's own.")
     Optional<String> confDir();
 
-    /** Refuses a level or a module that does not exist. */
+    /** Refuses a level or a module that does not exist, and a pattern that cannot be used. */
     @Value.Check
     default void check() {
         checkArgument(level().orElse(1) >= 1 && level().orElse(1) <= 5, "level must be from 1 to 5");
         modules().forEach(RvsLaunch::file);
+        FailPattern.all(failPatterns());
     }
 
     /** Starts with the defaults. */

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
+import dev.cvs.burnin.internal.FailPattern;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -36,12 +37,13 @@ public interface TransferBenchConfig extends GpuToolConfig {
     @Help("The size of each transfer. Default: TransferBench's own.")
     Optional<ByteSize> size();
 
-    /** Refuses a run that would measure nothing. */
+    /** Refuses a run that would measure nothing, and a pattern that cannot be used. */
     @Value.Check
     default void check() {
         checkArgument(!presets().isEmpty(), "presets cannot be empty");
         size().ifPresent(size -> checkArgument(
                 size.bytes() > 0 && size.bytes() % 4 == 0, "size must be a multiple of 4 bytes, above 0"));
+        FailPattern.all(failPatterns());
     }
 
     /** Starts with the defaults. */

@@ -118,6 +118,8 @@ class SoloJobTest {
                 "rvs | level: 6 | from 1 to 5",
                 "rvs | modules: gts | nor one of the modules babel",
                 "rvs | fail_patterns: '(' | RE2 expression",
+                "dcgm | fail_patterns: 'a*' | matches every line",
+                "transferbench | fail_patterns: '(' | RE2 expression",
                 "dcgm | level: 0 | from 1 to 4",
                 "transferbench | size: 3 | multiple of 4",
                 "perftest | duration: 500ms | whole seconds",

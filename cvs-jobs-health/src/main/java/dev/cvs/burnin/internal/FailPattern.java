@@ -2,20 +2,28 @@ package dev.cvs.burnin.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.re2j.Pattern;
 import dev.cvs.log.LogLine;
 import dev.cvs.log.Patterns;
 import dev.cvs.result.Finding;
+import java.util.List;
 import java.util.Optional;
 
 /** A user's pattern for lines that fail a node. It takes linear time, whatever it is. */
 public final class FailPattern {
     private final Pattern pattern;
 
-    public FailPattern(String expression) {
+    private FailPattern(String expression) {
         Patterns.check("fail_patterns", expression);
         pattern = Pattern.compile(expression);
         checkArgument(!pattern.matches(""), "fail_patterns: '%s' matches every line", expression);
+    }
+
+    /** Refuses an expression that cannot be read, or that any line would match. */
+    @CanIgnoreReturnValue
+    public static List<FailPattern> all(List<String> expressions) {
+        return expressions.stream().map(FailPattern::new).toList();
     }
 
     Optional<Finding> judge(LogLine line) {

@@ -24,6 +24,7 @@ public final class GpuLinks {
     private final SetMultimap<String, String> links = HashMultimap.create();
     private final Map<List<String>, Gap> gaps = new LinkedHashMap<>();
 
+    /** Notes what a line says of one direction of a link. */
     public void add(String from, String to, boolean linked, LogLine line) {
         if (from.equals(to)) {
             return;

@@ -36,6 +36,7 @@ public final class SoloRecipe implements ToolRecipe {
     private final Map<String, ToolRecipe.Task> tasks = new LinkedHashMap<>();
     private boolean started;
 
+    /** The survey checks what the script needs, and the plan is what a dry run shows of the script. */
     public SoloRecipe(
             GpuToolConfig config, String survey, String script, List<String> plan, Supplier<ToolReader> readers) {
         this.config = config;
@@ -72,8 +73,7 @@ public final class SoloRecipe implements ToolRecipe {
 
     @Override
     public List<Finding> begin(JobContext context, List<ExecResult> surveys) {
-        List<FailPattern> patterns =
-                config.failPatterns().stream().map(FailPattern::new).toList();
+        List<FailPattern> patterns = FailPattern.all(config.failPatterns());
         for (ExecResult answer : surveys) {
             tasks.put(
                     answer.node(),

@@ -30,7 +30,7 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
             @Help("RE2 expressions. A line that matches one fails the file.")
             List<String> failPatterns) {
         public Settings {
-            failPatterns.forEach(FailPattern::new);
+            FailPattern.all(failPatterns);
         }
     }
 
@@ -46,8 +46,7 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
 
     @Override
     public Judge newJudge(Settings settings) {
-        List<FailPattern> patterns =
-                settings.failPatterns().stream().map(FailPattern::new).toList();
+        List<FailPattern> patterns = FailPattern.all(settings.failPatterns());
         return new Sources(() -> new Transcript(() -> readers.get().failingOn(patterns)));
     }
 

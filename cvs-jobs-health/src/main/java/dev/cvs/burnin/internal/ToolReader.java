@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the output of one run of a tool. The rules for a run that broke, or showed nothing, are the same for all tools. */
 public abstract class ToolReader {
+    /** The code of output in which no result was found. */
     public static final String NO_RESULTS = "no-results";
+    /** The code of output that stops early. */
     public static final String INCOMPLETE = "incomplete";
 
     /** The status with which {@code timeout} reports that it ended the tool. */
@@ -53,6 +55,7 @@ public abstract class ToolReader {
         return this;
     }
 
+    /** Takes the next line. */
     public final void accept(LogLine line) {
         String text = line.text().replace('\u00a0', ' ').strip();
         if (text.isEmpty()) {
@@ -111,6 +114,7 @@ public abstract class ToolReader {
         }
     }
 
+    /** Records a fault, a doubt or a warning. */
     public final void report(Finding finding) {
         // However many there are, no lesser finding may crowd out a graver one.
         if (findings.size() < MOST_FINDINGS
@@ -125,14 +129,17 @@ public abstract class ToolReader {
         report(finding);
     }
 
+    /** Reports that the output stops before something that was due. */
     public final void incomplete(String what) {
         report(Finding.error(INCOMPLETE, what).shownBy(last));
     }
 
+    /** Records a version. */
     public final void fact(String name, String value) {
         facts.put(name, value);
     }
 
+    /** Records a value, with the line that shows it. */
     public final void measure(Metric metric, double value, Map<String, String> labels, LogLine line) {
         measurements.add(metric.measured(value).labelled(labels).shownBy(line));
     }
@@ -157,6 +164,7 @@ public abstract class ToolReader {
         }
     }
 
+    /** The text, split at white space. */
     public static List<String> words(String text) {
         return WORDS.splitToList(text);
     }
@@ -175,6 +183,7 @@ public abstract class ToolReader {
         return Numbers.parse(word).orElse(Double.NaN);
     }
 
+    /** As much of a line as fits in a message. */
     public static String quote(LogLine line) {
         return Ascii.truncate(line.text().strip(), LONGEST_QUOTE, "...");
     }

@@ -33,6 +33,7 @@ public final class Transcript {
     private Optional<ProcessStatus> ending = Optional.empty();
     private boolean listening;
 
+    /** The supplier gives a fresh reader each time. */
     public Transcript(Supplier<ToolReader> readers) {
         this.readers = readers;
         unmarked = readers.get();
@@ -66,6 +67,7 @@ public final class Transcript {
         return listening || ending.isPresent();
     }
 
+    /** Whether a server's section was over before its script said that the servers listen. */
     public boolean endedBeforeListening(String section) {
         return early.contains(section);
     }
