@@ -14,6 +14,7 @@ import dev.cvs.result.Verdict;
 import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +27,9 @@ import java.util.stream.Stream;
 record ResumeTrials(
         Suite suite, Supplier<FakeOrchestrator> clusters, Function<FakeOrchestrator, RunClock> clocks, Path scratch) {
     private static final int MOST_POLL_MOMENTS = 8;
+
+    /** How long there is no runner. The processes go on meanwhile. */
+    private static final Duration AWAY = Duration.ofHours(1);
 
     /** How the engine says that a job's commands did not match its journal. */
     private static final String DIVERGED = "did not repeat the steps";
@@ -44,6 +48,7 @@ record ResumeTrials(
     }
 
     private void resume(FakeOrchestrator cluster, Path folder, JobResult healthy, String moment) {
+        cluster.clock().advance(AWAY);
         JobResult resumed = SuiteRunner.on(cluster)
                 .withClock(clocks.apply(cluster))
                 .withRunFolder(folder)
