@@ -37,7 +37,7 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
             throw new SlurmException(
                     SlurmException.Kind.UNAVAILABLE, "cannot look at the tasks", "the answer is not whole");
         }
-        TaskFarm resolved = new TaskFarm.Builder()
+        TaskFarm resolved = TaskFarm.builder()
                 .from(farm)
                 .tasks(fields.get(0))
                 .archive(fields.get(1))

@@ -89,9 +89,9 @@ public interface TaskFarm {
                 "each task runs on one node; to choose among nodes, use slurm.exclude, constraint or partition");
     }
 
-    /** Starts a farm with its three paths. */
-    static Builder builder(String tasks, String archive, String results) {
-        return new Builder().tasks(tasks).archive(archive).results(results);
+    /** Starts an empty farm. It needs its three paths. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds a {@link TaskFarm}. */

@@ -11,7 +11,12 @@ class TasksContractTest extends JobContract<TaskFarm> {
 
     @Override
     protected TaskFarm config() {
-        return TaskFarm.builder("/t", "/i.tar", "/r").concurrency(2).build();
+        return TaskFarm.builder()
+                .tasks("/t")
+                .archive("/i.tar")
+                .results("/r")
+                .concurrency(2)
+                .build();
     }
 
     @Override

@@ -19,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The {@code slurm-tasks} job, against scripted answers. */
 class TasksJobTest {
-    private static final TaskFarm FARM = TaskFarm.builder("/t", "/i.tar", "/r").build();
+    private static final TaskFarm FARM =
+            TaskFarm.builder().tasks("/t").archive("/i.tar").results("/r").build();
 
     private final FakeOrchestrator login = FakeOrchestrator.of("login")
             .reply("", FakeReply.ok())

@@ -147,7 +147,7 @@ class SlurmFarmLabTest extends SlurmLab {
     }
 
     private TaskFarm.Builder farm() {
-        return TaskFarm.builder(shared + "/tasks", IMAGE, shared + "/results");
+        return TaskFarm.builder().tasks(shared + "/tasks").archive(IMAGE).results(shared + "/results");
     }
 
     /** Through the shell, so that a name does not depend on the locale of the test's JVM. */
