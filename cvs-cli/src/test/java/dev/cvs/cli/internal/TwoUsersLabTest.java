@@ -77,7 +77,7 @@ class TwoUsersLabTest {
         Suite suite = Suite.of(
                 "s",
                 List.of(JobSpec.builder(
-                                "j",
+                                "as-root",
                                 new CommandJobFactory(),
                                 CommandConfig.running(script).build())
                         .build()));
@@ -92,7 +92,9 @@ class TwoUsersLabTest {
             assertThat(job.findings().get(0).message())
                     .contains("process " + Lab.on("lab1", "cat /srv/root-work").strip() + " survived", "sudo");
         } finally {
-            Lab.on("lab1", "kill $(</srv/root-work); rm /etc/sudoers.d/root-work /srv/root-work");
+            Lab.on(
+                    "lab1",
+                    "kill $(</srv/root-work); rm -r /etc/sudoers.d/root-work /srv/root-work /tmp/cvs-*/as-root-*");
         }
     }
 }

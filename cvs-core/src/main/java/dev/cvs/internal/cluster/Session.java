@@ -56,9 +56,10 @@ final class Session implements AutoCloseable {
         List<Reply> replies = dispatcher.deliverAll(
                 nodes,
                 node -> Request.housekeeping(
-                        Scripts.withArguments(
-                                Scripts.CLEAN_UP, scope.folder(node), scope.jobMarker(), Scripts.GRACE_SECONDS),
-                        Scripts.SWEEP_TIMEOUT.multipliedBy(4)));
+                                Scripts.withArguments(
+                                        Scripts.CLEAN_UP, scope.folder(node), scope.jobMarker(), Scripts.GRACE_SECONDS),
+                                Scripts.SWEEP_TIMEOUT.multipliedBy(4))
+                        .asProbe());
         nodes.forEach(scope::cleaned);
         openScopes.remove(scope);
         return replies.stream().map(reply -> reply.asChore("cleaning up")).toList();

@@ -12,12 +12,14 @@ cvs_stat() {
   [ -n "$born" ]
 }
 
-# Prints the environment files that may hold $marker: all of them, if grep stops at a NUL as BusyBox's does.
-cvs_candidates() {
-  if printf 'a\0b' | grep -qaF b 2>/dev/null; then
-    grep -lsaF -e "$marker" /proc/[0-9]*/environ
+# Sets candidates to the environment files that may hold $marker: all of them, if grep stops at a NUL as BusyBox's does.
+# Its own command line, in which the marker comes after a NUL, shows that.
+cvs_find_candidates() {
+  mapfile -t candidates < <(exec grep -lsaF -e "$marker" /proc/self/cmdline /proc/[0-9]*/environ 2>/dev/null)
+  if [ "${candidates[0]}" = /proc/self/cmdline ]; then
+    unset 'candidates[0]'
   else
-    printf '%s\n' /proc/[0-9]*/environ
+    candidates=(/proc/[0-9]*/environ)
   fi
 }
 
@@ -25,12 +27,13 @@ cvs_candidates() {
 # Their groups are added to $groups, so that a child is not forgotten once its parent has died.
 cvs_find_victims() {
   local file pid entry state parent group born grown=1
-  local -a chosen=() parents=() members=() alive=()
-  while read -r file; do
+  local -a candidates=() chosen=() parents=() members=() alive=()
+  cvs_find_candidates
+  for file in "${candidates[@]}"; do
     while IFS= read -r -d '' entry; do
       [ "$entry" != "$marker" ] || chosen[${file//[^0-9]/}]=1
     done 2>/dev/null <"$file"
-  done < <(cvs_candidates)
+  done
   victims=()
   [ $((${#chosen[@]} + ${#groups[@]})) -gt 0 ] || return 0
   for file in /proc/[0-9]*; do
