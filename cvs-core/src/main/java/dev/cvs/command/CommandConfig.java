@@ -41,9 +41,9 @@ public interface CommandConfig {
         metrics().forEach(metric -> checkArgument(names.add(metric.name()), "metrics has '%s' twice", metric.name()));
     }
 
-    /** Starts a configuration that runs the script. */
-    static Builder running(String script) {
-        return new Builder().run(script);
+    /** Starts an empty configuration. */
+    static Builder builder() {
+        return new Builder();
     }
 
     /** Builds a {@link CommandConfig}. */

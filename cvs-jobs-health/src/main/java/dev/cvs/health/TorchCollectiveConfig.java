@@ -67,21 +67,21 @@ public interface TorchCollectiveConfig {
         return ByteSize.parse("1GiB");
     }
 
-    /** How many runs are timed. */
-    @Help("Timed runs, of which the median counts.")
+    /** How many iterations are timed. */
+    @Help("Timed iterations, of which the median counts.")
     @Value.Default
-    default int runs() {
+    default int iterations() {
         return 5;
     }
 
-    /** The payload of the runs that are not timed. */
+    /** The payload of the iterations that are not timed. */
     @Help("The payload of the warm-up. Default: size.")
     Optional<ByteSize> warmupSize();
 
-    /** How many runs come before the timed ones. */
-    @Help("Runs before the timed ones.")
+    /** How many iterations come before the timed ones. */
+    @Help("Iterations before the timed ones.")
     @Value.Default
-    default int warmupRuns() {
+    default int warmupIterations() {
         return 2;
     }
 
@@ -97,8 +97,8 @@ public interface TorchCollectiveConfig {
     default void check() {
         checkArgument(size().bytes() >= Float.BYTES, "size must be at least 4 bytes");
         checkArgument(warmupSize().orElse(size()).bytes() >= Float.BYTES, "warmup_size must be at least 4 bytes");
-        checkArgument(runs() > 0, "runs must be at least 1");
-        checkArgument(warmupRuns() >= 0, "warmup_runs cannot be negative");
+        checkArgument(iterations() > 0, "iterations must be at least 1");
+        checkArgument(warmupIterations() >= 0, "warmup_iterations cannot be negative");
         checkArgument(ranksPerNode().orElse(1) > 0, "ranks_per_node must be at least 1");
         checkArgument(
                 topology() != Topology.INTERNODE || ranksPerNode().orElse(1) == 1,

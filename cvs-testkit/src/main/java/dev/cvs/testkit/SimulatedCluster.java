@@ -47,7 +47,8 @@ public final class SimulatedCluster {
     /** The slowdown at which a group fails instead of being slow. */
     public static final double DEAD = 1;
 
-    private static final CommandConfig CONFIG = CommandConfig.running("simulate")
+    private static final CommandConfig CONFIG = CommandConfig.builder()
+            .run("simulate")
             .runOn(CommandConfig.RunOn.HEAD)
             .addMetrics(OutputMetric.named(METRIC, METRIC + " (\\S+)")
                     .better(Metric.Better.HIGHER)

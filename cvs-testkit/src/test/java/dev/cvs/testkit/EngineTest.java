@@ -182,7 +182,7 @@ class EngineTest {
         RunResult result = run(JobSpec.builder(
                 "j",
                 new CommandJobFactory(),
-                CommandConfig.running("x").runOn(CommandConfig.RunOn.HEAD).build()));
+                CommandConfig.builder().run("x").runOn(CommandConfig.RunOn.HEAD).build()));
 
         assertThat(result.nodes().values()).containsExactly(PASS, SKIPPED, SKIPPED);
         assertThat(result.jobs().get(0).gated()).isFalse();
@@ -273,7 +273,7 @@ class EngineTest {
         return JobSpec.builder(
                         name,
                         new CommandJobFactory(),
-                        CommandConfig.running(name).addMetrics(seconds).build())
+                        CommandConfig.builder().run(name).addMetrics(seconds).build())
                 .addThresholds(Threshold.on("seconds").max(2).build());
     }
 }

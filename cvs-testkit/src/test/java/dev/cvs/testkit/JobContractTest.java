@@ -41,7 +41,8 @@ class JobContractTest extends JobContract<CommandConfig> {
 
     @Override
     protected CommandConfig config() {
-        return CommandConfig.running("./bench")
+        return CommandConfig.builder()
+                .run("./bench")
                 .addMetrics(
                         OutputMetric.named("speed", "speed (\\S+)").unit("GB/s").build())
                 .build();

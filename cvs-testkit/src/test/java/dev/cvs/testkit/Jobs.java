@@ -16,7 +16,9 @@ final class Jobs {
 
     static JobSpec.Builder running(String name, String script) {
         return JobSpec.builder(
-                name, new CommandJobFactory(), CommandConfig.running(script).build());
+                name,
+                new CommandJobFactory(),
+                CommandConfig.builder().run(script).build());
     }
 
     static Suite suite(JobSpec.Builder... jobs) {

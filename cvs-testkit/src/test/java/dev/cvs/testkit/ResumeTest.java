@@ -165,7 +165,8 @@ class ResumeTest {
                                                 ? "t 9\n"
                                                 : "t 2\n")
                                 .pause(SECOND));
-        CommandConfig config = CommandConfig.running("bench")
+        CommandConfig config = CommandConfig.builder()
+                .run("bench")
                 .addMetrics(OutputMetric.named("t", "t (.)")
                         .better(Metric.Better.LOWER)
                         .build())
@@ -285,7 +286,7 @@ class ResumeTest {
                         JobSpec.builder(
                                         "last",
                                         new CommandJobFactory(),
-                                        CommandConfig.running("last").build())
+                                        CommandConfig.builder().run("last").build())
                                 .addNeeds("staged")
                                 .build()));
     }

@@ -44,7 +44,8 @@ public final class CustomSuite {
     }
 
     private static CommandConfig write(String block) {
-        return CommandConfig.running("LC_ALL=C dd if=/dev/zero of=probe count=4 conv=fsync bs=" + block)
+        return CommandConfig.builder()
+                .run("LC_ALL=C dd if=/dev/zero of=probe count=4 conv=fsync bs=" + block)
                 .addMetrics(OutputMetric.named("seconds", "copied, (\\S+) s")
                         .unit("s")
                         .better(Metric.Better.LOWER)

@@ -122,7 +122,7 @@ class VetThenTrainLabTest {
                 List.of(JobSpec.builder(
                                 "job",
                                 new CommandJobFactory(),
-                                CommandConfig.running(script).build())
+                                CommandConfig.builder().run(script).build())
                         .build()));
     }
 }

@@ -43,6 +43,19 @@ final class Cvs {
     private Cvs() {}
 
     static int execute(Terminal terminal, Plugins plugins, String... args) {
+        CommandLine commands = commands(terminal, plugins);
+        try {
+            return commands.execute(args);
+        } catch (Error e) {
+            // Left alone, the JVM would exit with 1, which means that a node is faulty.
+            return report(terminal, e);
+        } finally {
+            terminal.out().flush();
+            terminal.err().flush();
+        }
+    }
+
+    static CommandLine commands(Terminal terminal, Plugins plugins) {
         CommandLine commands = new CommandLine(new Cvs())
                 .addSubcommand(new RunCommand(terminal, plugins))
                 .addSubcommand(new ResumeCommand(terminal, plugins))
@@ -70,15 +83,7 @@ final class Cvs {
                 .setParameterExceptionHandler((mistake, unused) -> usage(terminal, mistake))
                 .setExecutionExceptionHandler((failure, command, unused) -> report(terminal, failure));
         commands.getCommandSpec().version("cvs " + Release.version());
-        try {
-            return commands.execute(args);
-        } catch (Error e) {
-            // Left alone, the JVM would exit with 1, which means that a node is faulty.
-            return report(terminal, e);
-        } finally {
-            terminal.out().flush();
-            terminal.err().flush();
-        }
+        return commands;
     }
 
     private static int usage(Terminal terminal, CommandLine.ParameterException mistake) {

@@ -165,7 +165,8 @@ class SshLabTest {
         JobSpec job = JobSpec.builder(
                         "j",
                         new CommandJobFactory(),
-                        CommandConfig.running("[ $CVS_NODE != lab2 ] || sleep 600")
+                        CommandConfig.builder()
+                                .run("[ $CVS_NODE != lab2 ] || sleep 600")
                                 .build())
                 .timeout(Duration.ofSeconds(8))
                 .build();

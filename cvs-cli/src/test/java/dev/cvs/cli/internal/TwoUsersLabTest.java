@@ -79,7 +79,7 @@ class TwoUsersLabTest {
                 List.of(JobSpec.builder(
                                 "as-root",
                                 new CommandJobFactory(),
-                                CommandConfig.running(script).build())
+                                CommandConfig.builder().run(script).build())
                         .build()));
 
         try (Orchestrator cluster = Orchestrator.open(Lab.cluster())) {

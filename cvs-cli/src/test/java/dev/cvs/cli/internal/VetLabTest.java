@@ -146,7 +146,7 @@ class VetLabTest {
                     type: torch-collective
                     nodes: lab[1-2]
                     env: {GLOO_SOCKET_IFNAME: eth0}
-                    config: {python: TORCH, device: cpu, ranks_per_node: 2, size: 1MiB, runs: 2, warmup_runs: 1}
+                    config: {python: TORCH, device: cpu, ranks_per_node: 2, size: 1MiB, iterations: 2, warmup_iterations: 1}
                     matrix: {operation: [all-reduce, broadcast, gather, all-gather, round-robin]}
                     thresholds: {metric: bus_bw, min: 0.000001}
                   - type: health
@@ -198,7 +198,7 @@ class VetLabTest {
                   - type: torch-collective
                     nodes: lab1
                     env: &spoilt {PYTHONPATH: /mnt/vet-test, PYTHONDONTWRITEBYTECODE: 1, GLOO_SOCKET_IFNAME: lo}
-                    config: {python: TORCH, device: cpu, topology: intranode, ranks_per_node: 2, size: 4KiB, runs: 1, warmup_runs: 0}
+                    config: {python: TORCH, device: cpu, topology: intranode, ranks_per_node: 2, size: 4KiB, iterations: 1, warmup_iterations: 0}
                   - {type: health, nodes: lab2, env: *spoilt, config: {python: TORCH, gpu_compute: {device: cpu, size: 64}}}
                 """);
 

@@ -170,7 +170,7 @@ class SuiteFileTest {
         Path file = Files.write(folder.resolve("suite.json"), json.getBytes(charset));
 
         assertThat(Suite.read(file).jobs().get(0).workload().config())
-                .isEqualTo(CommandConfig.running("echo ü /").build());
+                .isEqualTo(CommandConfig.builder().run("echo ü /").build());
     }
 
     @Test

@@ -28,7 +28,7 @@ class ThreadsTest {
             JobSpec job = JobSpec.builder(
                             "j",
                             new CommandJobFactory(),
-                            CommandConfig.running("true").build())
+                            CommandConfig.builder().run("true").build())
                     .build();
 
             assertThat(SuiteRunner.on(cluster).run(Suite.of("s", List.of(job))).verdict())

@@ -53,9 +53,9 @@ public final class CollectiveJob implements TrainingJob {
                 "--device=" + Ascii.toLowerCase(config.device().name()),
                 "--operation=" + Ascii.toLowerCase(config.operation().name()),
                 "--size=" + config.size().bytes(),
-                "--runs=" + config.runs(),
+                "--runs=" + config.iterations(),
                 "--warmup-size=" + config.warmupSize().orElse(config.size()).bytes(),
-                "--warmup-runs=" + config.warmupRuns());
+                "--warmup-runs=" + config.warmupIterations());
     }
 
     @Override

@@ -172,9 +172,9 @@ final class Vetnode {
         config.put("operation", operation);
         config.put("topology", eval.text("topology").orElse("full"));
         config.put("size", new ByteSize(Math.round(quantity(eval, "payload", "4 GB", 1024))));
-        config.put("runs", operation.equals("round-robin") ? 1 : 3);
+        config.put("iterations", operation.equals("round-robin") ? 1 : 3);
         config.put("warmup_size", new ByteSize(Math.round(quantity(warmup, "payload", "256 MB", 1024))));
-        config.put("warmup_runs", warmup.value("runs", Integer.class).orElse(3));
+        config.put("warmup_iterations", warmup.value("runs", Integer.class).orElse(3));
         // vetnode counts a broadcast's payload once for each receiver. It prints GB/s as 10^9 bytes, and so do we.
         return health.gate(
                 name,
