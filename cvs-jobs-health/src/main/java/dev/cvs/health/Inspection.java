@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One {@link Check} on one node: what its probes read, and where it says what it found. Whatever is reported is
  * attributed to that node. A check that neither measures nor {@linkplain #confirm confirms} anything cannot pass.
+ *
+ * <p>Only CVS implements it, and may add methods. In a test, mock it.
  */
 public interface Inspection {
     /** The job's configuration. */

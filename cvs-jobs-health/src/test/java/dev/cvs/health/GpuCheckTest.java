@@ -265,6 +265,31 @@ class GpuCheckTest {
     }
 
     @Test
+    void aLoopThatShowsOnlyFlagsIsJudgedReportByReportToo() {
+        String report =
+                "==NVSMI LOG==\nAttached GPUs : 1\nGPU 00000000:10:00.0\n    Remapped Rows\n        Pending : %s\n";
+
+        assertThat(Saved.text(folder, report.formatted("No").repeat(2), "gpu").codes())
+                .isEmpty();
+        assertThat(Saved.text(folder, report.formatted("No") + report.formatted("Yes"), "gpu")
+                        .codes())
+                .containsExactly("gpu-needs-reset");
+    }
+
+    @Test
+    void aGpuThatLaterReportsLackDoesNotPassForPresent() {
+        String twoThenOne = "index, temperature.gpu\n0, 30\n1, 30\n0, 30\n";
+
+        assertThat(Saved.text(folder, twoThenOne, "gpu").verdict())
+                .as("it may have been stopped")
+                .isEqualTo(Verdict.PASS);
+        assertThat(Saved.text(folder, twoThenOne + "0, 30\n", "gpu").codes()).containsExactly("incomplete");
+        assertThat(Saved.text(folder, Smi.nvidia(30, 30) + Smi.nvidia(30), "gpu", "gpu.count=2")
+                        .codes())
+                .containsExactly("incomplete");
+    }
+
+    @Test
     void aLaterSampleOfALoopCounts() {
         Saved saved = Saved.text(folder, "index, temperature.gpu\n0, 30\n1, 30\n0, 97\n1, 30\n", "gpu");
 

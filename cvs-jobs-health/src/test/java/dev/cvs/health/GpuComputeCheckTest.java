@@ -57,6 +57,21 @@ class GpuComputeCheckTest {
     }
 
     @Test
+    void gpusThatTheEnvironmentHidesAreAWarningUnlessTheyAreAskedFor() {
+        Machines machines = new Machines(folder, "n[1-2]")
+                .printing("n[1-2]", "nvidia-smi", Smi.nvidia(30, 30, 30, 30))
+                .tool("n1", "python3", BOTH + " allowed=2")
+                .tool("n2", "python3", BOTH + " allowed=3");
+
+        assertThat(machines.check("{checks: [gpu, gpu-compute]}").nodes().values())
+                .containsExactly(Verdict.PASS, Verdict.ERROR);
+        assertThat(machines.check("{checks: gpu-compute, gpu: {count: 4}}")
+                        .nodes()
+                        .values())
+                .containsOnly(Verdict.ERROR);
+    }
+
+    @Test
     void aHangCountsAgainstTheNodeOnlyOnceAGpuWasTouched() {
         Machines machines = new Machines(folder, "n[1-2]");
         machines.cluster

@@ -1,6 +1,7 @@
 """Multiplies two matrices on every GPU, checks every value of the product, and times it. Arguments: gpu|cpu SIZE."""
 
 import importlib
+import os
 import sys
 import time
 from typing import Any
@@ -50,6 +51,10 @@ def main() -> int:
         print(f"PyTorch {torch.__version__} sees no GPU", file=sys.stderr)
         return UNAVAILABLE
     left, right = operands(int(sys.argv[2]))
+    lists = [os.environ.get(f"{vendor}_VISIBLE_DEVICES") for vendor in ("CUDA", "HIP", "ROCR")]
+    allowed = [len(names.split(",")) for names in lists if names]
+    if allowed:
+        print(f"allowed={min(allowed)}")
     print(f"torch={torch.__version__}\ndevices={count}", flush=True)
     for index in range(count):
         try:

@@ -94,13 +94,12 @@ public final class GpuCheck implements Check {
             throw new Unreadable("the output describes no GPU", lines.get(0));
         }
         List<Gpu> gpus = GpuTools.physical(samples);
-        // A tool in a loop describes each GPU many times, and any of those may show the fault.
-        boolean looped = Stream.<Function<Gpu, Optional<Gpu.Figure>>>of(
-                        Gpu::temperature, Gpu::uncorrectedErrors, Gpu::pcieWidth)
-                .anyMatch(figure -> samples.stream()
-                                .flatMap(figure.andThen(Optional::stream))
-                                .count()
-                        > gpus.size());
+        boolean looped = GpuLoop.isLoop(samples, gpus);
+        if (looped) {
+            boolean counted =
+                    file.config().gpu().filter(gpu -> gpu.count().isPresent()).isPresent();
+            GpuLoop.gap(samples, counted).ifPresent(file::report);
+        }
         judge(file, gpus, looped ? samples : gpus, false);
     }
 

@@ -18,6 +18,7 @@ import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
+import dev.cvs.result.Verdict;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,7 +80,16 @@ public final class GpuComputeCheck implements Check {
         node.expect("torch-gpu-count", String.valueOf(devices), Optional.empty(), answers.line("devices"));
         int expected = gpusOf(node);
         if (devices < expected && settings(node.config()).device() == TorchDevice.GPU) {
-            node.report(Finding.error("not-measured", "PyTorch sees only " + devices + " of " + expected + " GPUs"));
+            // A job that has part of a node is given its GPUs that way.
+            boolean hidden = answers.number("allowed")
+                            .filter(allowed -> allowed <= devices)
+                            .isPresent()
+                    && configuredGpus(node) <= devices;
+            node.report(Finding.of(
+                    hidden ? Verdict.PASS : Verdict.ERROR,
+                    "not-measured",
+                    "PyTorch sees only " + devices + " of " + expected + " GPUs"
+                            + (hidden ? ", as *_VISIBLE_DEVICES asks" : "")));
         }
         for (int device = 0; device < devices; device++) {
             if (answers.line("failed" + device) == null && answers.line("tflops" + device) == null) {
@@ -100,7 +110,11 @@ public final class GpuComputeCheck implements Check {
         return node.measured(GpuCheck.COUNT.name()).stream()
                 .map(count -> (int) count.value())
                 .findFirst()
-                .orElse(node.config().gpu().map(gpu -> gpu.count().orElse(0)).orElse(0));
+                .orElse(configuredGpus(node));
+    }
+
+    private static int configuredGpus(Inspection node) {
+        return node.config().gpu().map(gpu -> gpu.count().orElse(0)).orElse(0);
     }
 
     private static void judge(Inspection node, KeyValues answers, int device) {
