@@ -20,8 +20,14 @@ public final class SecretMask {
     /** A shorter value, such as {@code 1} or {@code none}, is no secret, and hiding it would damage the log. */
     private static final int SHORTEST = 8;
 
-    private static final Pattern NAME = Pattern.compile(
-            "(?i)(^|[-_.])(TOKEN|PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIALS?|(API|ACCESS|SECRET)[-_]?KEY)[-_]?\\d*$");
+    private static final String NO_PLACE = "(?i)(?!.*[-_.](PATH|FILE|DIR)$).*(^|[-_.])";
+    private static final String WORDS = "PASSWORD|PASSWD|PASSPHRASE|SECRET|CREDENTIALS?|(API|ACCESS|SECRET)[-_]?KEY";
+
+    /** Inside a name, TOKEN more often counts a model's tokens, as in {@code moe_token_dispatcher_type}. */
+    private static final Pattern NAME =
+            Pattern.compile(NO_PLACE + "((" + WORDS + "|HF[-_]TOKEN)([-_.\\d].*)?|TOKEN[-_]?\\d*)");
+
+    private static final Pattern DOUBTFUL_NAME = Pattern.compile(NO_PLACE + "TOKEN[-_.].*");
     /** A Hugging Face token is known by its form, since one from a file on a node never comes to the runner. */
     private static final String HUB_START = "hf_";
 
@@ -34,7 +40,12 @@ public final class SecretMask {
 
     /** Whether a variable or key of this name holds a secret, as {@code HF_TOKEN} does and {@code HF_TOKEN_PATH} does not. */
     public static boolean isSecretName(String name) {
-        return NAME.matcher(name).find();
+        return NAME.matcher(name).matches();
+    }
+
+    /** The same with the benefit of the doubt, for where masking a plain value does no harm. */
+    public static boolean mayBeSecretName(String name) {
+        return isSecretName(name) || DOUBTFUL_NAME.matcher(name).matches();
     }
 
     /** From now on, hides the values of those variables that are named like secrets. */

@@ -5,13 +5,37 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SecretMaskTest {
     private static final String HUB_TOKEN = "hf_" + "Ab1".repeat(11) + "z";
+
+    @ParameterizedTest
+    @CsvSource({
+        "HF_TOKEN,true,true",
+        "HF_TOKEN_READ,true,true",
+        "api-key,true,true",
+        "DB_PASSWORD_PROD,true,true",
+        "SECRET_KEY_BASE,true,true",
+        "GH_TOKEN2,true,true",
+        "GH_TOKEN_CI,false,true",
+        "moe_token_dispatcher_type,false,true",
+        "HF_TOKEN_PATH,false,false",
+        "password_file,false,false",
+        "TOKENIZER,false,false",
+        "max_tokens,false,false",
+        "SECRETARY,false,false"
+    })
+    void aNameTellsWhetherItHoldsASecret(String name, boolean surely, boolean perhaps) {
+        assertThat(List.of(SecretMask.isSecretName(name), SecretMask.mayBeSecretName(name)))
+                .containsExactly(surely, perhaps);
+    }
 
     @Property(seed = "1", tries = 300)
     void aLogIsMaskedHoweverItArrives(@ForAll long seed) {

@@ -108,7 +108,12 @@ public final class SuiteWriter {
 
     private static void put(Map<String, Object> keys, String key, Object value) {
         if (!value.equals(List.of()) && !value.equals(Map.of())) {
-            keys.put(key, plain(value));
+            // Results show labels anyway, and cells that lost theirs could not be told apart.
+            keys.put(
+                    key,
+                    key.matches("labels|where") && value instanceof Map<?, ?> labels
+                            ? new LinkedHashMap<>(labels)
+                            : plain(value));
         }
     }
 
@@ -118,8 +123,8 @@ public final class SuiteWriter {
         }
         if (value instanceof Map<?, ?> map) {
             Map<String, Object> entries = new LinkedHashMap<>();
-            map.forEach((key, item) ->
-                    entries.put(key.toString(), SecretMask.isSecretName(key.toString()) ? Secret.MASK : plain(item)));
+            map.forEach((key, item) -> entries.put(
+                    key.toString(), SecretMask.mayBeSecretName(key.toString()) ? Secret.MASK : plain(item)));
             return entries;
         }
         if (value instanceof Boolean || value instanceof Integer || value instanceof Long || value instanceof Double) {

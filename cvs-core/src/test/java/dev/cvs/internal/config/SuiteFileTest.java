@@ -80,6 +80,15 @@ class SuiteFileTest {
     }
 
     @Test
+    void theCellsOfAnAxisThatMayBeASecretStayApartInTheResolvedSuite() throws IOException {
+        Suite suite = read("suite.yaml", "jobs: [{type: command, config: {run: x}, matrix: {MAX_TOKEN_LEN: [1, 2]}}]");
+
+        assertThat(read("again.yaml", suite.toYaml()).jobs())
+                .extracting(JobSpec::title)
+                .containsExactly("command[MAX_TOKEN_LEN=1]", "command[MAX_TOKEN_LEN=2]");
+    }
+
+    @Test
     void listsEveryProblemWithItsLineAndTheNearestValidName() {
         assertThat(problems("suite.yaml", """
                 jobs:
