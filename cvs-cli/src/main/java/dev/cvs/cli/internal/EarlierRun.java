@@ -19,6 +19,7 @@ import picocli.CommandLine.Parameters;
 public final class EarlierRun {
     private static final String SUITE_FILE = "suite file";
     private static final String CLUSTER_FILE = "cluster file";
+    private static final String OWN_MACHINE = "own machine";
 
     @Parameters(paramLabel = "DIR", description = "The run folder.")
     Path folder = Path.of("");
@@ -27,12 +28,15 @@ public final class EarlierRun {
     Optional<Path> cluster = Optional.empty();
 
     /** What a run keeps, so that its files can be found again. They may hold secrets, so they are not copied. */
-    public static Map<String, String> facts(Optional<Path> suite, Optional<Path> cluster) {
+    public static Map<String, String> facts(Optional<Path> suite, Optional<Path> cluster, Cluster nodes) {
         Map<String, String> facts = new LinkedHashMap<>();
         suite.ifPresent(
                 file -> facts.put(SUITE_FILE, file.toAbsolutePath().normalize().toString()));
         cluster.ifPresent(file ->
                 facts.put(CLUSTER_FILE, file.toAbsolutePath().normalize().toString()));
+        if (cluster.isEmpty() && nodes.orchestrator().equals(Cluster.local().orchestrator())) {
+            facts.put(OWN_MACHINE, ThisMachine.name());
+        }
         return facts;
     }
 
@@ -41,7 +45,19 @@ public final class EarlierRun {
         if (cluster.isEmpty() && file.filter(Files::notExists).isPresent()) {
             throw new ConfigException(file.get() + ": the run's cluster file is gone; give one with --cluster");
         }
-        return file.map(path -> Cluster.read(path, plugins)).orElseGet(() -> Cluster.current(plugins));
+        return file.map(path -> Cluster.read(path, plugins))
+                .or(() -> fact(OWN_MACHINE).map(this::ownMachine))
+                .orElseGet(() -> Cluster.current(plugins));
+    }
+
+    /** The folder may be on a shared file system, and any other machine would find nothing of the run. */
+    private Cluster ownMachine(String machine) {
+        if (!machine.equals(ThisMachine.name())) {
+            throw new ConfigException(
+                    folder + ": the run was on the machine " + machine + "; run this there, or give --cluster");
+        }
+        return ThisMachine.as(
+                RunResult.read(folder).nodes().keySet().stream().findFirst().orElse(machine));
     }
 
     /** The run folder's own copy, in which secrets are masked. */
@@ -61,7 +77,11 @@ public final class EarlierRun {
         return Translation.read(file, plugins, Optional.of(nodes)).suite();
     }
 
-    private Optional<Path> recorded(String fact) {
-        return Optional.ofNullable(RunResult.read(folder).facts().get(fact)).map(Path::of);
+    private Optional<Path> recorded(String name) {
+        return fact(name).map(Path::of);
+    }
+
+    private Optional<String> fact(String name) {
+        return Optional.ofNullable(RunResult.read(folder).facts().get(name));
     }
 }

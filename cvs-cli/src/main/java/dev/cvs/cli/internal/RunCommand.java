@@ -79,7 +79,7 @@ final class RunCommand implements Callable<Integer> {
             }
             Path folder = out.orElseGet(() -> newFolder(suite));
             RunResult result = runner.withRunFolder(folder)
-                    .withFacts(EarlierRun.facts(Optional.of(suiteFile), cluster.file))
+                    .withFacts(EarlierRun.facts(Optional.of(suiteFile), cluster.file, nodes.get()))
                     .withListener(new ProgressView(terminal, suite))
                     .run(suite);
             return output.print(terminal, result, Optional.of(folder));

@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.vet.VetCommand;
+import dev.cvs.result.RunResult;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -73,6 +74,21 @@ class VetCommandTest {
     @CsvSource({"'n1,n2', 2, 0", "'n1,n2,bad1', 2, 0", "'n1,bad1', 2, 1", "'n1,lost1', 2, 3", "n1, 2, 2", "n1, 0, 2"})
     void exitsWithZeroOnlyIfEnoughAreVetted(String nodes, String required, int exitCode) {
         assertThat(vet(nodes, SUITE, "--require", required).exitCode()).isEqualTo(exitCode);
+    }
+
+    @Test
+    void aRunOnItsOwnNodeCanBeStoppedThereAndNowhereElse() throws IOException {
+        vetIn(PROLOG, SUITE, "--out", folder.resolve("runs").toString());
+        Path run = folder.resolve("runs/bad1");
+
+        assertThat(Cli.run("stop", run).exitCode()).isZero();
+
+        Path result = run.resolve(RunResult.FILE_NAME);
+        Files.writeString(result, Files.readString(result).replaceFirst("(\"own machine\" ?: ?\")[^\"]*", "$1far"));
+        assertThat(Cli.run("stop", run))
+                .extracting(Cli::exitCode, Cli::err)
+                .containsExactly(
+                        ExitCode.USAGE, run + ": the run was on the machine far; run this there, or give --cluster\n");
     }
 
     @Test

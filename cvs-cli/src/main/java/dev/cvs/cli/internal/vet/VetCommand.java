@@ -107,8 +107,9 @@ public final class VetCommand implements Callable<Integer> {
 
     private int vet(VetScope scope, Suite suite, int required, List<HostFiles.Listing> listings) {
         try (Orchestrator nodes = Orchestrator.open(scope.cluster(), plugins)) {
-            SuiteRunner runner =
-                    SuiteRunner.on(nodes).withPlugins(plugins).withFacts(EarlierRun.facts(config, cluster.file));
+            SuiteRunner runner = SuiteRunner.on(nodes)
+                    .withPlugins(plugins)
+                    .withFacts(EarlierRun.facts(config, cluster.file, scope.cluster()));
             Optional<Path> folder = out.map(path ->
                     scope.ownNodeOnly() ? path.resolve(nodes.nodes().get(0).name()) : path);
             RunResult result = folder.map(runner::withRunFolder).orElse(runner).run(suite);

@@ -4,13 +4,10 @@ import com.google.common.base.Strings;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.ClusterOption;
+import dev.cvs.cli.internal.ThisMachine;
 import dev.cvs.cluster.Cluster;
-import dev.cvs.cluster.Node;
 import dev.cvs.slurm.Allocation;
 import dev.cvs.suite.Suite;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,12 +45,9 @@ record VetScope(Cluster cluster, boolean ownNodeOnly, Optional<StepTasks> step, 
         if (allocation.isPresent() && !script && !task) {
             return new VetScope(option.read(plugins), false, Optional.empty(), job);
         }
-        String name = slurmName.orElseGet(VetScope::hostName);
-        Cluster here = Cluster.builder()
-                .from(Cluster.local())
-                .nodes(List.of(Node.builder().name(name).address("localhost").build()))
-                .build();
-        return new VetScope(here, script || task, task ? StepTasks.of(env, name) : Optional.empty(), job);
+        String name = slurmName.orElseGet(ThisMachine::name);
+        return new VetScope(
+                ThisMachine.as(name), script || task, task ? StepTasks.of(env, name) : Optional.empty(), job);
     }
 
     /** Refuses a job that would need the other nodes. */
@@ -67,16 +61,6 @@ record VetScope(Cluster cluster, boolean ownNodeOnly, Optional<StepTasks> step, 
                 .toList();
         if (!crossing.isEmpty()) {
             throw new ConfigException(crossing);
-        }
-    }
-
-    private static String hostName() {
-        try {
-            String name =
-                    Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
-            return Node.named(name).name();
-        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
-            return "localhost";
         }
     }
 }
