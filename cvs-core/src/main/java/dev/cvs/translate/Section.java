@@ -10,6 +10,8 @@ import java.util.Optional;
  *
  * <p>It remembers which keys were read. A value of the wrong kind reads as absent and is noted, with its line, as a
  * problem of the file; the translation is then refused with all its problems at once.
+ *
+ * <p>Only CVS implements it, and may add methods.
  */
 public interface Section {
     /** The file that it is in. */

@@ -29,6 +29,7 @@ public interface Pipeline {
      * A Java program that takes the arguments of {@code cvs}.
      *
      * @param classPath jars and folders on the runner
+     * @param mainClass for {@code cvs.jar}, the {@code Main-Class} of its manifest
      */
     record Program(List<Path> classPath, String mainClass) {
         public Program {

@@ -75,5 +75,6 @@ class ReleasedNamesTest {
 
     private void noteMetric(String owner, Metric metric) {
         offered.add(owner + " metric " + metric.name() + " [" + metric.unit() + "]");
+        metric.labels().forEach(label -> offered.add(owner + " label " + label));
     }
 }
