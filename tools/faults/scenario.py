@@ -15,7 +15,7 @@ FAULTS = HARMLESS + HARMFUL
 
 WORK = f"""\
 echo started >>{lab.RECEIPTS}/work
-for ((line = 1; line <= {LINES}; line++)); do printf '%-400s\\n' "line $line" || exit; sleep 0.1; done
+for ((line = 1; line <= {LINES}; line++)); do printf '%-400s\\n' "line $line" && sleep 0.1 || exit; done
 if [ "$CVS_NODE" = "$SLOW_NODE" ]; then echo rate 1; else echo rate 100; fi && echo finished >>{lab.RECEIPTS}/work
 """
 
