@@ -46,16 +46,22 @@ final class ResultJson {
     static RunResult read(Path file) {
         try {
             JsonNode document = MAPPER.readTree(TextFiles.read(file));
-            if (!document.path("format").isInt()) {
-                throw new ConfigException(file + ": not a result document: it has no 'format'");
-            }
-            if (document.path("format").intValue() > FORMAT) {
-                throw new ConfigException(
-                        file + ": format " + document.path("format") + " needs a newer release of CVS");
-            }
+            requireKnownFormat(file, document.path("format"));
             return MAPPER.treeToValue(document, RunResult.class);
         } catch (JsonProcessingException e) {
             throw new ConfigException(file + ": not a whole result document: " + e.getOriginalMessage());
+        }
+    }
+
+    private static void requireKnownFormat(Path file, JsonNode format) {
+        if (format.isMissingNode()) {
+            throw new ConfigException(file + ": not a result document: it has no 'format'");
+        }
+        if (!format.isInt() || format.intValue() < 1) {
+            throw new ConfigException(file + ": 'format' must be an integer from 1 up, but is " + format);
+        }
+        if (format.intValue() > FORMAT) {
+            throw new ConfigException(file + ": format " + format + " needs a newer release of CVS");
         }
     }
 }

@@ -206,6 +206,19 @@ class VerdictsTest {
         assertThatThrownBy(() -> RunResult.read(newer)).hasMessageContaining("newer release");
     }
 
+    @Test
+    void aFormatThatNoReleaseWritesIsRefusedAndShown(@TempDir Path folder) throws IOException {
+        String json = run(true, judge(each(RATE, 1, 1, 1))).toJson();
+        for (String format : List.of("\"1\"", "1.0", "0", "-1", "null")) {
+            Path file =
+                    Files.writeString(folder.resolve("odd"), json.replace("\"format\" : 1", "\"format\" : " + format));
+
+            assertThatThrownBy(() -> RunResult.read(file))
+                    .isInstanceOf(ConfigException.class)
+                    .hasMessageEndingWith("'format' must be an integer from 1 up, but is " + format);
+        }
+    }
+
     private static Outcome.Builder measured(Measurement... measurements) {
         return Outcome.builder().addMeasurements(measurements);
     }
