@@ -1,5 +1,6 @@
 package dev.cvs.cli.internal;
 
+import com.google.common.base.Suppliers;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.Secret;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,6 +29,9 @@ public final class EarlierRun {
     @Option(names = "--cluster", paramLabel = "FILE", description = "The cluster file, if it has moved.")
     Optional<Path> cluster = Optional.empty();
 
+    // Picocli sets the folder after construction.
+    private final Supplier<RunResult> result = Suppliers.memoize(() -> RunResult.read(folder));
+
     /** What a run keeps, so that its files can be found again. They may hold secrets, so they are not copied. */
     public static Map<String, String> facts(Optional<Path> suite, Optional<Path> cluster, Cluster nodes) {
         Map<String, String> facts = new LinkedHashMap<>();
@@ -38,6 +43,11 @@ public final class EarlierRun {
             facts.put(OWN_MACHINE, ThisMachine.name());
         }
         return facts;
+    }
+
+    /** The result as the earlier runner left it. */
+    RunResult result() {
+        return result.get();
     }
 
     Cluster cluster(Plugins plugins) {
@@ -56,8 +66,7 @@ public final class EarlierRun {
             throw new ConfigException(
                     folder + ": the run was on the machine " + machine + "; run this there, or give --cluster");
         }
-        return ThisMachine.as(
-                RunResult.read(folder).nodes().keySet().stream().findFirst().orElse(machine));
+        return ThisMachine.as(result().nodes().keySet().stream().findFirst().orElse(machine));
     }
 
     /** The run folder's own copy, in which secrets are masked. */
@@ -67,7 +76,7 @@ public final class EarlierRun {
 
     /** The copy, unless it lacks a secret; then the file that it came from, which must not have changed. */
     Suite wholeSuite(Plugins plugins, Cluster nodes, Optional<Path> moved) {
-        boolean masked = RunResult.read(folder).suite().orElse("").contains("'" + Secret.MASK + "'");
+        boolean masked = result().suite().orElse("").contains("'" + Secret.MASK + "'");
         if (!masked && moved.isEmpty()) {
             return savedSuite(plugins);
         }
@@ -82,6 +91,6 @@ public final class EarlierRun {
     }
 
     private Optional<String> fact(String name) {
-        return Optional.ofNullable(RunResult.read(folder).facts().get(name));
+        return Optional.ofNullable(result().facts().get(name));
     }
 }

@@ -39,7 +39,7 @@ final class ResumeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        RunResult earlier = RunResult.read(run.folder);
+        RunResult earlier = run.result();
         return output.print(terminal, earlier.complete() ? earlier : resume(), Optional.of(run.folder));
     }
 
