@@ -35,7 +35,7 @@ record Fold(int cell, JobResult job, List<Finding> findings, Map<Finding, Quote>
     private static Stream<Fold> of(int cell, JobResult job) {
         boolean aboutValues =
                 job.findings().stream().anyMatch(finding -> finding.metric().isPresent());
-        Map<Finding, Quote> quotes = aboutValues ? Readings.quotes(Readings.of(job)) : Map.of();
+        Map<Finding, Quote> quotes = aboutValues ? Readings.quotes(job) : Map.of();
         return Grouping.by(
                         job.findings(),
                         finding -> List.of(

@@ -44,8 +44,7 @@ final class Readings {
 
     /** In the order of the measurements. */
     static List<MetricReading> of(JobResult job) {
-        List<MetricReading> readings =
-                job.measurements().stream().map(new Readings(job)::read).toList();
+        List<MetricReading> readings = new Readings(job).readAll();
         // Values that were measured again and again have one subject, and only the quoted value tells them apart.
         Set<Finding> quoting = quotes(readings).keySet();
         return readings.stream()
@@ -54,14 +53,22 @@ final class Readings {
                 .toList();
     }
 
-    /** Each finding about one of the readings that quotes its value. */
-    static Map<Finding, Quote> quotes(List<MetricReading> readings) {
+    /** Each finding about one of the job's measurements that quotes its value. */
+    static Map<Finding, Quote> quotes(JobResult job) {
+        return quotes(new Readings(job).readAll());
+    }
+
+    private static Map<Finding, Quote> quotes(List<MetricReading> readings) {
         Map<Finding, Quote> quotes = new HashMap<>();
         for (MetricReading reading : readings) {
             reading.findings()
                     .forEach(finding -> Quote.of(finding, reading).ifPresent(quote -> quotes.put(finding, quote)));
         }
         return quotes;
+    }
+
+    private List<MetricReading> readAll() {
+        return job.measurements().stream().map(this::read).toList();
     }
 
     private MetricReading read(Measurement value) {
