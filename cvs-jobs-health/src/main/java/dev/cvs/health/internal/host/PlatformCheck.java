@@ -14,6 +14,7 @@ import dev.cvs.health.PlatformConfig;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.ProbeScripts;
+import dev.cvs.health.internal.gpu.GpuFirmware;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

@@ -1,4 +1,4 @@
-package dev.cvs.health.internal.host;
+package dev.cvs.health.internal.gpu;
 
 import com.google.common.collect.Iterables;
 import dev.cvs.health.Inspection;
@@ -17,12 +17,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Judges what {@code amd-smi firmware} lists for each GPU. */
-final class GpuFirmware {
-    static final Metric PARTS = Metric.neutral("gpu_firmware_parts", "", Measurement.DEVICE);
+public final class GpuFirmware {
+    public static final Metric PARTS = Metric.neutral("gpu_firmware_parts", "", Measurement.DEVICE);
 
     private GpuFirmware() {}
 
-    static void judge(List<LogLine> lines, Map<String, String> expected, Inspection node) {
+    /** Records each version, and reports those that are not the expected ones. */
+    public static void judge(List<LogLine> lines, Map<String, String> expected, Inspection node) {
         List<Field> fields = Json.isIn(lines) ? Json.read(lines) : Outline.read(lines);
         List<Field> gpus = fields.stream()
                 .flatMap(Field::all)
@@ -37,7 +38,7 @@ final class GpuFirmware {
 
     private static void judge(Field gpu, Map<String, String> expected, Inspection node) {
         String index = gpu.child("gpu").orElse(gpu).value();
-        Map<String, String> label = Map.of(Measurement.DEVICE, "gpu" + index);
+        Map<String, String> label = Gpu.labelOf(index);
         Map<String, Field> versions = versionsOf(gpu);
         versions.forEach((id, version) -> node.fact("firmware " + id, version.value()));
         node.measure(PARTS.measured(versions.size()).labelled(label));
