@@ -15,6 +15,7 @@
     <module>cvs-testkit</module>
     <module>cvs-ssh</module>
     <module>cvs-slurm</module>
+    <module>cvs-jobs-common</module>
     <module>cvs-jobs-rccl</module>
     <module>cvs-jobs-training</module>
     <module>cvs-jobs-inference</module>
@@ -62,6 +63,11 @@
       <dependency>
         <groupId>dev.cvs</groupId>
         <artifactId>cvs-ssh</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cvs</groupId>
+        <artifactId>cvs-jobs-common</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -35,6 +35,8 @@ class ArchitectureTest {
                 .filteredOn(
                         dependency -> !module(dependency.getOriginClass()).equals(module(dependency.getTargetClass())))
                 .isNotEmpty()
+                .filteredOn(dependency -> !(module(dependency.getTargetClass()).equals("cvs-jobs-common")
+                        && module(dependency.getOriginClass()).startsWith("cvs-jobs-")))
                 .filteredOn(dependency -> !(module(dependency.getTargetClass()).equals(CORE)
                                 || module(dependency.getOriginClass()).equals(CLI))
                         || dependency.getTargetClass().getPackageName().contains(".internal"))

@@ -99,10 +99,14 @@ final class Lab {
 
     /** The command lines of all processes on the nodes that belong to any job, and the jobs' folders. */
     static List<String> leftovers() {
+        return leftovers(NODES);
+    }
+
+    static List<String> leftovers(List<String> nodes) {
         String script =
                 "for f in $(grep -lsa CVS_JOB_ID= /proc/[0-9]*/environ); do tr '\\0' ' ' <${f%environ}cmdline; echo; done;"
                         + " find /tmp -mindepth 2 -maxdepth 2 -path '/tmp/cvs-*'";
-        return NODES.stream()
+        return nodes.stream()
                 .flatMap(node -> on(node, script).lines().map(line -> node + ": " + line))
                 .toList();
     }

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import dev.cvs.Bundled;
 import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ public final class Preflight {
         if (recipe.config().device() == TrainingConfig.Device.CPU) {
             return script.line("printf '\\n%s\\n' \"" + MARK + "${answers}0\"");
         }
-        return script.line(Bundled.text(Preflight.class, "count-gpus.sh"))
+        return script.line(NodeDiscovery.COUNT_GPUS)
                 .line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
     }
 
