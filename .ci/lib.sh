@@ -22,7 +22,7 @@ install_packages() {
 
 # conda_env NAME PROGRAM PACKAGE...
 conda_env() {
-  [ -x "$tools/$1/bin/$2" ] || micromamba create -qy -p "$tools/$1" -c conda-forge "${@:3}"
+  [ -x "$tools/$1/bin/$2" ] || micromamba create -y -p "$tools/$1" -c conda-forge "${@:3}" >/dev/null
 }
 
 # python_env NAME LIST: an environment with exactly the packages that the list pins, and not what they depend on. So a list
