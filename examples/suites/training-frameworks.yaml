@@ -3,7 +3,6 @@ name: frameworks
 jobs:
   - type: megatron
     container: {image: rocm/megatron-lm, gpus: amd, rdma: true, volumes: ["/shared:/shared"]}
-    env: {NCCL_SOCKET_IFNAME: eth0, GLOO_SOCKET_IFNAME: eth0}
     config:
       model: llama3
       model_size: 8
@@ -12,7 +11,6 @@ jobs:
       cache_dir: /shared/cache
       precision: fp8
       micro_batch_size: 2
-      global_batch_size: 128
 
   - type: torchtitan
     container: {image: "rocm/primus:v26.3", gpus: amd, rdma: true}
@@ -31,4 +29,4 @@ jobs:
       steps: 30
       micro_batch_size: 2
       sequence_length: 8192
-      options: {ici_fsdp_parallelism: 8, dcn_data_parallelism: -1, attention: cudnn_flash_te}
+      options: {ici_fsdp_parallelism: -1, dcn_data_parallelism: -1, attention: cudnn_flash_te}

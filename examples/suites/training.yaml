@@ -14,7 +14,6 @@ jobs:
       model: llama3.1_8B
       gpu_arch: MI300X
       steps: 50
-      global_batch_size: 256
       hf_token_file: ~/.hf_token
       falling_loss: true
     matrix:

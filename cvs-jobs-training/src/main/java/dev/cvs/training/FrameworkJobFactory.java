@@ -2,6 +2,7 @@ package dev.cvs.training;
 
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
+import dev.cvs.ConfigKey;
 import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
 import dev.cvs.job.JobContext;
@@ -10,6 +11,7 @@ import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
 import dev.cvs.training.internal.plan.Launch;
+import dev.cvs.training.internal.plan.Placement;
 import dev.cvs.training.internal.plan.Recipe;
 import dev.cvs.training.internal.read.LineFormat;
 import dev.cvs.training.internal.read.Metrics;
@@ -68,7 +70,8 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
 
     @Override
     public TrainingJob create(JobContext context, C config) {
-        return new FrameworkJob(context, recipes.apply(config), format);
+        return new FrameworkJob(
+                context, recipes.apply(config), format, Lists.transform(ConfigKey.of(configClass), ConfigKey::path));
     }
 
     /**
@@ -79,13 +82,14 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
     @Override
     public Map<String, String> plan(C config, List<Node> nodes) {
         Recipe recipe = recipes.apply(config);
-        List<String> misfits = Launch.misfits(recipe, nodes);
+        Placement placement = Placement.presumed(recipe, nodes);
+        List<String> misfits = placement.misfits(recipe);
         if (!misfits.isEmpty()) {
             throw new ConfigException(Lists.transform(
                     misfits,
                     misfit -> "a " + type + " job does not fit " + HostList.fold(Node.names(nodes)) + ": " + misfit));
         }
-        return Launch.preview(recipe, nodes);
+        return Launch.preview(recipe, placement);
     }
 
     @Override

@@ -60,6 +60,9 @@ public interface MaxTextConfig extends TrainingConfig {
     @Value.Check
     default void check() {
         ConfigRules.checkTraining(this);
+        checkArgument(
+                device() == Device.GPU || masterPort().orElse(1234) == 1234,
+                "master_port has no effect with device: cpu, where MaxText always takes port 1234");
         checkArgument(!scripts().isEmpty(), "scripts is empty");
         checkArgument(tokenizerRepo().isEmpty() || tokenizerPath().isPresent(), "tokenizer_repo needs tokenizer_path");
         ConfigRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "maxtext");

@@ -91,6 +91,9 @@ public interface MegatronConfig extends TrainingConfig {
                 "fsdp cannot be combined with tensor_parallel: the script would reset it to 1");
         ConfigRules.checkPrecision(
                 precision(), MegatronFamily.of(model()).precisions().keySet(), ConfigRules.spelled(model()));
+        if (script().isEmpty()) {
+            MegatronScriptRules.check(this);
+        }
     }
 
     /** Starts from the defaults. */

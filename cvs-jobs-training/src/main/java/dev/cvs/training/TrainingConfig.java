@@ -27,11 +27,11 @@ public interface TrainingConfig extends TrainingCriteria {
         return 10;
     }
 
-    /** The GPUs that each node must have, with one rank on each. */
-    @Help("The GPUs that each node must have.")
+    /** The GPUs that each node must have, with one rank on each. With 0 they are counted, and the nodes must agree. */
+    @Help("The GPUs that each node must have. With 0 they are counted.")
     @Value.Default
     default int gpusPerNode() {
-        return 8;
+        return device() == Device.CPU ? 8 : 0;
     }
 
     /** What the ranks compute on. */
@@ -77,7 +77,7 @@ public interface TrainingConfig extends TrainingCriteria {
     @Help("A file on each node that holds the Hugging Face token.")
     Optional<String> hfTokenFile();
 
-    /** A folder for tokenizers and data indexes. Megatron needs one that all nodes share. */
+    /** A folder for tokenizers and data indexes. Megatron, and TorchTitan under Primus, need one that all nodes share. */
     @Help("A folder on the nodes for tokenizers and data indexes.")
     @Value.Default
     default String cacheDir() {

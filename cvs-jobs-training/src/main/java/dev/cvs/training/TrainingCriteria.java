@@ -27,6 +27,13 @@ public interface TrainingCriteria {
         return 2;
     }
 
+    /** Whether a run fails if its gradient is zero, or its loss collapses to zero, runs away or never changes. */
+    @Help("Fail if the gradient is zero, or the loss collapses, runs away or never changes.")
+    @Value.Default
+    default boolean plausibleLoss() {
+        return true;
+    }
+
     /** Whether the least-squares slope of the loss must be below {@link #maxLossSlope}. */
     @Help("Fail unless the slope of the loss is below max_loss_slope.")
     @Value.Default

@@ -14,8 +14,9 @@ jobs:
       precision: bf16
       micro_batch_size: 2
       sequence_length: 8192
-      options: {ici_fsdp_parallelism: 8, dcn_data_parallelism: -1}  # further keys of MaxText's configuration
-      gpus_per_node: 8
+      options: {ici_fsdp_parallelism: -1, dcn_data_parallelism: -1}  # further keys of MaxText's configuration
+      # The GPUs are counted. To hold every node to a number:
+      # gpus_per_node: 8
       steps: 30
       # To fail a run that does not learn:
       # falling_loss: true

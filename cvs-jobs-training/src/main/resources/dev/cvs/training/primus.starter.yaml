@@ -6,7 +6,7 @@ jobs:
     timeout: 2h
     container:
       image: "rocm/primus:v26.3"
-      gpus: amd  # or nvidia, with an image to match
+      gpus: amd
       rdma: true
       volumes: ["/shared:/shared"]  # a folder that all nodes share
     config:
@@ -16,7 +16,9 @@ jobs:
       gpu_arch: MI300X
       precision: bf16
       hf_token_file: ~/.hf_token  # a file on each node, for the tokenizer
-      gpus_per_node: 8
+      cache_dir: /shared/cache
+      # The GPUs are counted. To hold every node to a number:
+      # gpus_per_node: 8
       steps: 30
       # To fail a run that does not learn:
       # falling_loss: true

@@ -6,7 +6,7 @@ jobs:
     timeout: 2h
     container:
       image: "rocm/primus:v26.3"
-      gpus: amd  # or nvidia, with an image to match
+      gpus: amd  # or nvidia, with an image and a root to match
       rdma: true
       volumes: ["/shared:/shared"]  # a folder that all nodes share
     config:
@@ -15,7 +15,8 @@ jobs:
       tokenizer: meta-llama/Llama-3.1-8B
       hf_token_file: ~/.hf_token  # a file on each node, for the tokenizer
       options: {training.dataset: c4_test}  # further settings, by TorchTitan's names
-      gpus_per_node: 8
+      # The GPUs are counted. To hold every node to a number:
+      # gpus_per_node: 8
       steps: 30
       # To fail a run that does not learn:
       # falling_loss: true

@@ -33,13 +33,22 @@ class ConfigTest {
                 "megatron | model: llama3, model_size: 8, ignore: ['('] | is not a valid RE2 expression",
                 "megatron | model: llama3, model_size: 8, ignore: ['.*'] | matches every line",
                 "megatron | model: llama3, model_size: 8, tensor_parallel: 3 | multiply to 3, which does not divide 16 GPUs",
-                "megatron | model: llama3, model_size: 8, global_batch_size: 8 | is not a multiple of 16",
+                "megatron | model: llama3, model_size: 8, gpus_per_node: 8, global_batch_size: 8 | is not a multiple of 16",
                 "megatron | model: llama3, model_size: 8, node_count: 4 | node_count is 4, but the job has 2 nodes",
+                "megatron | model: qwen2, model_size: 7, fsdp: true | fsdp is ignored by the qwen2 script",
+                "megatron | model: qwen2, model_size: 7, steps: 3 | steps must be at least 4",
+                "megatron | model: mixtral, model_size: 8x7B | needs tokenizer",
+                "megatron | model: deepseek-v2, model_size: 236B | model_size must be 16B",
+                "megatron | model: deepseek-v2, model_size: 16B, tensor_parallel: 2 | tensor_parallel must be 1",
+                "megatron | model: deepseek-v2, model_size: 16B, steps: 51 | steps must be at most 50",
+                "megatron | model: deepseek-v2, model_size: 16B | runs on one node with 8 GPUs only",
+                "maxtext | model: m, device: cpu, master_port: 9000 | master_port has no effect",
+                "maxtext | model: m, device: cpu, gpus_per_node: 0 | gpus_per_node must be from 1",
                 "torchtitan | model: lama3, flavor: 8B, tokenizer: t | model 'lama3' is not one of",
                 "torchtitan | model: llama3, flavor: 8B, tokenizer: t, precision: mxfp8 | is not available for torchtitan",
                 "torchtitan | config_file: a.toml, precision: fp8 | precision needs flavor",
                 "torchtitan | config_file: a.toml, options: {metrics.log_freq: 10} | options cannot set metrics.log_freq",
-                "torchtitan | model: llama3, flavor: 8B, tokenizer: t, data_parallel_shard: 8 | is not the 16 data-parallel ranks",
+                "torchtitan | model: llama3, flavor: 8B, tokenizer: t, data_parallel_shard: 5 | is not the 16 data-parallel ranks",
                 "primus | backend: megatron | give model and gpu_arch, or experiment",
                 "primus | experiment: e | needs the key 'backend'",
                 "primus | backend: megatron, experiment: e, precision: fp8 | experiment cannot be combined",
@@ -47,8 +56,8 @@ class ConfigTest {
                 "primus | backend: megatron, experiment: e, steps: 4, checkpoint: {} | needs more steps",
                 "maxtext | model: m, precision: fp8 | needs a gpu_arch",
                 "maxtext | model: m, precision: bf16, options: {quantization: fp8} | options cannot set quantization",
-                "maxtext | model: m, options: {ici_fsdp_parallelism: 32} | does not divide 16 GPUs",
-                "maxtext | model: m, micro_batch_size: 2, global_batch_size: 128 | is not micro_batch_size times 16 GPUs"
+                "maxtext | model: m, options: {ici_fsdp_parallelism: 64} | does not divide 16 GPUs",
+                "maxtext | model: m, micro_batch_size: 2, global_batch_size: 100 | is not micro_batch_size times 16 GPUs"
             })
     void aConfigurationIsRefused(String type, String keys, String message) {
         assertThatThrownBy(() -> plan("{type: " + type + ", config: {" + keys + "}}"))

@@ -212,11 +212,35 @@ class LiveRunTest {
             })
     void aFailureThatNeedNotBeTheNodesOwnSaysWhereButBlamesNobody(String exception) {
         JobResult job =
-                run(QUIET, FakeReply.printing("[rank9]: " + exception + "\n").exit(1));
+                run(QUIET, BEGUN.print("[rank9]: " + exception + "\n").exit(1));
 
         assertThat(fault(job).message()).endsWith("rank 9 on n2 failed first");
         assertThat(job.verdict()).isEqualTo(Verdict.FAIL);
         assertThat(job.nodes().values()).containsOnly(Verdict.ERROR);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "[rank9]: AssertionError: global batch size (100) is not divisible | global_batch_size, micro_batch_size",
+                "[rank9]: ModuleNotFoundError: No module named 'megatron' | root, setup",
+                "[rank9]: huggingface_hub.errors.GatedRepoError: 401 Client Error. | hf_token, hf_token_file",
+                "pretrain_gpt.py: error: unrecognized arguments: --fp4 | model, model_size"
+            })
+    void aMistakeBeforeTheFirstStepIsAnErrorThatNamesKeysEvenIfOneNodeMetItFirst(String line, String keys) {
+        JobResult job = run(QUIET, FakeReply.printing(line + "\n").exit(1));
+
+        assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(fault(job).node()).isEmpty();
+        assertThat(fault(job).message()).startsWith("the run did not start: ").endsWith("; check " + keys);
+    }
+
+    @Test
+    void aNodeThatAloneCannotUseItsDeviceFailsEvenBeforeTheFirstStep() {
+        JobResult job = run(QUIET, FakeReply.printing("[rank9]: RuntimeError: device init failed\n").exit(1));
+
+        assertThat(job.nodes()).containsExactly(entry("n1", Verdict.ERROR), entry("n2", Verdict.FAIL));
     }
 
     @Test
@@ -310,8 +334,9 @@ class LiveRunTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"8, 7, FAIL, n2", "8, 0, ERROR, n2", "8, 9, ERROR, n2", "4, 4, ERROR, n1 n2"})
-    void aWrongGpuCountStopsTheLaunch(int first, int second, Verdict verdict, String named) {
+    @CsvSource({"0, 8, 7, FAIL, n2", "0, 7, 7, ERROR, n1 n2", "8, 8, 9, ERROR, n2", "8, 4, 4, ERROR, n1 n2"})
+    void aWrongGpuCountStopsTheLaunch(int given, int first, int second, Verdict verdict, String named) {
+        config.gpusPerNode(given);
         cluster.replyOn("n1", "bash check.sh", FakeReply.printing("cvs-training 0 " + first + "\n"))
                 .replyOn("n2", "bash check.sh", FakeReply.printing("cvs-training 0 " + second + "\n"));
 
@@ -327,7 +352,7 @@ class LiveRunTest {
 
     @Test
     void sizesAddressesAndVariablesThatDoNotFitAreRefusedBeforeAnyCommand() {
-        config.tensorParallel(2).microBatchSize(3).globalBatchSize(32).masterAddress("127.0.0.1");
+        config.gpusPerNode(8).tensorParallel(2).microBatchSize(3).globalBatchSize(32).masterAddress("127.0.0.1");
 
         assertThat(run(spec().putEnv("MBS", "1")).findings())
                 .extracting(Finding::message)

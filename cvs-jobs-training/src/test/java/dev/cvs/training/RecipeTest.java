@@ -29,6 +29,7 @@ class RecipeTest {
     private static final String LLAMA = "examples/llama/train_llama3.sh";
     private static final String MEGATRON = "type: megatron, config: {ROOT, model: llama3, model_size: 8%s}";
     private static final String MAXTEXT_SCRIPT = "src/MaxText/train.py";
+    private static final String TITAN_WITHOUT_TOML = "torchtitan/config/configs.py";
 
     private StandIns nodes;
 
@@ -43,10 +44,9 @@ class RecipeTest {
             value = {
                 "llama3 | mxfp4 | llama/train_llama3.sh | MBS=2 BS=32 TOTAL_ITERS=4 TP=2 PP=4 SEQ_LENGTH=512 TE_FP4=1 TE_FP4_RECIPE=mxfp4 TOKENIZER_MODEL=org/name",
                 "llama2 | bf16 | llama/train_llama2.sh | MBS=2 BS=32 TOTAL_ITERS=4 TE_FP8=0 TE_FP4=0",
-                "deepseek-v2 | fp8 | deepseek_v2/train_deepseekv2.sh | MBS=2 GBS=32 TRAIN_ITERS=4 PR=fp8",
-                "mixtral | bf16 | mixtral/train_mixtral_moe.sh | GBS=32 TRAIN_ITERS=4 TP_SIZE=2 PP_SIZE=4 SEQLEN=512 PR=bf16 TOKENIZER_MODEL=~/.cache/cvs/tokenizers/org/name/tokenizer.model",
-                "qwen2 | fp8 | qwen2/train_qwen2.sh | MBS=2 BS=32 TOTAL_ITERS=4 TE_FP8=1",
-                "qwen3 | fp8 | qwen3/train_qwen3.sh | MICRO_BATCH_SIZE=2 GLOBAL_BATCH_SIZE=32 TRAIN_ITERS=4 PR=fp8"
+                "mixtral | bf16 | mixtral/train_mixtral_moe.sh | GBS=32 TRAIN_ITERS=4 TP_SIZE=2 PP_SIZE=4 SEQLEN=512 PR=bf16 AC=full TOKENIZER_MODEL=~/.cache/cvs/tokenizers/org/name/tokenizer.model",
+                "qwen2 | fp8 | qwen2/train_qwen2.sh | MBS=2 BS=32 TOTAL_ITERS=4 TE_FP8=1 RECOMPUTE_ACTIVATIONS=full",
+                "qwen3 | fp8 | qwen3/train_qwen3.sh | MICRO_BATCH_SIZE=2 GLOBAL_BATCH_SIZE=32 TRAIN_ITERS=4 PR=fp8 SEQ_LEN=512 MAX_POSITION_EMBEDDINGS=512 HF_MODEL_CKPT=org/name"
             })
     void megatronGivesEachScriptItsOwnVariables(String model, String precision, String script, String variables) {
         JobResult job = nodes.install("examples/" + script)
@@ -61,6 +61,8 @@ class RecipeTest {
                         "NNODES=2",
                         "NODE_RANK=1",
                         "MASTER_ADDR=localhost",
+                        "NCCL_SOCKET_IFNAME==lo",
+                        "GLOO_SOCKET_IFNAME=lo",
                         "MODEL_SIZE=8",
                         "RECOMPUTE=1",
                         "FSDP=0",
@@ -74,12 +76,30 @@ class RecipeTest {
                         .orElseThrow());
     }
 
+    @Test
+    void deepSeeksScriptTakesItsLengthUnderOtherNames() {
+        assertPassed(nodes.withNodes(1)
+                .install("examples/deepseek_v2/train_deepseekv2.sh")
+                .run("type: megatron, config: {ROOT, model: deepseek-v2, model_size: 16B, precision: fp8, steps: 4}"));
+        assertThat(nodes.saw("n1", "environment").lines())
+                .contains("GBS=8", "TRAIN_ITERS=4", "PR=fp8", "SEQ_LEN=8192", "PAD_LEN=8192");
+    }
+
+    @Test
+    void theGpusAreCountedAndAGivenInterfaceIsKept() {
+        nodes.program("amd-smi", "#!/usr/bin/env bash\nprintf 'GPU: %s\\n' 0 1 2 3\n");
+
+        assertPassed(nodes.install(LLAMA).run(MEGATRON.formatted("") + ", env: {NCCL_SOCKET_IFNAME: ib}"));
+        assertThat(nodes.saw("n2", "environment").lines())
+                .contains("GPUS_PER_NODE=4", "BS=8", "NCCL_SOCKET_IFNAME=ib", "GLOO_SOCKET_IFNAME=lo");
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
             value = {
                 "megatron | --micro_batch_size 2 --global_batch_size 32 --train_iters 4 --log_interval 1 --stderr_sink_level DEBUG",
-                "torchtitan | --training.local_batch_size 2 --training.global_batch_size 32 --training.steps 4 --metrics.log_freq 1",
+                "torchtitan | --training.local_batch_size 2 --training.global_batch_size 32 --training.steps 4 --metrics.log_freq 1 --data_path ~/.cache/cvs/primus --training.mock_data true",
                 "maxtext | --per_device_batch_size 2 --steps 4"
             })
     void primusTakesItsBackEndsOverridesAndFormat(String backend, String overrides) {
@@ -100,7 +120,61 @@ class RecipeTest {
                 .matches("direct --log_file /\\S+/primus.log -- .*\n")
                 .endsWith("-- train pretrain --config " + experiment + " " + overrides + " --lr 1e-4\n");
         assertThat(nodes.saw("n2", "environment").lines())
-                .contains("NNODES=2", "NODE_RANK=1", "GPUS_PER_NODE=8", "NVTE_CK_IS_V3_ATOMIC_FP32=1");
+                .contains("NNODES=2", "NODE_RANK=1", "GPUS_PER_NODE=8", "NVTE_CK_IS_V3_ATOMIC_FP32=1", "LOCAL_RANKS=--local-ranks-filter=0,1,2,3,4,5,6,7");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "2 | '' | DEBUG",
+                "3 | '' | DEBUG --global_batch_size 144",
+                "3 | , micro_batch_size: 8 | DEBUG --global_batch_size 192",
+                "2 | , sequence_length: 16384 | DEBUG --max_position_embeddings 16384"
+            })
+    void aPrimusExampleIsFittedToTheNodesAndTheSequence(int count, String keys, String lastArguments) {
+        JobResult job = nodes.withNodes(count)
+                .install("runner/primus-cli")
+                .write("examples/megatron/configs/MI300X/m-pretrain.yaml", """
+                        overrides:
+                          micro_batch_size: 2
+                          global_batch_size: ${GLOBAL:128} # all GPUs together
+                          max_position_embeddings: 8192
+                        """)
+                .run("type: primus, config: {ROOT, backend: megatron, model: m, gpu_arch: MI300X" + keys + "}");
+
+        assertPassed(job);
+        assertThat(nodes.saw("n1", "arguments")).endsWith(lastArguments + "\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "{} | examples/maxtext/configs/MI300X/m-pretrain.yaml trains in FP8; check precision",
+                "{PATH: '/nowhere:/usr/bin:/bin'} | rocm-smi is not on the path"
+            })
+    void primusIsNotLaunchedToRunSomethingElseOrToExitInSilence(String env, String message) {
+        JobResult job = nodes.withNodes(1)
+                .install("runner/primus-cli")
+                .write("examples/maxtext/configs/MI300X/m-pretrain.yaml", "  quantization: \"nanoo_fp8\"\n")
+                .run("type: primus, env: " + env + ", config: {ROOT, backend: maxtext, model: m, gpu_arch: MI300X, precision: bf16}");
+
+        assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(fault(job).message()).startsWith(message);
+    }
+
+    @Test
+    void primusSavesWhereWeLookEvenIfTheExperimentNamesItsOwnWorkspace() {
+        JobResult job = nodes.install("runner/primus-cli")
+                .write("e.yaml", "workspace: ./output\nmodules: {}\n")
+                .run("type: primus, config: {ROOT, backend: megatron, experiment: e.yaml, steps: 5, checkpoint: {dir: ~/saved}}");
+
+        assertPassed(job);
+        assertThat(nodes.saw("n1", "arguments")).contains("--disable_last_saving false");
+        assertThat(nodes.saw("n1", "file"))
+                .contains("workspace: ${PRIMUS_WORKSPACE}\n", "modules: {}\n")
+                .doesNotContain("./output");
     }
 
     @Test
@@ -116,8 +190,7 @@ class RecipeTest {
                 .startsWith(
                         "--nnodes 2 --node_rank 1 --nproc_per_node 8 --master_addr localhost --master_port 1234 --role rank --tee 3 --module torchtitan.train --job.config_file /")
                 .endsWith("--model.hf_assets_path ~/.cache/cvs/tokenizers/org/name\n");
-        assertThat(nodes.saw("any", "fetched"))
-                .contains("--repo_id org/name --local_dir ~/.cache/cvs/tokenizers/org --assets tokenizer");
+        assertThat(nodes.saw("any", "fetched")).isEqualTo("org/name\n");
         assertThat(nodes.saw("n2", "file"))
                 .contains(
                         "[model]\nname = \"llama3\"\nflavor = \"8B\"\nconverters = [\"quantize.linear.float8\"]\n",
@@ -131,19 +204,37 @@ class RecipeTest {
                 .anyMatch(line -> line.startsWith("PYTHONPATH=" + StandIns.ROOT));
     }
 
+    @Test
+    void torchTitanOverridesAGivenFile() {
+        assertPassed(nodes.install("torchtitan/train.py", "own.toml")
+                .run("type: torchtitan, config: {ROOT, steps: 3, options: {compile.enable: false}, config_file: own.toml}"));
+        assertThat(nodes.saw("n1", "arguments"))
+                .contains("--job.config_file own.toml")
+                .endsWith("--training.steps=3 --metrics.log_freq=1 --compile.no_enable\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"config_name: small", "flavor: 8B"})
+    void aTorchTitanWithoutTomlGetsTheSameSettingsThroughAFunction(String choice) {
+        assertPassed(nodes.install(TITAN_WITHOUT_TOML)
+                .run("type: torchtitan, config: {ROOT, steps: 3, model: qwen3, tokenizer: ./t, " + choice + "}"));
+        assertThat(nodes.saw("n1", "arguments")).endsWith("--module torchtitan_job --config config\n");
+        assertThat(nodes.saw("n1", "file").replace("\"", "").lines()).contains(choice, "training.steps: 3");
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
             value = {
-                "config_file: own.toml | --job.config_file own.toml",
-                "model: qwen3, config_name: small | --module qwen3 --config small"
+                "torchtitan/train.py | model: qwen3, config_name: small | not config_name",
+                TITAN_WITHOUT_TOML + " | config_file: own.toml | not config_file",
+                TITAN_WITHOUT_TOML + " | model: qwen3, flavor: 8B, tokenizer: ./t, precision: fp8 | precision fp8 needs"
             })
-    void torchTitanOverridesAGivenConfiguration(String keys, String arguments) {
-        assertPassed(nodes.install("torchtitan/train.py", "own.toml")
-                .run("type: torchtitan, config: {ROOT, steps: 3, options: {compile.enable: false}, " + keys + "}"));
-        assertThat(nodes.saw("n1", "arguments"))
-                .contains(arguments)
-                .endsWith("--training.steps=3 --metrics.log_freq=1 --compile.no_enable\n");
+    void aKeyOfAnotherGenerationOfTorchTitanIsRefused(String file, String keys, String message) {
+        JobResult job = nodes.withNodes(1).install(file, "own.toml").run("type: torchtitan, config: {ROOT, " + keys + "}");
+
+        assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(fault(job).message()).contains(message);
     }
 
     @Test
@@ -163,7 +254,7 @@ class RecipeTest {
                         "quantization: \"nanoo_fp8\"",
                         "profiler: \"\"",
                         "dcn_data_parallelism: -1",
-                        "enable_checkpointing: false",
+                        "enable_checkpointing: false", "packing: false",
                         "tokenizer_path: '~/o''k'");
         assertThat(nodes.saw("n2", "environment").lines())
                 .contains("JAX_COORDINATOR_IP=localhost", "JAX_PROCESS_INDEX=1", "NNODES=2", "XLA_FLAGS=--a=1 --b=")
@@ -178,7 +269,7 @@ class RecipeTest {
 
         assertThat(result.jobs())
                 .extracting(JobResult::verdict)
-                .containsExactly(Verdict.FAIL, Verdict.FAIL, Verdict.PASS, Verdict.PASS);
+                .containsExactly(Verdict.ERROR, Verdict.ERROR, Verdict.PASS, Verdict.PASS);
         try (Stream<Path> folders = Files.list(nodes.home.resolve("logs"))) {
             assertThat(folders).hasSize(4);
         }
@@ -187,8 +278,7 @@ class RecipeTest {
     @Test
     void maskingATokenDoesNotWaitForABackgroundChild() {
         Logs.write(nodes.home.resolve(".token"), "hf_secret\n");
-        nodes.install(LLAMA);
-        Logs.write(nodes.home.resolve(StandIns.ROOT.substring(2)).resolve(LLAMA), "sleep 600 &\n" + StandIns.STAND_IN);
+        nodes.write(LLAMA, "sleep 600 &\n" + StandIns.STAND_IN);
 
         assertPassed(nodes.run(MEGATRON.formatted(", hf_token_file: ~/.token, step_timeout: 1m")));
     }

@@ -16,7 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Two nodes on this machine, with one home folder, on which a stand-in takes the place of each framework. */
+/** Nodes on this machine, two by default, with one home folder, on which a stand-in takes the place of each framework. */
 final class StandIns {
     /** Where the frameworks are, as a configuration names it. */
     static final String ROOT = "~/it's here";
@@ -24,6 +24,8 @@ final class StandIns {
     static final String STAND_IN = Bundled.text(StandIns.class, "stand-in.sh");
 
     final Path home;
+
+    private String names = "n[1-2]";
 
     StandIns(Path home) {
         this.home = home;
@@ -33,12 +35,26 @@ final class StandIns {
         }
         program("amd-smi", "#!/usr/bin/env bash\nprintf 'GPU: %s\\n    BDF: 0\\n' 0 1 2 3 4 5 6 7\n");
         program("nvidia-smi", "#!/usr/bin/env bash\nexit 9\n");
+        // What Primus's launcher needs.
+        program("rocm-smi", "#!/usr/bin/env bash\n");
+        program("pip", "#!/usr/bin/env bash\n");
+        Logs.write(home.resolve("rocm/lib/libamdhip64.so"), "");
     }
 
     /** Puts the stand-in at these places below the root. */
     StandIns install(String... files) {
-        Stream.of(files)
-                .forEach(file -> Logs.write(home.resolve(ROOT.substring(2)).resolve(file), STAND_IN));
+        Stream.of(files).forEach(file -> write(file, STAND_IN));
+        return this;
+    }
+
+    /** Puts a file below the root. */
+    StandIns write(String file, String content) {
+        Logs.write(home.resolve(ROOT.substring(2)).resolve(file), content);
+        return this;
+    }
+
+    StandIns withNodes(int count) {
+        names = "n[1-" + count + "]";
         return this;
     }
 
@@ -62,7 +78,7 @@ final class StandIns {
     RunResult run(Suite suite) {
         Cluster cluster = Cluster.read(Logs.write(
                 home.resolve("cluster.yaml"),
-                "{orchestrator: local, nodes: 'n[1-2]', env: {HOME: '%1$s', PATH: '%1$s/bin:$PATH'}}".formatted(home)));
+                "{orchestrator: local, nodes: '%2$s', env: {HOME: '%1$s', PATH: '%1$s/bin:$PATH', ROCM_HOME: '%1$s/rocm'}}".formatted(home, names)));
         try (Orchestrator nodes = Orchestrator.open(cluster)) {
             return SuiteRunner.on(nodes)
                     .withRunFolder(Files.createTempDirectory(home, "run"))

@@ -3,18 +3,20 @@
 # real program would, and logs that many steps in the real format, saving and loading checkpoints if it is asked to.
 set -eu
 mkdir -p ~/saw
-case ${1:-} in
--c) mkdir -p "$4" && touch "$4/tokenizer.model" && exit ;;
-scripts/download_hf_assets.py) echo "$*" >~/saw/any.fetched && exit ;;
-esac
+if [ "${1:-}" = -c ]; then
+  echo "$3" >~/saw/any.fetched
+  mkdir -p "$4" && touch "$4/tokenizer.model" && exit
+fi
 
 saw=~/saw/$CVS_NODE
 echo "$*" >"$saw.arguments"
 env >"$saw.environment"
 : >"$saw.file"
 for word in "$@"; do
-  case $word in */job.toml | */maxtext.yml) cat "$word" >"$saw.file" ;; esac
+  case $word in */job.toml | */maxtext.yml | */experiment.yaml) cat "$word" >"$saw.file" ;; esac
 done
+# What torchtitan_job.py would apply, as one setting on each line.
+[ -z "${CVS_TITAN_JOB:-}" ] || tr '{,' '\n' <<<"$CVS_TITAN_JOB" | sed -E 's/^"([^"]+)":/\1: /' >"$saw.file"
 [ -z "${HF_TOKEN:-}" ] || echo "token: $HF_TOKEN, staged copies: $(grep -rlF -- "$HF_TOKEN" "$CVS_WORK_DIR" | grep -c .)"
 if [ -n "${FAIL_IF:-}" ] && grep -qx "$FAIL_IF" "$saw.environment"; then exit 1; fi
 

@@ -27,7 +27,9 @@ public final class ConfigRules {
     public static void checkTraining(TrainingConfig config) {
         checkCriteria(config);
         checkPositive("steps", OptionalInt.of(config.steps()));
-        checkPositive("gpus_per_node", OptionalInt.of(config.gpusPerNode()));
+        if (config.gpusPerNode() != 0 || config.device() == TrainingConfig.Device.CPU) {
+            checkPositive("gpus_per_node", OptionalInt.of(config.gpusPerNode()));
+        }
         checkPositive("node_count", config.nodeCount());
         checkPositive("micro_batch_size", config.microBatchSize());
         checkPositive("global_batch_size", config.globalBatchSize());

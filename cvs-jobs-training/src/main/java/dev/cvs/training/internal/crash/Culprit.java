@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tells the node on which a failure began from the nodes that failed because of it. */
@@ -25,7 +26,7 @@ public final class Culprit {
      * @param signs the cause that each failed node's own log gives
      * @param nodes the number of nodes in the run
      */
-    public static List<Finding> of(Map<String, Sign> signs, int nodes) {
+    public static List<Finding> of(Map<String, Sign> signs, int nodes, SetUpMistakes mistakes) {
         List<Sign> credible = signs.values().stream()
                 .filter(sign -> !followsATimeout(sign, signs.values()))
                 .sorted(Comparator.comparing((Sign sign) -> sign.cause().weight).thenComparing(Sign::seen))
@@ -41,13 +42,16 @@ public final class Culprit {
             return broken;
         }
         Sign first = credible.get(0);
-        if (!first.cause().canBlame() || SET_UP.matcher(first.detail()).lookingAt()) {
-            return List.of(first.finding());
-        }
         List<Sign> rivals = credible.stream()
                 .filter(sign -> sign.cause().weight == first.cause().weight)
                 .filter(sign -> alike(sign, first) || !clearlyBefore(first, sign))
                 .toList();
+        Optional<Finding> mistake = mistakes.explaining(first, nodes > 1 && rivals.size() == 1);
+        if (mistake.isPresent()
+                || !first.cause().canBlame()
+                || SET_UP.matcher(first.detail()).lookingAt()) {
+            return List.of(mistake.orElseGet(first::finding));
+        }
         if (rivals.size() > 1) {
             String all = HostList.fold(rivals.stream().map(Culprit::node).toList());
             return List.of(Finding.fail(

@@ -4,6 +4,7 @@ package dev.cvs.training.internal.crash;
 public enum Fact implements Clue {
     /** Group 1 is the value, here and down to {@link #NETWORK}. */
     PLANNED,
+    /** With a second group, the first counts tokens and the second is the length of a sequence. */
     GLOBAL_BATCH,
     SEQUENCE_LENGTH,
     /** The product of the numbers in group 1. */
@@ -24,6 +25,8 @@ public enum Fact implements Clue {
     LOAD_ENDED,
     /** The next exception is one that Python only mentions. */
     EXCEPTION_IGNORED,
+    /** Group 1 is an error in the words of a launcher or a parser. It explains an exit, but may also be harmless. */
+    COMPLAINT,
     /** The start of torchrun's account of the rank that failed first. */
     ROOT_CAUSE
 }

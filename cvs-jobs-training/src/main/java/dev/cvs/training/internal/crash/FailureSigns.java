@@ -37,6 +37,7 @@ public final class FailureSigns {
     private final Set<Integer> victims = new HashSet<>();
     private @Nullable Sign suspect;
     private @Nullable Sign survived;
+    private String complaint = "";
     private boolean nextIsIgnored;
     private boolean stopped;
 
@@ -69,7 +70,14 @@ public final class FailureSigns {
             note(suspect);
             suspect = null;
         }
-        note(new Sign(cause, "", line, origin, seen));
+        note(new Sign(cause, cause == Cause.EXIT ? complaint : "", line, origin, seen));
+    }
+
+    /** Takes words that would explain an exit. The first since the last step count, as later ones only relay them. */
+    public void complained(String words) {
+        if (complaint.isEmpty()) {
+            complaint = shortened(words);
+        }
     }
 
     public void rootCauseBegins(LogLine line) {
@@ -87,6 +95,7 @@ public final class FailureSigns {
 
     /** The run went on, so an exception that was printed before did not end it. */
     public void wentOn() {
+        complaint = "";
         if (suspect != null) {
             survived = requireNonNullElse(survived, suspect);
             suspect = null;
@@ -162,6 +171,10 @@ public final class FailureSigns {
     }
 
     private static String excerpt(LogLine line, int start) {
-        return Ascii.truncate(line.text().substring(start).strip(), DETAIL_CHARS, "...");
+        return shortened(line.text().substring(start));
+    }
+
+    static String shortened(String text) {
+        return Ascii.truncate(text.strip(), DETAIL_CHARS, "...");
     }
 }

@@ -1,10 +1,8 @@
 package dev.cvs.training.internal.plan;
 
-import com.google.common.primitives.Ints;
 import dev.cvs.cluster.Node;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.internal.ConfigRules;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +13,7 @@ import java.util.OptionalInt;
  *
  * @param port as text, since a plan has none yet
  */
-public record Launch(Phase phase, int steps, int nodes, int nodeRank, int gpus, String master, String port) {
+public record Launch(Phase phase, int steps, Placement placement, int nodeRank, String port) {
     /** A checkpoint test runs the framework twice. */
     public enum Phase {
         MAIN,
@@ -42,65 +40,42 @@ public record Launch(Phase phase, int steps, int nodes, int nodeRank, int gpus, 
                         : 0);
     }
 
-    /** Why the job cannot run on these nodes. */
-    public static List<String> misfits(Recipe recipe, List<Node> nodes) {
-        TrainingConfig config = recipe.config();
-        if (config.nodeCount().orElse(nodes.size()) != nodes.size()) {
-            return List.of(
-                    "node_count is " + config.nodeCount().getAsInt() + ", but the job has " + nodes.size() + " nodes");
-        }
-        List<String> misfits = new ArrayList<>();
-        recipe.misfit(gpus(config, nodes)).ifPresent(misfits::add);
-        String master = master(config, nodes);
-        if (isLoopback(master)
-                && nodes.size() > 1
-                && !nodes.stream().allMatch(node -> isLoopback(node.peerAddress()))) {
-            misfits.add("the other nodes cannot reach the head at " + master
-                    + "; set master_address or the head's peer_address");
-        }
-        return misfits;
-    }
-
-    public static int gpus(TrainingConfig config, List<Node> nodes) {
-        return Ints.saturatedCast((long) config.gpusPerNode() * nodes.size());
-    }
-
     /** The script of each node, by name. */
-    public static Map<String, StagedScript> scripts(Recipe recipe, Phase phase, List<Node> nodes, String port) {
+    public static Map<String, StagedScript> scripts(Recipe recipe, Phase phase, Placement placement, String port) {
         Map<String, StagedScript> scripts = new LinkedHashMap<>();
-        String master = master(recipe.config(), nodes);
-        for (Node node : nodes) {
-            Launch launch = new Launch(
-                    phase,
-                    steps(recipe, phase),
-                    nodes.size(),
-                    scripts.size(),
-                    gpus(recipe.config(), nodes),
-                    master,
-                    port);
+        for (Node node : placement.nodes()) {
+            Launch launch = new Launch(phase, steps(recipe, phase), placement, scripts.size(), port);
             scripts.put(node.name(), launch.script(recipe));
         }
         return scripts;
     }
 
     /** Each node's scripts as text, for a dry run. */
-    public static Map<String, String> preview(Recipe recipe, List<Node> nodes) {
+    public static Map<String, String> preview(Recipe recipe, Placement placement) {
         OptionalInt given = recipe.config().masterPort();
         String port = given.isPresent() ? Integer.toString(given.getAsInt()) : "A_FREE_PORT";
         Map<String, String> plan = new LinkedHashMap<>();
         for (Phase phase : phases(recipe)) {
-            scripts(recipe, phase, nodes, port)
+            scripts(recipe, phase, placement, port)
                     .forEach((node, script) -> plan.merge(
                             node,
                             script.toString().strip(),
                             (first, second) -> first + "\n# Then, to resume:\n" + second));
         }
+        if (recipe.config().gpusPerNode() == 0) {
+            plan.replaceAll((node, script) -> "# The GPUs are counted before the launch. With "
+                    + placement.gpusPerNode() + " on each node:\n" + script);
+        }
         return plan;
     }
 
-    /** The assignment of {@code $checkpoints}: a folder that no other run has used. */
-    public static String checkpointFolder(Recipe.Checkpoints checkpoints) {
-        return "checkpoints=" + StagedScript.path(checkpoints.config().dir()) + "/\"${CVS_JOB_ID:?}\"";
+    /** A shell word for a folder in this one that no other run has used. */
+    public static String freshFolderIn(String folder) {
+        return StagedScript.path(folder) + "/\"${CVS_JOB_ID:?}\"";
+    }
+
+    int gpus() {
+        return placement.gpus();
     }
 
     private StagedScript script(Recipe recipe) {
@@ -114,24 +89,23 @@ public record Launch(Phase phase, int steps, int nodes, int nodeRank, int gpus, 
                 .line("mkdir -p \"$logs\" \"$cache\" || exit")
                 .line("for entry in " + StagedScript.paths(recipe.files().get(0).places())
                         + "; do [ -f \"$entry\" ] && break; done");
-        recipe.checkpoints().ifPresent(checkpoints -> script.line(checkpointFolder(checkpoints)));
-        script.set("NNODES", nodes)
+        recipe.checkpoints()
+                .ifPresent(checkpoints -> script.line(
+                        "checkpoints=" + freshFolderIn(checkpoints.config().dir())));
+        script.set("NNODES", placement.nodes().size())
                 .set("NODE_RANK", nodeRank)
-                .set("MASTER_ADDR", master)
+                .set("MASTER_ADDR", placement.master(config))
                 .set("MASTER_PORT", port)
-                .set("GPUS_PER_NODE", config.gpusPerNode())
+                .set("GPUS_PER_NODE", placement.gpusPerNode())
                 // Python holds back what it writes to a file, and steps would arrive late and in lumps.
                 .setUnlessGiven("PYTHONUNBUFFERED", "1");
+        if (placement.isDistributed()) {
+            // Left to themselves, gloo takes what the host's name resolves to, and vendor scripts a fixed interface.
+            script.line("interface=$(<" + Preflight.INTERFACE_FILE + ")")
+                    .setUnlessGiven("NCCL_SOCKET_IFNAME", "\"=$interface\"")
+                    .setUnlessGiven("GLOO_SOCKET_IFNAME", "\"$interface\"");
+        }
         recipe.launch(script, this);
         return script;
-    }
-
-    private static String master(TrainingConfig config, List<Node> nodes) {
-        return config.masterAddress()
-                .orElse(nodes.size() == 1 ? "127.0.0.1" : nodes.get(0).peerAddress());
-    }
-
-    private static boolean isLoopback(String address) {
-        return address.matches("(?i)localhost(\\..*)?|127(\\.\\d+){3}|::1|0\\.0\\.0\\.0");
     }
 }

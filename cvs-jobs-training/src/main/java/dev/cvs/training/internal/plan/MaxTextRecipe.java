@@ -76,7 +76,8 @@ public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
     }
 
     @Override
-    public Optional<String> misfit(int gpus) {
+    public Optional<String> misfit(Placement placement) {
+        int gpus = placement.gpus();
         // A degree of -1 takes whatever is left.
         long fixed = config.options().entrySet().stream()
                 .filter(option -> option.getKey().matches("(ici|dcn)_\\w+_parallelism"))
@@ -93,11 +94,11 @@ public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
 
     @Override
     public void launch(StagedScript script, Launch launch) {
-        script.set("JAX_COORDINATOR_IP", launch.master())
+        script.set("JAX_COORDINATOR_IP", launch.placement().master(config))
                 .set("JAX_COORDINATOR_PORT", launch.port())
                 .set("JAX_PROCESS_INDEX", launch.nodeRank())
                 .setUnlessGiven("HF_HOME", "\"$cache/huggingface\"");
-        if (launch.nodes() == 1) {
+        if (!launch.placement().isDistributed()) {
             script.setUnlessGiven("NCCL_IB_DISABLE", "1");
         }
         if (!config.xlaFlags().isEmpty()) {
@@ -108,6 +109,19 @@ public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
         settings.put("hardware", ConfigRules.spelled(config.device()));
         settings.put("dataset_type", "synthetic");
         settings.put("enable_checkpointing", "false");
+        // These report to Google Cloud, and some releases have them on.
+        settings.put("enable_goodput_recording", "false");
+        settings.put("monitor_goodput", "false");
+        if (config.options().getOrDefault("dataset_type", "synthetic").equals("synthetic")) {
+            // There is nothing to pack, and Transformer Engine's attention refuses packing without further keys.
+            settings.put("packing", "false");
+        }
+        if (config.device() == TrainingConfig.Device.CPU) {
+            settings.put(
+                    "skip_jax_distributed_system",
+                    Boolean.toString(!launch.placement().isDistributed()));
+            onCpus(script, launch);
+        }
         settings.putAll(config.options());
         settings.putAll(ownSettings(config, launch.steps(), launch.gpus()));
         String file = "\"$logs/maxtext.yml\"";
@@ -126,6 +140,17 @@ public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
             appendPath(script, file, "tokenizer_path", path);
         });
         script.line("exec " + StagedScript.PYTHON + " \"$entry\" " + file);
+    }
+
+    /** For CPUs, MaxText expects the variables of a Kubernetes job set, and JAX sees a whole node as one device. */
+    private void onCpus(StagedScript script, Launch launch) {
+        int nodes = launch.placement().nodes().size();
+        script.set("JAX_NUM_CPU_DEVICES", launch.placement().gpusPerNode())
+                .set("JAX_COORDINATOR_ADDRESS", launch.placement().master(config))
+                .set("JAX_PROCESS_COUNT", nodes)
+                .set("PROCESSES_IN_JOB", nodes)
+                .set("JOB_INDEX", 0)
+                .set("JOB_COMPLETION_INDEX", launch.nodeRank());
     }
 
     /** A path is known only on the node. Within single quotes, YAML needs no escape but a doubled quote. */

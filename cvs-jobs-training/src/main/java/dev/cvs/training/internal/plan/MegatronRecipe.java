@@ -3,7 +3,6 @@ package dev.cvs.training.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
-import dev.cvs.Shell;
 import dev.cvs.training.MegatronConfig;
 import dev.cvs.training.Precision;
 import dev.cvs.training.internal.read.Expected;
@@ -28,8 +27,18 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
     }
 
     @Override
-    public Optional<String> misfit(int gpus) {
-        return Sizes.misfit(gpus, modelParallel(), config.microBatchSize(), config.globalBatchSize());
+    public Optional<String> misfit(Placement placement) {
+        if (runsScriptOf(MegatronConfig.Model.DEEPSEEK_V2) && (placement.isDistributed() || placement.gpus() != 8)) {
+            return Optional.of("model deepseek-v2 runs on one node with 8 GPUs only, as its script is written;"
+                    + " choose one with nodes, or give a script of your own");
+        }
+        return Sizes.misfit(placement.gpus(), modelParallel(), config.microBatchSize(), config.globalBatchSize());
+    }
+
+    /** The first rank builds the data's indexes there. Qwen2's script keeps none. */
+    @Override
+    public boolean sharesCache() {
+        return config.script().isEmpty() && config.model() != MegatronConfig.Model.QWEN2;
     }
 
     @Override
@@ -47,11 +56,17 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
                     case MXFP8 -> Map.of("fp8_recipe", "mxfp8");
                     case MXFP4 -> Map.of("fp4", "e2m1");
                 });
+        if (config.recompute()) {
+            arguments.put("recompute_granularity", "full");
+        }
+        if (config.fsdp() && config.script().isEmpty()) {
+            arguments.put("use_torch_fsdp2", "True");
+        }
         return new Expected(
                 OptionalInt.of(steps),
                 OptionalInt.of(gpus),
                 OptionalInt.of(globalBatch(gpus)),
-                OptionalInt.of(config.sequenceLength().orElse(SEQUENCE_LENGTH)),
+                OptionalInt.of(sequenceLength()),
                 arguments);
     }
 
@@ -67,7 +82,6 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
                 .set(names.steps(), launch.steps())
                 .set(names.microBatch(), config.microBatchSize().orElse(1))
                 .set(names.globalBatch(), globalBatch(launch.gpus()))
-                .set(names.sequence(), config.sequenceLength().orElse(SEQUENCE_LENGTH))
                 .set(names.tensor(), config.tensorParallel())
                 .set(names.pipeline(), config.pipelineParallel())
                 .set("FSDP", config.fsdp() ? 1 : 0)
@@ -79,20 +93,38 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
                 .setUnlessGiven("EXP_NAME", "\"$CVS_JOB_ID\"")
                 .setUnlessGiven("MOCK_DATA", "1")
                 .setUnlessGiven("TORCH_NCCL_ASYNC_ERROR_HANDLING", "0");
+        names.sequence().forEach(name -> script.set(name, sequenceLength()));
+        if (config.model() == MegatronConfig.Model.QWEN3) {
+            script.setUnlessGiven("MAX_POSITION_EMBEDDINGS", Integer.toString(sequenceLength()));
+        }
+        if (config.recompute()) {
+            family().recompute().forEach(script::setUnlessGiven);
+        }
         requireNonNull(family().precisions().get(precision())).forEach(script::set);
         config.tokenizer().ifPresent(tokenizer -> tokenizer(script, tokenizer));
         script.line("exec bash \"$entry\"");
     }
 
     private void tokenizer(StagedScript script, String tokenizer) {
-        if (StagedScript.isPath(tokenizer) || !family().needsTokenizerFile()) {
-            script.setWord("TOKENIZER_MODEL", StagedScript.path(tokenizer));
-            return;
+        // These take a downloaded file rather than the name of a repository. DeepSeek's own script has its own.
+        boolean needsFile = config.model() == MegatronConfig.Model.MIXTRAL
+                || (config.model() == MegatronConfig.Model.DEEPSEEK_V2
+                        && config.script().isPresent());
+        script.setWord("TOKENIZER_MODEL", needsFile ? script.tokenizerFolder(tokenizer) : StagedScript.path(tokenizer));
+        if (needsFile) {
+            script.line("[ ! -f \"$TOKENIZER_MODEL/tokenizer.model\" ] || TOKENIZER_MODEL+=/tokenizer.model");
         }
-        String folder = "\"$cache\"/tokenizers/" + Shell.quote(tokenizer);
-        script.fetchTokenizer(tokenizer, folder)
-                .setWord("TOKENIZER_MODEL", folder)
-                .line("[ ! -f \"$TOKENIZER_MODEL/tokenizer.model\" ] || TOKENIZER_MODEL+=/tokenizer.model");
+        if (config.model() == MegatronConfig.Model.QWEN3) {
+            script.setWord("HF_MODEL_CKPT", "\"$TOKENIZER_MODEL\"");
+        }
+    }
+
+    private boolean runsScriptOf(MegatronConfig.Model model) {
+        return config.model() == model && config.script().isEmpty();
+    }
+
+    private int sequenceLength() {
+        return config.sequenceLength().orElse(SEQUENCE_LENGTH);
     }
 
     private int globalBatch(int gpus) {

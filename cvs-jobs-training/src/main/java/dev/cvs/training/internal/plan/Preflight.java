@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.jobs.internal.GpuCount;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
@@ -16,20 +17,27 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Checks in one round trip that every node has the files, the programs and the GPUs. */
+/** Checks in one round trip that every node has the files, the programs and the GPUs, and finds its network interface. */
 public final class Preflight {
     public static final String FILE_NAME = "check.sh";
+
+    /** A shell word for the file in which the checks leave the name of the interface that leads to the other nodes. */
+    static final String INTERFACE_FILE = "\"$CVS_WORK_DIR\"/interface";
+
+    /** What the checks found. The number of GPUs is of no use if a finding blocks. */
+    public record Result(List<Finding> findings, int gpusPerNode) {}
 
     private static final String MARK = "cvs-training ";
 
     private Preflight() {}
 
-    public static StagedScript script(Recipe recipe) {
-        StagedScript script = new StagedScript().line("lacks() { echo \"$1\" >&2; exit 1; }");
+    public static StagedScript script(Recipe recipe, Placement placement) {
+        StagedScript script = new StagedScript().line("lacks() { echo \"$1\" >&2; exit 1; }; answers='' entry=''");
         // Its own shell, so that neither its exit nor its output can pass for an answer.
         recipe.config()
                 .setup()
@@ -43,7 +51,7 @@ public final class Preflight {
             script.line("found=0; for file in " + StagedScript.paths(need.places())
                             + "; do [ -f \"$file\" ] && break; ((++found)); done")
                     .line("[ -f \"$file\" ] || lacks " + Shell.quote(complaint))
-                    .line("answers+=\"$found \"");
+                    .line("answers+=\"$found \" entry=${entry:-$file}");
         }
         Stream.concat(Stream.of(recipe.config().cacheDir()), recipe.config().logDir().stream())
                 .forEach(folder -> script.line("mkdir -p " + StagedScript.path(folder) + " || lacks "
@@ -51,14 +59,20 @@ public final class Preflight {
         recipe.programs()
                 .forEach(program -> script.line(
                         "command -v " + program + " >/dev/null || lacks '" + program + " is not on the path'"));
+        recipe.prepare(script);
+        if (placement.isDistributed()) {
+            findInterface(
+                    script,
+                    placement.master(recipe.config()),
+                    placement.nodes().get(1).peerAddress());
+        }
         if (recipe.config().device() == TrainingConfig.Device.CPU) {
             return script.line("printf '\\n%s\\n' \"" + MARK + "${answers}0\"");
         }
-        return script.line(NodeDiscovery.COUNT_GPUS)
-                .line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
+        return script.line(NodeDiscovery.COUNT_GPUS).line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
     }
 
-    public static List<Finding> read(List<ExecResult> results, Recipe recipe) {
+    public static Result read(List<ExecResult> results, Recipe recipe) {
         List<Finding> findings = new ArrayList<>();
         Map<String, List<Integer>> answers = new LinkedHashMap<>();
         for (ExecResult result : results) {
@@ -83,12 +97,28 @@ public final class Preflight {
             findings.addAll(
                     choices(recipe.files().get(index), Maps.transformValues(answers, answer -> answer.get(column))));
         }
-        if (recipe.config().device() == TrainingConfig.Device.GPU) {
-            findings.addAll(gpus(
-                    recipe.config().gpusPerNode(),
-                    Maps.transformValues(answers, answer -> answer.get(answer.size() - 1))));
+        int given = recipe.config().gpusPerNode();
+        if (recipe.config().device() == TrainingConfig.Device.CPU) {
+            return new Result(findings, given);
         }
-        return findings;
+        GpuCount gpus = GpuCount.of(
+                Maps.transformValues(answers, answer -> answer.get(answer.size() - 1)),
+                given > 0 ? OptionalInt.of(given) : OptionalInt.empty(),
+                "gpus_per_node");
+        findings.addAll(gpus.findings());
+        return new Result(findings, gpus.perNode());
+    }
+
+    /** On the head, its own name may lead to loopback, so there the way to the second node counts. */
+    private static void findInterface(StagedScript script, String master, String second) {
+        String complaint = "no network interface leads to " + master + " or " + second
+                + "; check master_address and peer_address, or set NCCL_SOCKET_IFNAME and GLOO_SOCKET_IFNAME under env";
+        script.line(NodeDiscovery.FIND_INTERFACE)
+                .line("interface=$(interface_towards " + Shell.quote(master) + ")")
+                .line("[ \"$interface\" != lo ] || interface=$(interface_towards " + Shell.quote(second) + ")")
+                .line("[[ $interface || ($NCCL_SOCKET_IFNAME && $GLOO_SOCKET_IFNAME) ]] || lacks "
+                        + Shell.quote(complaint))
+                .line("echo \"$interface\" >" + INTERFACE_FILE + " || exit");
     }
 
     private static List<Finding> choices(Recipe.Need need, Map<String, Integer> chosen) {
@@ -110,22 +140,5 @@ public final class Preflight {
                         need.places().get(0) + " is missing, so "
                                 + need.places().get(index) + " is used"))
                 .toList();
-    }
-
-    private static List<Finding> gpus(int wanted, Map<String, Integer> counts) {
-        // If no node of several has the number, it is the number that is wrong.
-        boolean plausible = counts.size() == 1 || counts.containsValue(wanted);
-        List<Finding> findings = new ArrayList<>();
-        counts.forEach((node, count) -> {
-            String message = count == 0
-                    ? "no GPU was found by nvidia-smi, amd-smi, rocm-smi or /dev/kfd, but gpus_per_node is " + wanted
-                    : "it has " + count + " GPUs, but gpus_per_node is " + wanted;
-            if (count != wanted) {
-                boolean lost = plausible && count < wanted && count > 0;
-                findings.add(
-                        (lost ? Finding.fail("gpu-count", message) : Finding.error("gpu-count", message)).on(node));
-            }
-        });
-        return findings;
     }
 }

@@ -37,7 +37,7 @@ public interface Recipe {
     /** The folder in which it is launched. */
     String root();
 
-    /** The first is {@code $entry} in the launch script. */
+    /** The first is {@code $entry} in the checks and in the launch script. */
     List<Need> files();
 
     /** Programs that must be on the path. */
@@ -45,8 +45,16 @@ public interface Recipe {
         return List.of();
     }
 
-    /** Why the sizes do not fit this many GPUs. */
-    Optional<String> misfit(int gpus);
+    /** Adds to the checks before the launch. They run in the root, and {@code lacks MESSAGE} refuses the node. */
+    default void prepare(StagedScript script) {}
+
+    /** Whether the head leaves files in {@code cache_dir} that the other nodes need. */
+    default boolean sharesCache() {
+        return false;
+    }
+
+    /** Why the job does not fit these nodes and GPUs. */
+    Optional<String> misfit(Placement placement);
 
     /** What the log must not contradict. */
     default Expected expected(int gpus, int steps) {

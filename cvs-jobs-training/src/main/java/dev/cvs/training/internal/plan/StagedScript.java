@@ -18,7 +18,7 @@ public final class StagedScript {
     static final String PYTHON = "\"$(command -v python || command -v python3)\"";
 
     private static final String FETCH_TOKENIZER = "import sys, huggingface_hub as hub; hub.snapshot_download("
-            + "sys.argv[1], local_dir=sys.argv[2], allow_patterns=[\"tokenizer*\", \"special_tokens*\", \"config.json\"])";
+            + "sys.argv[1], local_dir=sys.argv[2], allow_patterns=[\"tokenizer*\", \"special_tokens*\", \"vocab.*\", \"merges.txt\", \"config.json\"])";
 
     private final StringBuilder text = new StringBuilder();
     private final Set<String> variables = new LinkedHashSet<>();
@@ -65,11 +65,28 @@ public final class StagedScript {
         return line("printf %s " + Shell.quote(content) + " >" + fileWord + " || exit");
     }
 
-    /** Fetches a repository's tokenizer, but not its weights, into a folder that does not have it yet. */
+    /**
+     * Fetches a repository's tokenizer, but not its weights, into a folder that does not have it yet. The folder appears at
+     * once, since nodes that share it would otherwise take a part of another's download for the whole.
+     */
     StagedScript fetchTokenizer(String repository, String folderWord) {
-        return line("[ -f " + folderWord + " ] || compgen -G " + folderWord + "/'tokenizer*' >/dev/null || " + PYTHON
-                + " -c " + Shell.quote(FETCH_TOKENIZER) + " " + Shell.quote(repository) + " " + folderWord
-                + " || exit");
+        return line("tokenizer=" + folderWord + "; part=${tokenizer%/}.$CVS_JOB_ID.$CVS_NODE")
+                .line("if [ ! -f \"$tokenizer\" ] && ! compgen -G \"$tokenizer/tokenizer*\" >/dev/null; then")
+                .line(
+                        "  " + PYTHON + " -c " + Shell.quote(FETCH_TOKENIZER) + " " + Shell.quote(repository)
+                                + " \"$part\" || { rm -rf \"$part\"; echo '[ERROR] the tokenizer could not be fetched'; exit 1; }")
+                .line(
+                        "  mv -T \"$part\" \"$tokenizer\" 2>/dev/null || { mv -n \"$part\"/* \"$tokenizer\"; rm -rf \"$part\"; }")
+                .line("fi");
+    }
+
+    /** A shell word for a tokenizer's folder. One that is named by its repository is fetched into the cache first. */
+    String tokenizerFolder(String tokenizer) {
+        if (isPath(tokenizer)) {
+            return path(tokenizer);
+        }
+        fetchTokenizer(tokenizer, "\"$cache\"/tokenizers/" + Shell.quote(tokenizer));
+        return "\"$tokenizer\"";
     }
 
     /** The variables that were {@link #set}. */

@@ -1,9 +1,12 @@
 package dev.cvs.training.internal.plan;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.math.LongMath;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.training.Precision;
 import dev.cvs.training.TorchTitanConfig;
@@ -14,7 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Runs TorchTitan under torchrun, from a generated job file or with overrides of a given one. */
+/**
+ * Runs TorchTitan under torchrun. Up to 0.2 it reads a TOML file, which is generated or overridden. Later releases take a
+ * Python function, so they get {@code torchtitan_job.py}, which applies the same settings to one of their own.
+ */
 public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
     public static final ImmutableList<String> MODELS =
             ImmutableList.of("llama3", "llama4", "deepseek_v3", "qwen3", "gpt_oss");
@@ -36,12 +42,15 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
             "parallelism.data_parallel_shard_degree",
             "parallelism.data_parallel_replicate_degree");
 
+    private static final int SEQUENCE_LENGTH = 8192;
     private static final String FLOAT8 = "quantize.linear.float8";
-    private static final String DOWNLOADER = "scripts/download_hf_assets.py";
+    private static final String ADAPTER = "torchtitan_job";
+
+    /** A file that only the releases without TOML have. */
+    private static final String WITHOUT_TOML = "torchtitan/config/configs.py";
+
     private static final ImmutableMap<String, String> GENERATED_DEFAULTS = ImmutableMap.of(
             "training.dataset", "c4",
-            "training.local_batch_size", "1",
-            "training.seq_len", "8192",
             "optimizer.lr", "3e-4",
             "lr_scheduler.warmup_steps", "200",
             "activation_checkpoint.mode", "selective",
@@ -66,7 +75,7 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
 
     @Override
     public List<Need> files() {
-        List<Need> files = new ArrayList<>(List.of(Need.of("root", "torchtitan/train.py")));
+        List<Need> files = new ArrayList<>(List.of(new Need("root", List.of(WITHOUT_TOML, "torchtitan/train.py"), 2)));
         config.configFile().ifPresent(file -> files.add(Need.of("config_file", file)));
         return files;
     }
@@ -77,7 +86,25 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
     }
 
     @Override
-    public Optional<String> misfit(int gpus) {
+    public void prepare(StagedScript script) {
+        script.line("if [ \"$entry\" = " + WITHOUT_TOML + " ]; then")
+                .write("\"$CVS_WORK_DIR\"/" + ADAPTER + ".py", Bundled.text(TorchTitanRecipe.class, ADAPTER + ".py"));
+        if (config.configFile().isPresent()) {
+            script.line(
+                    "lacks 'this TorchTitan reads no TOML; give model with flavor or config_name, not config_file'");
+        } else if (isFloat8()) {
+            script.line("lacks 'precision fp8 needs TorchTitan 0.2; for this one, give a config_name that quantizes'");
+        }
+        if (config.configName().isPresent()) {
+            script.line(
+                    "else lacks 'this TorchTitan has no named configurations; give flavor or config_file, not config_name'");
+        }
+        script.line("fi");
+    }
+
+    @Override
+    public Optional<String> misfit(Placement placement) {
+        int gpus = placement.gpus();
         long stages = config.pipelineParallel().orElse(1);
         long modelParallel = LongMath.saturatedMultiply(
                 stages * config.tensorParallel().orElse(1),
@@ -85,10 +112,7 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
         // A given configuration may have degrees of its own, which leave fewer data-parallel ranks.
         boolean allKnown = config.flavor().isPresent();
         Optional<String> misfit = Sizes.misfit(
-                gpus,
-                modelParallel,
-                config.microBatchSize(),
-                allKnown ? config.globalBatchSize() : OptionalInt.empty());
+                gpus, modelParallel, microBatch(), allKnown ? config.globalBatchSize() : OptionalInt.empty());
         if (misfit.isPresent() || !allKnown) {
             return misfit;
         }
@@ -117,58 +141,95 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
         script.line("export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH}")
                 .setUnlessGiven("HSA_FORCE_FINE_GRAIN_PCIE", "1")
                 .setUnlessGiven("PYTORCH_HIP_ALLOC_CONF", "expandable_segments:True");
-        // With a fixed rendezvous, a node's ranks follow from its place in the job; c10d would sort the nodes anew.
-        List<String> words = new ArrayList<>(
-                List.of(
-                        "exec torchrun --nnodes \"$NNODES\" --node_rank \"$NODE_RANK\" --nproc_per_node \"$GPUS_PER_NODE\"",
-                        "--master_addr \"$MASTER_ADDR\" --master_port \"$MASTER_PORT\" --role rank --tee 3 --module torchtitan.train"));
+        Optional<String> assets = config.tokenizer().map(script::tokenizerFolder);
         Map<String, String> settings = settings(launch);
         if (config.flavor().isPresent()) {
-            script.write("\"$logs/job.toml\"", toml(settings));
-            words.add("--job.config_file \"$logs/job.toml\" --job.dump_folder \"$logs\"");
+            script.line("if [ \"$entry\" = " + WITHOUT_TOML + " ]; then");
+            adapterArguments(script, settings, assets);
+            script.line("else");
+            tomlArguments(script, settings, assets);
+            script.line("fi");
+        } else if (config.configName().isPresent()) {
+            adapterArguments(script, settings, assets);
         } else {
-            words.add(config.configFile()
-                    .map(file -> "--job.config_file " + StagedScript.path(file) + " --job.dump_folder \"$logs\"")
-                    .orElseGet(() -> Shell.join(List.of(
-                                    "--module",
-                                    config.model().orElseThrow(),
-                                    "--config",
-                                    config.configName().orElseThrow()))
-                            + " --dump_folder \"$logs\""));
-            settings.forEach((key, value) -> words.add(flag(key, value)));
+            tomlArguments(script, settings, assets);
         }
-        config.tokenizer()
-                .ifPresent(tokenizer ->
-                        words.add((config.configName().isPresent() ? "--hf_assets_path " : "--model.hf_assets_path ")
-                                + assets(script, tokenizer)));
+        // With a fixed rendezvous, a node's ranks follow from its place in the job; c10d would sort the nodes anew.
+        script.line("exec torchrun --nnodes \"$NNODES\" --node_rank \"$NODE_RANK\" --nproc_per_node \"$GPUS_PER_NODE\""
+                + " --master_addr \"$MASTER_ADDR\" --master_port \"$MASTER_PORT\" --role rank --tee 3"
+                + " --module torchtitan.train \"$@\"");
+    }
+
+    private void adapterArguments(StagedScript script, Map<String, String> settings, Optional<String> assets) {
+        ObjectNode job = JsonNodeFactory.instance
+                .objectNode()
+                .put("model", config.model().orElseThrow());
+        config.flavor().ifPresent(flavor -> job.put("flavor", flavor));
+        config.configName().ifPresent(name -> job.put("config_name", name));
+        settings.forEach(job.putObject("settings")::put);
+        script.set("CVS_TITAN_JOB", job).setWord("CVS_TITAN_OUTPUT", "\"$logs\"");
+        assets.ifPresent(folder -> script.setWord("CVS_TITAN_ASSETS", folder));
+        script.line("PYTHONPATH+=:$CVS_WORK_DIR").line("set -- --module " + ADAPTER + " --config config");
+    }
+
+    private void tomlArguments(StagedScript script, Map<String, String> settings, Optional<String> assets) {
+        String file = config.configFile().map(StagedScript::path).orElse("\"$logs/job.toml\"");
+        List<String> words = new ArrayList<>(List.of("set -- --job.config_file", file, "--job.dump_folder \"$logs\""));
+        if (config.configFile().isPresent()) {
+            settings.forEach((key, value) -> words.add(flag(key, value)));
+        } else {
+            Map<String, String> all = generated();
+            all.putAll(settings);
+            script.write(file, toml(all));
+        }
+        assets.ifPresent(folder -> words.add("--model.hf_assets_path " + folder));
         script.line(String.join(" ", words));
     }
 
-    private Map<String, String> settings(Launch launch) {
+    /** What a generated file starts from. */
+    private Map<String, String> generated() {
         Map<String, String> settings = new LinkedHashMap<>();
-        config.flavor().ifPresent(flavor -> {
-            settings.put("model.name", config.model().orElseThrow());
-            settings.put("model.flavor", flavor);
-            settings.putAll(GENERATED_DEFAULTS);
-            settings.put(
-                    "comm.init_timeout_seconds",
-                    Long.toString(Math.max(1, config.startupTimeout().toSeconds())));
-        });
-        if (config.precision().equals(Optional.of(Precision.FP8))) {
+        settings.put("model.name", config.model().orElseThrow());
+        settings.put("model.flavor", config.flavor().orElseThrow());
+        settings.putAll(GENERATED_DEFAULTS);
+        if (isFloat8()) {
             // The float8 section does nothing unless its converter is listed.
             settings.put("model.converters", "[" + Literals.string(FLOAT8) + "]");
             settings.put(FLOAT8 + ".enable_fsdp_float8_all_gather", "true");
             settings.put(FLOAT8 + ".precompute_float8_dynamic_scale_for_fsdp", "true");
         }
+        return settings;
+    }
+
+    /** What every release is told, by the names that 0.2 has. */
+    private Map<String, String> settings(Launch launch) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        if (config.flavor().isPresent()) {
+            settings.put("training.seq_len", Integer.toString(SEQUENCE_LENGTH));
+            settings.put(
+                    "comm.init_timeout_seconds",
+                    Long.toString(Math.max(1, config.startupTimeout().toSeconds())));
+        }
         settings.put("training.steps", Integer.toString(launch.steps()));
         // By default only every tenth step is logged, and the final one may not be among them.
         settings.put("metrics.log_freq", "1");
-        config.microBatchSize().ifPresent(size -> settings.put("training.local_batch_size", Integer.toString(size)));
+        microBatch().ifPresent(size -> settings.put("training.local_batch_size", Integer.toString(size)));
         config.globalBatchSize().ifPresent(size -> settings.put("training.global_batch_size", Integer.toString(size)));
         config.sequenceLength().ifPresent(length -> settings.put("training.seq_len", Integer.toString(length)));
         degrees(config).forEach((name, degree) -> settings.put("parallelism." + name + "_degree", degree.toString()));
         settings.putAll(config.options());
         return settings;
+    }
+
+    /** A pipeline refuses fewer sequences than it has stages. */
+    private OptionalInt microBatch() {
+        return config.microBatchSize().isEmpty() && config.flavor().isPresent()
+                ? OptionalInt.of(config.pipelineParallel().orElse(1))
+                : config.microBatchSize();
+    }
+
+    private boolean isFloat8() {
+        return config.precision().equals(Optional.of(Precision.FP8));
     }
 
     private static String toml(Map<String, String> settings) {
@@ -190,17 +251,5 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
             case "false" -> "--" + key.replaceFirst("(\\w+)$", "no_$1");
             default -> Shell.quote("--" + key + "=" + value);
         };
-    }
-
-    /** The downloader makes a folder that is named after the repository's last part. */
-    private static String assets(StagedScript script, String tokenizer) {
-        if (StagedScript.isPath(tokenizer)) {
-            return StagedScript.path(tokenizer);
-        }
-        String folder = "\"$cache\"/tokenizers/" + Shell.quote(tokenizer);
-        script.line("compgen -G " + folder + "/'tokenizer*' >/dev/null || " + StagedScript.PYTHON + " " + DOWNLOADER
-                + " --repo_id " + Shell.quote(tokenizer) + " --local_dir \"$(dirname " + folder
-                + ")\" --assets tokenizer || exit");
-        return folder;
     }
 }

@@ -34,6 +34,9 @@ final class Gates {
         Gates gates = new Gates(run);
         gates.asConfigured();
         gates.hasLoss();
+        if (run.rules.plausibleLoss()) {
+            gates.history.plausibility.fault().ifPresent(gates.findings::add);
+        }
         gates.fallingLoss();
         gates.targetLoss();
         gates.scaling();

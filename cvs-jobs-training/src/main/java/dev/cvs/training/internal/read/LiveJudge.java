@@ -6,6 +6,7 @@ import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.training.internal.crash.Culprit;
 import dev.cvs.training.internal.crash.Fact;
+import dev.cvs.training.internal.crash.SetUpMistakes;
 import dev.cvs.training.internal.crash.Sign;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +22,8 @@ import java.util.stream.Stream;
  *
  * @param everyNodeLogs whether a node without step lines has not trained
  */
-public record LiveJudge(RunLogs logs, Endings endings, StepProgress progress, boolean everyNodeLogs) {
+public record LiveJudge(
+        RunLogs logs, Endings endings, StepProgress progress, boolean everyNodeLogs, SetUpMistakes mistakes) {
     /** How much later than one node's exit another's last step may be seen. */
     private static final Duration LOG_LAG = Duration.ofSeconds(5);
 
@@ -38,7 +40,8 @@ public record LiveJudge(RunLogs logs, Endings endings, StepProgress progress, bo
         missedDeadline.map(this::timeout).ifPresent(faults::add);
         faults.addAll(Culprit.of(
                 Maps.filterValues(signs, sign -> !explained || sign.cause().isOwn()),
-                logs.names().size()));
+                logs.names().size(),
+                mistakes));
         return logs.outcome(faults.isEmpty() ? unfinished() : faults);
     }
 
@@ -65,8 +68,8 @@ public record LiveJudge(RunLogs logs, Endings endings, StepProgress progress, bo
     private Finding earlyExit(Finding shortfall) {
         Optional<Sign> crash = suspect();
         String message = "every process exited with 0, but " + shortfall.message() + lastWords();
-        Finding finding = !progress.hasStepped() && crash.isEmpty()
-                ? Finding.error(shortfall.code(), message)
+        Finding finding = !progress.hasStepped()
+                ? Finding.error(shortfall.code(), message + mistakes.advice(message))
                 : Finding.fail(RunLogs.INCOMPLETE, message);
         return finding.shownBy(crash.flatMap(Sign::line).or(shortfall::evidence).orElse(null));
     }

@@ -150,15 +150,20 @@ final class LogReader {
 
     private void clues(List<Keywords.Hit<Clue>> hits, LogLine line, Instant seen) {
         Map<Cause, MatchResult> causes = new EnumMap<>(Cause.class);
+        MatchResult complaint = null;
         for (Keywords.Hit<Clue> hit : hits) {
             if (hit.meaning() instanceof Cause cause) {
                 causes.putIfAbsent(cause, hit.match());
+            } else if (hit.meaning() == Fact.COMPLAINT) {
+                complaint = hit.match();
             } else if (hit.meaning() instanceof Fact fact) {
                 fact(fact, hit.match(), line, seen);
             }
         }
         if (!causes.isEmpty() && !harmless(line)) {
             signs.accept(line, causes, seen);
+        } else if (causes.isEmpty() && complaint != null) {
+            signs.complained(complaint.group(1));
         }
     }
 

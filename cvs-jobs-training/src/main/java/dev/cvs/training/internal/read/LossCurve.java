@@ -40,10 +40,10 @@ public final class LossCurve {
         Arrays.fill(recentSteps, -1);
     }
 
-    /** A step that another rank has already reported is left out. */
-    void add(Point point) {
+    /** Says whether the step is new. One that another rank has already reported is left out. */
+    boolean add(Point point) {
         if (last != null && point.step <= last.step) {
-            return;
+            return false;
         }
         lastIsSampled = first == null || point.step % rules.lossSampleEvery() == 0 || milestones.contains(point.step);
         if (lastIsSampled) {
@@ -58,6 +58,7 @@ public final class LossCurve {
         int slot = Math.floorMod(point.step, recentSteps.length);
         recentSteps[slot] = point.step;
         recentLosses[slot] = point.loss;
+        return true;
     }
 
     Optional<Point> first() {

@@ -113,17 +113,17 @@ public final class Metrics {
 
     static OptionalDouble scalingEfficiency(StepHistory history, TrainingCriteria rules) {
         return rules.baselineTokensPerGpu().stream()
-                .flatMap(baseline -> history.mean(Field.TOKENS).stream().map(tokens -> 100 * tokens / baseline))
+                .flatMap(baseline -> history.speed().tokens().stream().map(tokens -> 100 * tokens / baseline))
                 .findAny();
     }
 
     private void speed(StepHistory history, RunLogs run) {
-        history.mean(Field.TFLOPS).ifPresent(mean -> add(TFLOPS, mean));
-        history.mean(Field.TOKENS).ifPresent(mean -> add(TOKENS, mean));
-        history.mean(Field.SECONDS).ifPresent(mean -> {
+        history.speed().tflops().ifPresent(mean -> add(TFLOPS, mean));
+        history.speed().tokens().ifPresent(mean -> add(TOKENS, mean));
+        history.speed().stepTime().ifPresent(mean -> {
             add(STEP_TIME, mean);
-            add(STEP_TIME_P50, history.stepTimes.percentile(50));
-            add(STEP_TIME_P95, history.stepTimes.percentile(95));
+            add(STEP_TIME_P50, history.speed().stepTimes.percentile(50));
+            add(STEP_TIME_P95, history.speed().stepTimes.percentile(95));
         });
         peak(MEMORY, run.all().stream().mapToDouble(log -> log.history.memoryGib()), run.facts.memoryGib());
         peak(
@@ -133,7 +133,7 @@ public final class Metrics {
         add(WARMUP, run.rules.warmupSteps());
         scalingEfficiency(history, run.rules).ifPresent(percent -> add(SCALING, percent));
         if (run.facts.gpus() > 0) {
-            history.mean(Field.TOKENS).ifPresent(mean -> add(TOKENS_TOTAL, mean * run.facts.gpus()));
+            history.speed().tokens().ifPresent(mean -> add(TOKENS_TOTAL, mean * run.facts.gpus()));
         }
     }
 

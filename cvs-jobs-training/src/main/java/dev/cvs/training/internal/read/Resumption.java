@@ -27,10 +27,11 @@ public final class Resumption {
                 .max();
     }
 
-    /** For the second run. Its few steps are no basis for the gates on learning and speed. */
+    /** For the second run. Its few steps are no basis for the gates on speed and on a falling loss. */
     public static TrainingCriteria criteria(TrainingCriteria first) {
         return new SavedOutput.Settings.Builder()
                 .warmupSteps(0)
+                .plausibleLoss(first.plausibleLoss())
                 .failOn(first.failOn())
                 .ignore(first.ignore())
                 .build();

@@ -38,8 +38,10 @@ final class RunFacts {
 
     void accept(Fact fact, MatchResult match, LogLine line, Instant seen) {
         switch (fact) {
-            case PLANNED, GLOBAL_BATCH, SEQUENCE_LENGTH ->
-                numbers.put(fact, new Stated<>(Double.parseDouble(match.group(1)), line));
+            case PLANNED, GLOBAL_BATCH, SEQUENCE_LENGTH -> {
+                double unit = match.groupCount() > 1 ? Math.max(1, Double.parseDouble(match.group(2))) : 1;
+                numbers.put(fact, new Stated<>(Double.parseDouble(match.group(1)) / unit, line));
+            }
             // TorchTitan builds further, smaller meshes after the one that spans all ranks.
             case GPUS -> numbers.putIfAbsent(fact, new Stated<>(product(match.group(1)), line));
             case NETWORK -> {

@@ -1,6 +1,5 @@
 package dev.cvs.training.internal.read;
 
-import com.google.common.math.StatsAccumulator;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Series;
@@ -8,22 +7,21 @@ import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of one log, summed up as they come. Each counts once, however many ranks or loggers repeat it. */
 final class StepHistory {
-    /** One quantity: all its values for the chart, and those after the warm-up for its mean. */
-    private record Track(Field field, Series.Recorder chart, StatsAccumulator steady) {
+    /** One quantity's values, for its chart. */
+    private record Track(Field field, Series.Recorder chart) {
         static Track of(Field field, Metric metric) {
-            return new Track(field, new Series.Recorder(metric.name(), metric.unit(), "step"), new StatsAccumulator());
+            return new Track(field, new Series.Recorder(metric.name(), metric.unit(), "step"));
         }
     }
 
     final LossCurve loss;
     final LossCurve evaluationLoss;
-    final Distribution stepTimes = new Distribution();
+    final Plausibility plausibility = new Plausibility();
 
     private final int warmupSteps;
     private final List<Track> tracks = List.of(
@@ -33,6 +31,7 @@ final class StepHistory {
             Track.of(Field.GRAD_NORM, Metrics.GRAD_NORM),
             Track.of(Field.MEMORY_GIB, Metrics.MEMORY),
             Track.of(Field.MEMORY_PERCENT, Metrics.MEMORY_SHARE));
+    private SteadySpeed speed = new SteadySpeed();
     private long count;
     private long first;
     private long interval = 1;
@@ -59,8 +58,12 @@ final class StepHistory {
             }
         }
         if (step.has(Field.LOSS)) {
-            (step.kind == StepLine.Kind.EVALUATION ? evaluationLoss : loss)
-                    .add(new LossCurve.Point(step.number, step.get(Field.LOSS), seconds, line));
+            LossCurve.Point point = new LossCurve.Point(step.number, step.get(Field.LOSS), seconds, line);
+            if (step.kind == StepLine.Kind.EVALUATION) {
+                evaluationLoss.add(point);
+            } else if (loss.add(point)) {
+                plausibility.loss(point);
+            }
         }
     }
 
@@ -75,17 +78,17 @@ final class StepHistory {
         furthestLine = line;
         skipped += step.get(Field.SKIPPED);
         seconds += finiteMax(0, step.get(Field.SECONDS)) * gap;
-        boolean warm = step.number - first >= warmupSteps;
+        if (step.number - first >= warmupSteps) {
+            speed = speed.beganWithADispatch(step) ? new SteadySpeed() : speed;
+            speed.add(step, gap);
+        }
+        if (step.has(Field.GRAD_NORM) && step.get(Field.SKIPPED) == 0) {
+            plausibility.gradient(step.get(Field.GRAD_NORM), line);
+        }
         for (Track track : tracks) {
             double value = step.get(track.field);
             if (step.has(track.field) && Double.isFinite(value)) {
                 track.chart.add((double) step.number, value);
-                if (warm) {
-                    track.steady.add(value);
-                }
-                if (warm && track.field == Field.SECONDS) {
-                    stepTimes.add(value);
-                }
             }
         }
     }
@@ -124,12 +127,8 @@ final class StepHistory {
         return memoryPercent;
     }
 
-    /** The mean after the warm-up. */
-    OptionalDouble mean(Field field) {
-        return tracks.stream()
-                .filter(track -> track.field == field && track.steady.count() > 0)
-                .mapToDouble(track -> track.steady.mean())
-                .findAny();
+    SteadySpeed speed() {
+        return speed;
     }
 
     List<Series> series() {

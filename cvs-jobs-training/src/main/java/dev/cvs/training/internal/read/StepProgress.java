@@ -25,7 +25,8 @@ public final class StepProgress {
     public void update(Instant now) {
         StepHistory history = logs.lead().history;
         history.furthest().filter(step -> step.number != lastStep).ifPresent(step -> {
-            double secondsPerStep = history.mean(Field.SECONDS)
+            double secondsPerStep = history.speed()
+                    .stepTime()
                     .orElse(
                             lastStep < 0
                                     ? 0

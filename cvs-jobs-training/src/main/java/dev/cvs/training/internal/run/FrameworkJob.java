@@ -32,24 +32,29 @@ public final class FrameworkJob implements TrainingJob {
     private final Recipe recipe;
     private final LineFormat format;
     private final TrainingConfig config;
-    private final Optional<CheckpointFolder> folder;
+    private final Optional<SharedFolder> folder;
+    private final Preparation preparation;
+    private final List<String> keys;
 
     private final List<LiveRun> runs = new ArrayList<>();
     private final List<Finding> checkpointFaults = new ArrayList<>();
     private long savedStep;
 
-    public FrameworkJob(JobContext context, Recipe recipe, LineFormat format) {
+    /** The keys are those of the job's type, among which a mistake in the set-up is sought. */
+    public FrameworkJob(JobContext context, Recipe recipe, LineFormat format, List<String> keys) {
+        this.keys = keys;
         this.context = context;
         this.recipe = recipe;
         this.format = format;
         cluster = context.orchestrator();
         config = recipe.config();
-        folder = recipe.checkpoints().map(checkpoints -> new CheckpointFolder(context, checkpoints));
+        folder = recipe.checkpoints().map(checkpoints -> SharedFolder.forCheckpoints(context, checkpoints));
+        preparation = new Preparation(context, recipe);
     }
 
     @Override
     public List<Finding> prepare() {
-        return new Preparation(context, recipe).run(folder);
+        return preparation.run(folder);
     }
 
     @Override
@@ -62,10 +67,14 @@ public final class FrameworkJob implements TrainingJob {
         }
         Command command = token.running(phase.fileName());
         ProcessGroup processes = cluster.startEach(phase.processName(), Maps.toMap(context.nodes(), node -> command));
-        Expected expected = recipe.expected(Launch.gpus(config, cluster.nodes()), Launch.steps(recipe, phase));
+        Expected expected = recipe.expected(preparation.placement().gpus(), Launch.steps(recipe, phase));
         TrainingCriteria rules = phase == Launch.Phase.MAIN ? config : Resumption.criteria(config);
-        runs.add(
-                new LiveRun(recipe, new RunLogs(context.nodes(), format, rules, expected), processes, context.clock()));
+        runs.add(new LiveRun(
+                recipe,
+                preparation.placement().gpusPerNode(),
+                new RunLogs(context.nodes(), format, rules, expected),
+                processes,
+                context.clock()));
     }
 
     @Override
@@ -74,7 +83,7 @@ public final class FrameworkJob implements TrainingJob {
         if (!run.poll()) {
             return Progress.running((runs.size() > 1 ? "resumed: " : "") + run.status());
         }
-        if (runs.size() == Launch.phases(recipe).size() || !sound(run.judge()) || !findCheckpoint()) {
+        if (runs.size() == Launch.phases(recipe).size() || !sound(run.judge(keys)) || !findCheckpoint()) {
             return Progress.finished();
         }
         // Whatever outlived the first run would hold on to the GPUs.
@@ -85,9 +94,10 @@ public final class FrameworkJob implements TrainingJob {
 
     @Override
     public Outcome verify() {
-        Outcome.Builder outcome = Outcome.builder().from(runs.get(0).judge()).addAllFindings(checkpointFaults);
+        Outcome.Builder outcome =
+                Outcome.builder().from(runs.get(0).judge(keys)).addAllFindings(checkpointFaults);
         if (runs.size() > 1) {
-            Outcome resumed = runs.get(1).judge();
+            Outcome resumed = runs.get(1).judge(keys);
             outcome.addAllFindings(
                     Lists.transform(resumed.findings(), finding -> finding.labelled(Map.of("phase", "resume"))));
             if (sound(resumed)) {

@@ -10,6 +10,7 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
 import dev.cvs.training.internal.crash.Cause;
+import dev.cvs.training.internal.crash.SetUpMistakes;
 import dev.cvs.training.internal.crash.Sign;
 import dev.cvs.training.internal.plan.Recipe;
 import dev.cvs.training.internal.read.Endings;
@@ -35,6 +36,7 @@ final class LiveRun {
     final RunLogs logs;
 
     private final Recipe recipe;
+    private final int ranksPerNode;
     private final ProcessGroup processes;
     private final RunClock clock;
     private final Endings endings;
@@ -44,7 +46,8 @@ final class LiveRun {
     private boolean stopped;
     private boolean expired;
 
-    LiveRun(Recipe recipe, RunLogs logs, ProcessGroup processes, RunClock clock) {
+    LiveRun(Recipe recipe, int ranksPerNode, RunLogs logs, ProcessGroup processes, RunClock clock) {
+        this.ranksPerNode = ranksPerNode;
         this.recipe = recipe;
         this.logs = logs;
         this.processes = processes;
@@ -90,10 +93,12 @@ final class LiveRun {
         }
     }
 
-    Outcome judge() {
+    Outcome judge(List<String> keys) {
         // A poll that was under way when the engine ended the processes may have brought their answer to that.
         Map<String, Sign> signs = Maps.filterValues(signs(), sign -> !expired || sign.cause() != Cause.TERMINATED);
-        return new LiveJudge(logs, endings, progress, recipe.everyNodeLogs()).judge(signs, missedDeadline);
+        return new LiveJudge(
+                        logs, endings, progress, recipe.everyNodeLogs(), new SetUpMistakes(keys, progress.hasStepped()))
+                .judge(signs, missedDeadline);
     }
 
     /** The engine has ended the processes, so what they say now is about that. */
@@ -139,6 +144,6 @@ final class LiveRun {
     }
 
     private Map<String, Sign> signs() {
-        return logs.signs(recipe.config().gpusPerNode());
+        return logs.signs(ranksPerNode);
     }
 }

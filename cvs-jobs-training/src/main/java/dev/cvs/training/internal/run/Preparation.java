@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.run;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.cvs.cluster.Command;
@@ -10,6 +11,7 @@ import dev.cvs.job.JobContext;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.internal.plan.Launch;
+import dev.cvs.training.internal.plan.Placement;
 import dev.cvs.training.internal.plan.Preflight;
 import dev.cvs.training.internal.plan.Recipe;
 import dev.cvs.training.internal.plan.StagedScript;
@@ -34,12 +36,19 @@ final class Preparation {
     private final Orchestrator cluster;
     private final Recipe recipe;
     private final TrainingConfig config;
+    private Placement placement;
 
     Preparation(JobContext context, Recipe recipe) {
         this.context = context;
         this.recipe = recipe;
         cluster = context.orchestrator();
         config = recipe.config();
+        placement = Placement.presumed(recipe, cluster.nodes());
+    }
+
+    /** Once the nodes have been checked, it has the number of GPUs that they really have. */
+    Placement placement() {
+        return placement;
     }
 
     /** An {@code ERROR} for each node on which a command did not succeed. */
@@ -54,12 +63,14 @@ final class Preparation {
     }
 
     /** It goes no further than the first step that finds an obstacle. */
-    List<Finding> run(Optional<CheckpointFolder> folder) {
+    List<Finding> run(Optional<SharedFolder> folder) {
         List<Supplier<List<Finding>>> steps = List.of(
                 this::checkSettings,
                 this::checkNodes,
+                this::misfits,
+                this::checkCache,
                 () -> new HubToken(config).copy(cluster),
-                () -> folder.map(CheckpointFolder::make).orElse(List.of()),
+                () -> folder.map(SharedFolder::make).orElse(List.of()),
                 this::stageLaunches);
         List<Finding> findings = new ArrayList<>();
         for (Supplier<List<Finding>> step : steps) {
@@ -71,9 +82,8 @@ final class Preparation {
     }
 
     private List<Finding> checkSettings() {
-        List<Finding> findings = new ArrayList<>();
-        Launch.misfits(recipe, cluster.nodes()).forEach(misfit -> findings.add(Finding.error("misfit", misfit)));
-        StagedScript script = Launch.scripts(recipe, Launch.Phase.MAIN, cluster.nodes(), "")
+        List<Finding> findings = new ArrayList<>(misfits());
+        StagedScript script = Launch.scripts(recipe, Launch.Phase.MAIN, placement, "")
                 .values()
                 .iterator()
                 .next();
@@ -91,8 +101,9 @@ final class Preparation {
     }
 
     private List<Finding> checkNodes() {
-        List<Finding> findings =
-                failures(cluster.host().exec(Preflight.script(recipe).staging(Preflight.FILE_NAME)), "staging failed");
+        List<Finding> findings = failures(
+                cluster.host().exec(Preflight.script(recipe, placement).staging(Preflight.FILE_NAME)),
+                "staging failed");
         List<String> staged = context.nodes().stream()
                 .filter(node ->
                         findings.stream().noneMatch(finding -> finding.node().equals(Optional.of(node))))
@@ -100,8 +111,19 @@ final class Preparation {
         Command check = Command.of("bash " + Preflight.FILE_NAME)
                 .withTimeout(config.setup().isPresent() ? SETUP_TIMEOUT : CHECK_TIMEOUT);
         List<ExecResult> answers = staged.isEmpty() ? List.of() : cluster.execEach(Maps.toMap(staged, node -> check));
-        return Stream.concat(findings.stream(), Preflight.read(answers, recipe).stream())
-                .toList();
+        Preflight.Result result = Preflight.read(answers, recipe);
+        placement = new Placement(placement.nodes(), result.gpusPerNode());
+        return Stream.concat(findings.stream(), result.findings().stream()).toList();
+    }
+
+    private List<Finding> misfits() {
+        return Lists.transform(placement.misfits(recipe), misfit -> Finding.error("misfit", misfit));
+    }
+
+    private List<Finding> checkCache() {
+        return recipe.sharesCache() && placement.isDistributed()
+                ? SharedFolder.check(context, "cache_dir", config.cacheDir())
+                : List.of();
     }
 
     private List<Finding> stageLaunches() {
@@ -112,8 +134,8 @@ final class Preparation {
         List<Finding> findings = new ArrayList<>();
         for (int index = 0; index < phases.size(); index++) {
             Launch.Phase phase = phases.get(index);
-            Map<String, StagedScript> scripts = Launch.scripts(
-                    recipe, phase, cluster.nodes(), ports.get(index).toString());
+            Map<String, StagedScript> scripts =
+                    Launch.scripts(recipe, phase, placement, ports.get(index).toString());
             findings.addAll(failures(
                     cluster.host().execEach(Maps.transformValues(scripts, script -> script.staging(phase.fileName()))),
                     "staging failed"));

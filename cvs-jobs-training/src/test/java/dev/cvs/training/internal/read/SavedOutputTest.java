@@ -43,7 +43,7 @@ class SavedOutputTest {
     Path folder;
 
     @Test
-    void speedsAreInstantValuesAfterTheWarmUp() {
+    void speedsAreWorkOverTimeAfterTheWarmUp() {
         List<String> times = List.of("90000.0", "8000.0", "100.0", "200.0", "300.0", "400.0", "1000.0");
         String log = "using world size: 8, data-parallel size: 8\n  seq_length .......... 1000\n"
                 + steps(1, 7, step -> megatron(step, 7).replace("500.0", times.get(step - 1))) + DONE;
@@ -61,7 +61,7 @@ class SavedOutputTest {
         assertThat(values(job).get("step_time")).isCloseTo(0.4, within(1e-9));
         assertThat(values(job).get("step_time_p95")).isCloseTo(0.88, within(1e-9));
         assertThat(values(job).get("tokens_per_gpu"))
-                .isCloseTo((20_000 + 10_000 + 20_000 / 3.0 + 5000 + 2000) / 5, within(1e-6));
+                .isCloseTo(5 * 2000 / 2.0, within(1e-6));
         assertThat(values(verify("megatron", log.replace(' ', '\u00a0')))).isEqualTo(values(job));
         assertThat(values(verify("megatron", log, "warmup_steps=6"))).containsEntry("step_time", 1.0);
     }
@@ -350,7 +350,7 @@ class SavedOutputTest {
     @Test
     void aMillionStepsGiveASmallResultThatStillShowsOneSlowStep() {
         LogFormat.Judge judge = new SavedOutput(new MaxTextLines())
-                .newJudge(new SavedOutput.Settings.Builder().steps(1_000_000).build());
+                .newJudge(new SavedOutput.Settings.Builder().steps(1_000_000).plausibleLoss(false).build());
         for (int step = 0; step < 1_000_000; step++) {
             String seconds = step == 654_321 ? "99" : "1." + (1_000_000 + step);
             judge.accept(
