@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
 import dev.cvs.burnin.internal.FailPattern;
+import dev.cvs.burnin.internal.dcgm.DcgmParameters;
 import java.util.List;
 import java.util.Map;
 import org.immutables.value.Value;
@@ -26,10 +27,11 @@ public interface DcgmConfig extends GpuToolConfig {
     @Help("More arguments for dcgmi diag.")
     List<String> extraArgs();
 
-    /** Refuses a level that does not exist, and a pattern that cannot be used. */
+    /** Refuses a level that does not exist, a parameter that would be ignored, and a pattern that cannot be used. */
     @Value.Check
     default void check() {
         checkArgument(level() >= 1 && level() <= 4, "level must be from 1 to 4");
+        DcgmParameters.check(parameters(), level());
         FailPattern.all(failPatterns());
     }
 

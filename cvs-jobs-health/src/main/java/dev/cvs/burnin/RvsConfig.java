@@ -17,11 +17,11 @@ public interface RvsConfig extends GpuToolConfig {
     @Help("From 1 to 5; it needs RVS 1.3. Default: 3, unless modules are given.")
     OptionalInt level();
 
-    /** Modules such as {@code gst}, or configuration files. Beside a level, they run only where RVS is too old for it. */
-    @Help("Modules, such as gst, or .conf files. Beside a level, they run only where RVS is too old for it.")
+    /** Modules such as {@code gst}, or configuration files. Beside a level, they run only where that cannot. */
+    @Help("Modules, such as gst, or .conf files. Beside a level, they run only where that cannot.")
     List<String> modules();
 
-    /** The folder of the configuration files. A subfolder that is named after the GPU's model comes first. */
+    /** The folder of the configuration files. A subfolder for the GPU's model comes first. */
     @Help("The folder of the .conf files. Default: RVS's own.")
     Optional<String> confDir();
 

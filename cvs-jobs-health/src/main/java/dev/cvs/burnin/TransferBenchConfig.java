@@ -37,12 +37,15 @@ public interface TransferBenchConfig extends GpuToolConfig {
     @Help("The size of each transfer. Default: TransferBench's own.")
     Optional<ByteSize> size();
 
-    /** Refuses a run that would measure nothing, and a pattern that cannot be used. */
+    /** Refuses a run that would measure nothing, a size that would be ignored, and a pattern that cannot be used. */
     @Value.Check
     default void check() {
         checkArgument(!presets().isEmpty(), "presets cannot be empty");
         size().ifPresent(size -> checkArgument(
                 size.bytes() > 0 && size.bytes() % 4 == 0, "size must be a multiple of 4 bytes, above 0"));
+        checkArgument(
+                size().isEmpty() || presets().stream().anyMatch(preset -> preset != Preset.HEALTHCHECK),
+                "size would be ignored, since healthcheck has sizes of its own");
         FailPattern.all(failPatterns());
     }
 

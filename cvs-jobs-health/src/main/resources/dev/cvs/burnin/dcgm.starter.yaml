@@ -1,4 +1,4 @@
-# Runs DCGM's diagnostics on every NVIDIA GPU. They have their own targets, and need nv-hostengine.
+# Runs DCGM's diagnostics on every NVIDIA GPU. They have their own targets for each model.
 # 'cvs list dcgm' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
 name: dcgm
 jobs:

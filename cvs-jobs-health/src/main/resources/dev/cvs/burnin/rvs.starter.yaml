@@ -6,7 +6,7 @@ jobs:
     timeout: 4h
     watch: [kernel-log, gpu-errors]  # looked at before and after
     config:
-      modules: [gst, iet, mem, babel, pebb]  # with RVS 1.3, 'level: 3' may stand instead
+      modules: [gst, iet, mem, babel, pebb]  # from ROCm 7.1.1, 'level: 3' may stand instead
       # To run it as root:
       # sudo: true
     # The limits are examples. 'cvs baseline' makes yours from a good run.

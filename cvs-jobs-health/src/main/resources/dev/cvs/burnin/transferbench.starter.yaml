@@ -11,6 +11,8 @@ jobs:
       # program: /usr/local/bin/TransferBench
     # The limits are examples. 'cvs baseline' makes yours from a good run.
     thresholds:
-      - {metric: a2a_receive, min: 300}  # GB/s into each GPU
-      # With three nodes or more, this finds one that is worse than the others.
+      - {metric: p2p_link}  # with no bound, it must merely be measured
+      # For eight MI300X, in GB/s into each GPU:
+      # - {metric: a2a_receive, min: 300}
+      # With three GPUs or more, this finds one that is worse than the others.
       # - {metric: a2a_receive, outlier: 15%}

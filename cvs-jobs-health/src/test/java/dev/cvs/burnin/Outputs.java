@@ -30,6 +30,8 @@ final class Outputs {
             [RESULT] [ 20.400000] [fp8] [GPU:: 22222] GFLOPS 1200000 Target GFLOPS: 1000000 met: TRUE
             """;
 
+    static final String RVS_LISTING = RVS.substring(0, RVS.indexOf("[RESULT]"));
+
     static final String A2A = """
             TransferBench v1.67.00
             │ SRC\\DST │ GPU 00  GPU 01  GPU 02 │  STotal │  Actual │
@@ -38,6 +40,7 @@ final class Outputs {
             │ GPU 01  │ 43.00    N/A    44.00  │   87.00 │   86.00 │
             │ GPU 02  │ 45.00   46.00    N/A   │   91.00 │   90.00 │
             │ RTotal  │ 88.00   87.00   86.00  │  261.00 │  258.00 │
+                                       │ CPU Timed: │  250.00 │
             Average   bandwidth (GPU Timed):   43.500 GB/s
             Aggregate bandwidth (GPU Timed):  261.000 GB/s
             Aggregate bandwidth (CPU Timed):  250.000 GB/s
@@ -105,6 +108,11 @@ final class Outputs {
                 + " #bytes #iterations    t_min[usec]    t_max[usec]  t_typical[usec]    t_avg[usec]    t_stdev[usec]"
                 + "   99% percentile[usec]   99.9% percentile[usec]\n"
                 + " " + size + "  1000  1.50  9.00  1.90  " + micros + "  0.10  3.00  8.00\n" + RULE;
+    }
+
+    /** What RVS prints for one action. */
+    static String rvsAction(String name, String module, String lines) {
+        return "Action name :" + name + "\nModule name :" + module + "\n" + lines + "\n";
     }
 
     static String section(String name, String text, int exitCode) {

@@ -82,7 +82,7 @@ class ReadersTest {
             value = {
                 "perftest | Unable to find the Infiniband/RoCE device",
                 "rvs | RVS-ERROR [CLI] file is missing",
-                "transferbench | [WARN] healthcheck preset is currently not supported on this hardware",
+                "transferbench | [ERROR] Cannot find the file",
                 "dcgm | Error: unable to establish a connection to the specified host: localhost"
             })
     void aToolThatNeverStartedIsAnErrorThatQuotesIt(String type, String message) {

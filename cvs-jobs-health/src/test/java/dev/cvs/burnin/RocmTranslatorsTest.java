@@ -92,6 +92,14 @@ class RocmTranslatorsTest {
     }
 
     @Test
+    void aSizeReachesOnlyThePresetsThatTakeOne() {
+        assertThat(read("{'transferbench': {'results': {'bytes_to_transfer': '4096'}}}")
+                        .suite()
+                        .jobs())
+                .hasSize(5);
+    }
+
+    @Test
     void rvsPatternsAreEnforced() {
         FakeOrchestrator cluster = FakeOrchestrator.of("n[1-2]")
                 .reply("set -- survey", FakeReply.ok())

@@ -5,20 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cvs.ConfigException;
-import dev.cvs.cluster.Cluster;
-import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
-import dev.cvs.suite.SuiteRunner;
 import dev.cvs.testkit.FakeOrchestrator;
 import dev.cvs.testkit.FakeReply;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,50 +70,15 @@ class SoloJobTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "1.3.0 | level: 2, modules: gst | -r 2",
-                "1.2.0 | level: 2, modules: gst | MI300X/gst_single.conf",
-                "1.3.0 | modules: mem, sudo: true | conf/mem.conf",
-                "1.2.0 | level: 2 | levels need RVS 1.3",
-                "1.3.0 | modules: iet | iet_stress.conf cannot be read"
-            })
-    void rvsChoosesItsLevelOrTheModelsOwnFile(String version, String keys, String expected) throws IOException {
-        Files.createDirectories(folder.resolve("conf/MI300X"));
-        Stream.of("gst_single.conf", "MI300X/gst_single.conf", "mem.conf")
-                .forEach(name -> Outputs.write(folder, "conf/" + name, ""));
-        program("sudo", "shift 2; exec \"$@\"");
-        // The stand-in fails with its arguments as the cause.
-        program("rvs", """
-                case $1 in
-                  -g) echo '0000:05:00.0 - GPU[ 2 - 111] AMD Instinct MI300X (Device 1)' ;;
-                  --version) echo %s ;;
-                  *) echo "RVS-ERROR $*" ;;
-                esac""".formatted(version));
-        Path suite = Outputs.write(
-                folder,
-                "suite.yaml",
-                "jobs: [{type: rvs, env: {PATH: '%s:$PATH'}, config: {conf_dir: %s/conf, %s}}]"
-                        .formatted(folder, folder, keys));
-
-        try (Orchestrator local = Orchestrator.open(Cluster.local())) {
-            assertThat(SuiteRunner.on(local)
-                            .run(Suite.read(suite))
-                            .jobs()
-                            .get(0)
-                            .findings())
-                    .singleElement()
-                    .satisfies(finding -> assertThat(finding.message()).contains(expected));
-        }
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
                 "rvs | level: 6 | from 1 to 5",
                 "rvs | modules: gts | nor one of the modules babel",
                 "rvs | fail_patterns: '(' | RE2 expression",
                 "dcgm | fail_patterns: 'a*' | matches every line",
                 "transferbench | fail_patterns: '(' | RE2 expression",
+                "dcgm | parameters: {Targeted Stress.test_duration: 9} | level 2 does not run targeted_stress",
+                "dcgm | level: 3, parameters: {memtest.test0: true} | level 3 does not run memtest",
+                "dcgm | parameters: {pcie.a: '1;memory.b=2'} | one name with one value",
+                "transferbench | presets: healthcheck, size: 4MiB | size would be ignored",
                 "dcgm | level: 0 | from 1 to 4",
                 "transferbench | size: 3 | multiple of 4",
                 "perftest | duration: 500ms | whole seconds",
@@ -149,31 +108,5 @@ class SoloJobTest {
 
         assertThat(job.nodes().values()).containsOnly(Verdict.ERROR);
         assertThat(blame(job)).contains("ERROR timeout - -").noneMatch(line -> line.startsWith("FAIL"));
-    }
-
-    @ParameterizedTest
-    @CsvSource({"all # not 111, ERROR", "111, PASS"})
-    void rvsSeesWhetherAFileChoosesItsGpus(String device, Verdict expected) {
-        Path file = Outputs.write(folder, "own.conf", "actions:\n- name: a\n  device: " + device + "\n");
-        program("rvs", """
-                case $1 in
-                  -g) printf '0000:0%s:00.0 - GPU[ 2 - %s] MI300X\\n' 1 111 2 222 ;;
-                  -c) printf '[RESULT] [ 1.0] [%s] gst %s pass: TRUE\\n' a 111 b 222 ;;
-                esac""");
-        Path suite = Outputs.write(
-                folder,
-                "suite.yaml",
-                "jobs: [{type: rvs, config: {program: %s/rvs, modules: %s}}]".formatted(folder, file));
-
-        try (Orchestrator local = Orchestrator.open(Cluster.local())) {
-            assertThat(SuiteRunner.on(local).run(Suite.read(suite)).verdict()).isEqualTo(expected);
-        }
-    }
-
-    private void program(String name, String text) {
-        assertThat(Outputs.write(folder, name, "#!/bin/bash\n" + text + "\n")
-                        .toFile()
-                        .setExecutable(true))
-                .isTrue();
     }
 }

@@ -52,7 +52,7 @@ public final class SoloRecipe implements ToolRecipe {
     public static SoloRecipe of(
             GpuToolConfig config, String name, Map<String, List<String>> runs, Supplier<ToolReader> readers) {
         String program = Shell.path(config.program().orElse(name));
-        String find = "find_tool " + program + "\n";
+        String find = "find_tool " + program + " program\n";
         String sections = runs.entrySet().stream()
                 .map(run -> "section " + run.getKey() + " privileged \"$tool\" " + Shell.join(run.getValue()))
                 .collect(joining("\n"));

@@ -24,6 +24,10 @@ public abstract class ToolReader {
     public static final String NO_RESULTS = "no-results";
     /** The code of output that stops early. */
     public static final String INCOMPLETE = "incomplete";
+    /** The code of a run that the job's keys or the node's software kept from its work. */
+    public static final String SET_UP = "set-up";
+    /** The code of a GPU or a link that was left out. */
+    public static final String NOT_MEASURED = "not-measured";
 
     /** The status with which {@code timeout} reports that it ended the tool. */
     private static final int TIMED_OUT = 124;
@@ -43,6 +47,7 @@ public abstract class ToolReader {
     private @Nullable LogLine complaint;
     private @Nullable LogLine last;
     private boolean obstructed;
+    private OptionalInt exitCode = OptionalInt.empty();
 
     /** Takes the next line that is not blank, with its text stripped. */
     protected abstract void read(String text, LogLine line);
@@ -73,6 +78,7 @@ public abstract class ToolReader {
 
     /** Call it once. The exit code is known only for a run of our own. */
     public final Outcome finish(OptionalInt exitCode) {
+        this.exitCode = exitCode;
         conclude();
         int code = exitCode.orElse(0);
         boolean explained = obstructed || findings.stream().anyMatch(finding -> finding.verdict() == Verdict.FAIL);
@@ -107,6 +113,11 @@ public abstract class ToolReader {
                 .shownBy(shown);
     }
 
+    /** For {@link #conclude}. Saved output has an exit code only if our script wrote it. */
+    protected final OptionalInt exitCode() {
+        return exitCode;
+    }
+
     /** Notes an error message. Beside results it fails the run; without any, it explains why there are none. */
     public final void complain(LogLine line) {
         if (complaint == null) {
@@ -125,8 +136,18 @@ public abstract class ToolReader {
 
     /** Reports why the tool could not do its work. Its exit code is then no evidence against the node. */
     public final void obstacle(Finding finding) {
-        obstructed = true;
+        excuseExitCode();
         report(finding);
+    }
+
+    /** Notes that the output explains the exit code, and with nothing against the node. */
+    protected final void excuseExitCode() {
+        obstructed = true;
+    }
+
+    /** For {@link #obstacle}: a mistake in the set-up, with the tool's own words. */
+    public static Finding setUp(String cause, LogLine line) {
+        return Finding.error(SET_UP, cause + ": " + quote(line)).shownBy(line);
     }
 
     /** Reports that the output stops before something that was due. */

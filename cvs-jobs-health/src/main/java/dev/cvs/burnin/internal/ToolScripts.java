@@ -14,6 +14,11 @@ public final class ToolScripts {
         return COMMON + lines + "\n";
     }
 
+    /** A program, after the functions of another file, with arguments that are already quoted. */
+    public static String call(String functions, String program, List<String> arguments) {
+        return Bundled.script(ToolScripts.class, functions) + call(program, arguments);
+    }
+
     /** A program with arguments that are already quoted. */
     public static String call(String program, List<String> arguments) {
         return of("set -- " + String.join(" ", arguments) + "\n" + Bundled.script(ToolScripts.class, program));

@@ -8,10 +8,10 @@ refuse() {
   exit 1
 }
 
-# Sets tool to the whole path of a program, since sudo has a PATH of its own.
+# Sets tool to the whole path of a program, since sudo has a PATH of its own. A second argument is the key that holds it.
 find_tool() {
   tool=$(command -v -- "$1")
-  [[ -f $tool && -x $tool ]] || refuse "$1 is not installed, or not executable"
+  [[ -f $tool && -x $tool ]] || refuse "$1 is not installed, or not executable${2:+; the key $2 takes its path}"
 }
 
 section() {
@@ -51,5 +51,5 @@ privileged() {
 }
 
 check_sudo() {
-  [ -z "${CVS_SUDO:-}" ] || sudo -n -E true 2>/dev/null || refuse "sudo -n -E is not allowed"
+  [ -z "${CVS_SUDO:-}" ] || sudo -n -E true 2>/dev/null || refuse "sudo -n -E is not allowed, which the key sudo needs"
 }

@@ -8,13 +8,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
-import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the document that {@code dcgmi diag -j} prints, in the layouts of DCGM 2, 3 and 4. */
 final class DcgmJson {
@@ -23,16 +25,17 @@ final class DcgmJson {
     private static final List<String> ID_KEYS = List.of("gpu_id", "gpu_ids", "entity_id");
     private static final int MOST_CHARS = 4 << 20;
 
-    private final ToolReader reader;
+    private final DcgmReader reader;
     private final List<DcgmResult> results;
     private final StringBuilder document = new StringBuilder();
 
     /** The line of each status, in the order in which a walk meets them. */
     private final Deque<LogLine> statusLines = new ArrayDeque<>();
 
+    private final Set<String> listed = new LinkedHashSet<>();
     private int depth;
 
-    DcgmJson(ToolReader reader, List<DcgmResult> results) {
+    DcgmJson(DcgmReader reader, List<DcgmResult> results) {
         this.reader = reader;
         this.results = results;
     }
@@ -53,6 +56,11 @@ final class DcgmJson {
             statusLines.clear();
         }
         return true;
+    }
+
+    /** The GPUs that DCGM 4 set out to test. */
+    Set<String> listed() {
+        return listed;
     }
 
     void conclude() {
@@ -80,8 +88,13 @@ final class DcgmJson {
             walk(root, "", "", end);
             root.findValuesAsText("version").forEach(version -> reader.fact("dcgm", version));
             root.findValuesAsText("Driver Version Detected").forEach(version -> reader.fact("driver", version));
+            for (JsonNode group : root.path("entity_groups")) {
+                if (group.path("entity_group").asText().equals("GPU")) {
+                    group.findValuesAsText("entity_id").forEach(id -> listed.add("gpu" + id));
+                }
+            }
             for (JsonNode error : root.findValues("runtime_error")) {
-                reader.complain(new LogLine(end.file(), end.line(), texts(error)));
+                reader.error(new LogLine(end.file(), end.line(), texts(error).replace('\n', ' ')));
             }
         } catch (JsonProcessingException e) {
             reader.report(Finding.error("unreadable", "the JSON document is damaged: " + e.getOriginalMessage())
@@ -93,14 +106,18 @@ final class DcgmJson {
         // A GPU's entry that lacks its status is still a result, and one that cannot pass.
         if (node.has("status") || (!test.isEmpty() && ID_KEYS.stream().anyMatch(node::has))) {
             LogLine line = node.has("status") ? requireNonNullElse(statusLines.poll(), end) : end;
-            String ids = ID_KEYS.stream().map(key -> texts(node.path(key))).collect(joining(" "));
+            // DCGM 3.3 gives every failed deployment test the gpu_id 0.
+            String ids = ID_KEYS.stream()
+                    .filter(key -> !(key.equals("gpu_id") && category.equals(DcgmResult.DEPLOYMENT)))
+                    .map(key -> texts(node.path(key)))
+                    .collect(joining(" "));
             for (String device : DcgmResult.devices(node.path("entity_group").asText("GPU"), ids)) {
                 results.add(new DcgmResult(
                         category,
                         test,
                         device,
                         Ascii.toLowerCase(node.path("status").asText()),
-                        texts(node.path("warnings")),
+                        messages(node.path("warnings")),
                         texts(node.path("info")),
                         line));
             }
@@ -113,11 +130,20 @@ final class DcgmJson {
         }
     }
 
-    /** A message is a text, a list of texts, or a list of objects, depending on the version. */
+    /** They are a text, a list of texts, or a list of objects, depending on the version. */
+    private static List<DcgmMessage> messages(JsonNode node) {
+        return (node.isArray() ? Streams.stream(node) : Stream.of(node))
+                .map(entry -> entry.isObject()
+                        ? new DcgmMessage(
+                                texts(entry.has("warning") ? entry.path("warning") : entry.path("warnings")),
+                                entry.path("error_id").asInt(),
+                                entry.path("error_category").asInt())
+                        : new DcgmMessage(texts(entry)))
+                .filter(message -> !message.text().isEmpty() || message.id() != 0)
+                .toList();
+    }
+
     private static String texts(JsonNode node) {
-        if (node.isArray()) {
-            return Streams.stream(node).map(DcgmJson::texts).collect(joining(DcgmResult.BETWEEN_MESSAGES));
-        }
-        return node.isObject() ? node.path("warning").asText() : node.asText();
+        return node.isArray() ? Streams.stream(node).map(DcgmJson::texts).collect(joining("; ")) : node.asText("");
     }
 }

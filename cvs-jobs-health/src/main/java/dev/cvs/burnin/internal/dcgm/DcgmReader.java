@@ -1,9 +1,8 @@
 package dev.cvs.burnin.internal.dcgm;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Multimaps;
 import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.log.LogLine;
@@ -15,8 +14,8 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Judges what {@code dcgmi diag} printed, as JSON or as a table. */
@@ -31,12 +30,25 @@ public final class DcgmReader extends ToolReader {
             Pattern.compile("(GPU to Host|Host to GPU|bidirectional) bandwidth:\\s*+([\\d.]++) GB/s");
     private static final Pattern SPEED = Pattern.compile("approximately ([\\d.]++) gigaflops");
     private static final Pattern WATTS = Pattern.compile("(?:power average|average power usage):\\s*+([\\d.]++) W");
-    private static final Pattern ERROR = Pattern.compile("(?i)^(?:Error\\b|Unable to)");
+    private static final Pattern ERROR = Pattern.compile("(?i)^(?:Error\\b|Unable to|PARSE ERROR)");
+    private static final Pattern BAD_PARAMETER = Pattern.compile("Invalid Parameter String|formatted parameters");
+
+    /** How dcgmi says that the diagnostic left an error, and one for which a GPU should be isolated. */
+    private static final ImmutableSet<Integer> FAILURE_CODES = ImmutableSet.of(226, 205);
+
+    /** Before DCGM 4, each check of the node's software is a test of its own. */
+    private static final Pattern SET_UP_TEST =
+            Pattern.compile("(?i)(?:Deny|Black)list|(?:NVML|CUDA).* Librar(?:y|ies)" + "|Permissions and OS.*");
+
+    private static final Pattern ADVICE_TEST =
+            Pattern.compile("(?i)Persistence Mode|Environment(?:al)? Variables|Graphics Processes");
 
     private final int level;
     private final List<DcgmResult> results = new ArrayList<>();
     private final DcgmJson json = new DcgmJson(this, results);
     private final DcgmTable table = new DcgmTable(this, results);
+    private boolean adviceWarns;
+    private boolean blocked;
 
     /** A run is held to this level, or to a higher one whose tests it lists. */
     public DcgmReader(int level) {
@@ -47,7 +59,22 @@ public final class DcgmReader extends ToolReader {
     protected void read(String text, LogLine line) {
         if (!json.read(text, line)
                 && !table.read(text, line)
-                && ERROR.matcher(text).find()) {
+                && (ERROR.matcher(text).find() || BAD_PARAMETER.matcher(text).find())) {
+            error(line);
+        }
+    }
+
+    /** Takes a message about the whole run. */
+    void error(LogLine line) {
+        Matcher parameter = BAD_PARAMETER.matcher(line.text());
+        if (parameter.find()) {
+            // DCGM puts much before it.
+            obstacle(setUp(
+                    "DCGM refuses parameters",
+                    new LogLine(line.file(), line.line(), line.text().substring(parameter.start()))));
+        } else if (line.text().contains("PARSE ERROR")) {
+            obstacle(setUp("dcgmi refuses extra_args or parameters", line));
+        } else {
             complain(line);
         }
     }
@@ -56,91 +83,117 @@ public final class DcgmReader extends ToolReader {
     protected void conclude() {
         json.conclude();
         table.conclude();
+        // DCGM prints its warnings as Fail. That it took them for no more shows in its exit code, or else in its
+        // output.
+        adviceWarns = exitCode().isPresent()
+                ? exitCode().getAsInt() == 0
+                : results.stream()
+                        .anyMatch(result ->
+                                result.status().equals("warn") || (result.exercisesGpu() && !result.skipped()));
+        // DCGM 4 also exits with a failure for the message of a test that it skipped or passed.
+        List<DcgmResult> remarked =
+                results.stream().filter(result -> !result.messages().isEmpty()).toList();
+        if (FAILURE_CODES.contains(exitCode().orElse(0))
+                && !remarked.isEmpty()
+                && remarked.stream().allMatch(result -> result.skipped() || all(result, DcgmMessage::isSetUp))) {
+            excuseExitCode();
+        }
         Multimaps.index(results, DcgmResult::test).asMap().values().forEach(this::judge);
-        if (!results.isEmpty() && results.stream().allMatch(result -> result.passed() || result.skipped())) {
-            if (level >= 3 || results.stream().anyMatch(DcgmResult::stressesGpu)) {
-                require(DcgmResult::stressesGpu, "stress test");
-            } else if (level == 2 || results.stream().anyMatch(DcgmResult::exercisesGpu)) {
-                require(DcgmResult::exercisesGpu, "test beyond deployment");
-            }
+        DcgmCoverage coverage = new DcgmCoverage(results, json.listed());
+        if (!results.isEmpty() && !blocked) {
+            coverage.unmetLevel(level).forEach(this::report);
         }
-        List<String> skipped = results.stream()
-                .filter(DcgmResult::skipped)
-                .map(DcgmResult::test)
-                .distinct()
-                .toList();
-        if (!skipped.isEmpty()) {
-            report(Finding.warning("skipped", "DCGM skipped " + String.join(", ", skipped)));
-        }
-    }
-
-    /** DCGM skips every real test on a GPU that it does not support, and still reports success. */
-    private void require(Predicate<DcgmResult> kind, String what) {
-        Set<String> tested = results.stream()
-                .filter(result -> kind.test(result) && !result.skipped() && !isSummary(result))
-                .map(DcgmResult::device)
-                .collect(toSet());
-        if (tested.isEmpty()) {
-            report(Finding.error("not-measured", "DCGM ran no " + what));
-        } else if (!tested.contains("")) {
-            results.stream()
-                    .map(DcgmResult::device)
-                    .filter(device -> device.startsWith("gpu") && !tested.contains(device))
-                    .distinct()
-                    .forEach(device -> report(Finding.error("not-measured", "DCGM ran no " + what + " on this GPU")
-                            .labelled(Map.of(Measurement.DEVICE, device))));
-        }
-    }
-
-    /** DCGM 4 gives a status for the whole test beside those for each GPU. */
-    private boolean isSummary(DcgmResult result) {
-        return result.device().isEmpty()
-                && results.stream()
-                        .anyMatch(other -> other.test().equals(result.test())
-                                && !other.device().isEmpty());
+        coverage.skips().forEach(this::report);
     }
 
     private void judge(Collection<DcgmResult> test) {
-        boolean named = test.stream()
-                .anyMatch(
-                        result -> !result.device().isEmpty() && result.status().equals("fail"));
-        for (DcgmResult result : test) {
-            boolean repeats = isSummary(result) && (result.passed() || named);
-            if (result.passed()
-                    && !(result.warning().isEmpty() && result.status().equals("pass"))) {
-                report(Finding.warning("tool-warning", result.test() + " warns: " + result.warning())
-                        .labelled(result.labels())
-                        .shownBy(result.line()));
+        List<DcgmResult> own =
+                test.stream().filter(result -> !result.sumsUp(test)).toList();
+        List<DcgmMessage> claimed =
+                own.stream().flatMap(result -> result.messages().stream()).toList();
+        // DCGM 4's summary repeats the messages of each GPU, and alone has those that are no single GPU's.
+        List<DcgmResult> summaries = test.stream()
+                .filter(result -> result.sumsUp(test))
+                .map(summary -> summary.with(summary.messages().stream()
+                        .filter(message -> !claimed.contains(message))
+                        .toList()))
+                .toList();
+        List<DcgmMessage> shared =
+                summaries.stream().flatMap(result -> result.messages().stream()).toList();
+        boolean named = own.stream().anyMatch(DcgmResult::failed);
+        boolean explained = own.stream()
+                .anyMatch(result -> result.failed() && !result.messages().isEmpty());
+        // A check of the software marks every GPU for what it found on one, so only those with a message count.
+        for (DcgmResult result : own) {
+            if (!result.failed() || !result.messages().isEmpty()) {
+                result.byNamedDevice().forEach(this::judgeOne);
+            } else if (result.exercisesGpu() || !explained || !shared.isEmpty()) {
+                judgeOne(result.with(shared));
             }
-            if (result.skipped() || repeats) {
-                continue;
-            }
-            if (result.passed() || result.status().equals("fail")) {
-                judgeOne(result, result.warning().isEmpty() ? sharedWarning(test) : result.warning());
-            } else {
-                report(Finding.error("unreadable", result.test() + " has the unknown status '" + result.status() + "'")
-                        .shownBy(result.line()));
+        }
+        for (DcgmResult summary : summaries) {
+            if (summary.passed()) {
+                warnIfDue(summary, !named);
+            } else if (!named) {
+                // Its GPUs passed, but may have messages that explain it.
+                judgeOne(summary.messages().isEmpty() ? summary.with(claimed) : summary);
+            } else if (!summary.messages().isEmpty() && own.stream().noneMatch(DcgmReader::lacksCause)) {
+                judgeOne(summary);
             }
         }
     }
 
-    /** DCGM 4 gives a cause that is no single GPU's only in the test's summary. */
-    private static String sharedWarning(Collection<DcgmResult> test) {
-        return test.stream()
-                .filter(result -> result.device().isEmpty())
-                .map(DcgmResult::warning)
-                .findFirst()
-                .orElse("");
+    private static boolean lacksCause(DcgmResult result) {
+        return result.failed() && result.messages().isEmpty();
     }
 
-    private void judgeOne(DcgmResult result, String warning) {
-        String failure = result.test() + " failed" + (warning.isEmpty() ? "" : ": " + String.join(" ", words(warning)));
-        if (!result.passed() && DcgmSetUp.explains(result.test(), warning)) {
-            obstacle(Finding.error("set-up", failure).labelled(result.labels()).shownBy(result.line()));
+    private void judgeOne(DcgmResult result) {
+        if (result.passed()) {
+            warnIfDue(result, true);
+            verdict(PASSED, true, result.labels(), "", result.line());
+            figures(result);
+        } else if (result.failed()) {
+            judgeFailure(result);
+        } else if (!result.skipped()) {
+            blocked = true;
+            report(Finding.error("unreadable", result.test() + " has the unknown status '" + result.status() + "'")
+                    .shownBy(result.line()));
+        }
+    }
+
+    private void judgeFailure(DcgmResult result) {
+        boolean advice = ADVICE_TEST.matcher(result.test()).matches() || all(result, DcgmMessage::isAdvice);
+        if (advice && adviceWarns) {
+            warn(result);
+            return;
+        }
+        blocked = true;
+        String failure = result.test() + " failed" + (result.messages().isEmpty() ? "" : ": " + result.warning());
+        if (advice || SET_UP_TEST.matcher(result.test()).matches() || all(result, DcgmMessage::isSetUp)) {
+            obstacle(Finding.error(SET_UP, failure).labelled(result.labels()).shownBy(result.line()));
         } else {
-            verdict(PASSED, result.passed(), result.labels(), failure, result.line());
+            verdict(PASSED, false, result.labels(), failure, result.line());
             figures(result);
         }
+    }
+
+    private static boolean all(DcgmResult result, Predicate<DcgmMessage> kind) {
+        return !result.messages().isEmpty() && result.messages().stream().allMatch(kind);
+    }
+
+    private void warnIfDue(DcgmResult result, boolean evenWithoutMessage) {
+        if (!result.messages().isEmpty()
+                || (evenWithoutMessage && result.status().equals("warn"))) {
+            warn(result);
+        }
+    }
+
+    private void warn(DcgmResult result) {
+        report(Finding.warning(
+                        "tool-warning",
+                        result.test() + " warns" + (result.messages().isEmpty() ? "" : ": " + result.warning()))
+                .labelled(result.labels())
+                .shownBy(result.line()));
     }
 
     private void figures(DcgmResult result) {

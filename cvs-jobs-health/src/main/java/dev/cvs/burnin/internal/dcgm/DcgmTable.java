@@ -83,8 +83,8 @@ final class DcgmTable {
             }
             String ids = requireNonNullElse(status.group(2), Strings.nullToEmpty(status.group(4)));
             DcgmResult.devices(requireNonNullElse(status.group(1), "GPU"), ids)
-                    .forEach(device -> results.add(
-                            new DcgmResult(category, test, device, Ascii.toLowerCase(status.group(3)), "", "", line)));
+                    .forEach(device -> results.add(new DcgmResult(
+                            category, test, device, Ascii.toLowerCase(status.group(3)), List.of(), "", line)));
         } else if (name.isEmpty() && remark.isPresent()) {
             message.append(Strings.padEnd(cell, WIDTH, ' '));
         } else if (name.equals("DCGM Version") || name.equals("Driver Version Detected")) {
@@ -121,8 +121,8 @@ final class DcgmTable {
                             result -> true)
                     .filter(chosen -> own.stream().anyMatch(chosen))
                     .findFirst()
-                    .ifPresent(chosen ->
-                            own.replaceAll(result -> chosen.test(result) ? result.plusWarning(text) : result));
+                    .ifPresent(chosen -> own.replaceAll(
+                            result -> chosen.test(result) ? result.plus(new DcgmMessage(text)) : result));
         });
         remark = Optional.empty();
         message.setLength(0);

@@ -14,7 +14,7 @@ import java.util.Set;
 final class RvsAction {
     /** These modules end with a verdict or a figure for each GPU that they start on. */
     private static final ImmutableSet<String> CONCLUSIVE =
-            ImmutableSet.of("gst", "iet", "babel", "pebb", "mem", "smqt", "peqt");
+            ImmutableSet.of("gst", "iet", "babel", "pebb", "mem", "smqt", "peqt", "tst", "pulse");
 
     record Result(boolean passed, String text, LogLine line) {}
 
@@ -28,6 +28,17 @@ final class RvsAction {
 
     /** The GPUs that the action started on, or has a result for. The far end of a link counts. */
     final Set<String> gpus = new HashSet<>();
+
+    final RvsMemory memory = new RvsMemory(this);
+
+    /** The first error about each GPU. */
+    final Map<String, LogLine> errors = new LinkedHashMap<>();
+
+    /** Whether the action could not run, so that its errors and its verdict say nothing of the GPUs. */
+    boolean obstructed;
+
+    /** Whether RVS has gone on to something else. */
+    boolean ended;
 
     String module = "";
     Optional<Result> summary = Optional.empty();
@@ -69,8 +80,22 @@ final class RvsAction {
                         Double.isNaN(later.value()) || sign * later.value() < sign * earlier.value() ? later : earlier);
     }
 
+    /** The values of a metric that has no label but the GPU. */
+    Map<String, Reading> readings(Metric metric) {
+        Map<String, Reading> readings = new LinkedHashMap<>();
+        figures.forEach((figure, reading) -> {
+            if (figure.metric().equals(metric)) {
+                readings.put(figure.gpu(), reading);
+            }
+        });
+        return readings;
+    }
+
     /** What has no result although it should. */
     Optional<String> lacking() {
+        if (obstructed) {
+            return Optional.empty();
+        }
         if (!awaited.isEmpty()) {
             return Optional.of(name + " has no result for " + String.join(", ", awaited));
         }

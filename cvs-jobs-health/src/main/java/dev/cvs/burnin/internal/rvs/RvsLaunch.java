@@ -32,7 +32,7 @@ public final class RvsLaunch {
     public static String file(String module) {
         checkArgument(
                 FILES.containsKey(module) || module.endsWith(".conf"),
-                "'%s' is neither a .conf file nor one of the modules %s",
+                "modules: '%s' is neither a .conf file nor one of the modules %s",
                 module,
                 String.join(", ", FILES.keySet()));
         return FILES.getOrDefault(module, module);
@@ -49,6 +49,7 @@ public final class RvsLaunch {
                 : Integer.toString(config.level().orElse(DEFAULT_LEVEL));
         String folder = Shell.path(config.confDir().orElse(""));
         Function<String, String> script = mode -> ToolScripts.call(
+                "rvs-model.sh",
                 "rvs.sh",
                 Stream.concat(Stream.of(mode, program, Shell.quote(level), folder), files.stream())
                         .toList());

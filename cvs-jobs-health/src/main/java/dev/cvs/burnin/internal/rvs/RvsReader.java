@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
 import dev.cvs.burnin.internal.ToolReader;
+import dev.cvs.burnin.internal.transferbench.TransferBenchErrors;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -28,7 +29,7 @@ public final class RvsReader extends ToolReader {
     private static final String ACTION = "action";
     private static final Metric PASSED = Metric.higher("passed", "", ACTION, Measurement.DEVICE);
     private static final Metric ACTION_PASSED = Metric.higher("action_passed", "", ACTION, "module");
-    private static final Metric GFLOPS = Metric.higher("gflops", "GFLOP/s", ACTION, Measurement.DEVICE);
+    static final Metric GFLOPS = Metric.higher("gflops", "GFLOP/s", ACTION, Measurement.DEVICE);
     private static final Metric PCIE = Metric.higher("pcie_bandwidth", "GB/s", ACTION, Measurement.DEVICE, "cpu");
     static final Metric P2P = Metric.higher("p2p_bandwidth", "GB/s", ACTION, Measurement.DEVICE);
     private static final Metric MEMORY =
@@ -41,28 +42,31 @@ public final class RvsReader extends ToolReader {
     private static final Pattern LINE = Pattern.compile(
             "(?:\\[(RESULT|ERROR|INFO|DEBUG|TRACE) *+] *+\\[[ \\d.]++] *+)?(?:\\[(?!GPU::)([^]]++)] *+)?(.*)",
             Pattern.DOTALL);
-    private static final Pattern LISTED = Pattern.compile(BDF + " - GPU\\[ *+\\d++ - *+(\\d++)]");
+    private static final Pattern LISTED =
+            Pattern.compile(BDF + " - GPU\\[ *+\\d++ - *+(\\d++)](?:.*\\(Device (\\d++)\\))?");
     private static final Pattern HEADING = Pattern.compile("(Action|Module) name *+: *+(.+)");
     private static final Pattern GPU = Pattern.compile(
             "\\[GPU:: *+(?:\\d++ - *+)?(\\d++)(?: - " + BDF + ")?]|^(?:gst|iet|smqt|babel|edp|tst|perf) ++(\\d++) "
                     + "|^p2p-bandwidth *+\\[[^]]*+] ++(\\d++) |^pcie-bandwidth *+\\[[^]]*+] ++(?:\\d++ ++){1,2}(\\d++) ");
     private static final Pattern PEER = Pattern.compile("(\\d++)(?: - " + BDF + "])? ++bidirectional");
     private static final Pattern VERDICT = Pattern.compile("(?i)(?:\\b(?:pass|met) *+: *+|^peqt ++)(true|false)\\b");
-    private static final Pattern MEMORY_TEST = Pattern.compile("^mem ++Test ?(\\d++) *+: *+(PASS|FAIL)?");
+    private static final Pattern WRONG_PRODUCT = Pattern.compile("(?:self|accu)-check error");
     private static final Pattern PACKAGES = Pattern.compile("(?:Missing|Version mismatch) packages *+: *+(\\d++)");
     private static final Pattern STARTED = Pattern.compile(
             "Start of GPU ramp|GFLOPS|Power\\(W\\)|Starting the Babel|^(?:gst|iet) +\\d+ +start\\b|bar1_size| distance:.*PCIe");
     private static final Pattern ACHIEVED = Pattern.compile("GFLOPS:? ++(\\S++) ++Target|Gflop: (\\S++)");
     private static final Pattern WATTS = Pattern.compile("Power\\(W\\) ++(\\S++)");
-    private static final Pattern TRANSFER = Pattern.compile("^(pcie|p2p)-bandwidth(?!.*\\(\\*\\)).* (\\S++) GBps");
+    private static final Pattern TRANSFER =
+            Pattern.compile("^(?:a2a-)?(pcie|p2p)-bandwidth(?!.*\\(\\*\\)).* (\\S++) GBps");
     private static final Pattern CPU = Pattern.compile("\\[CPU:: *+(\\d++)]|^pcie-bandwidth *+\\[[^]]*+] ++(\\d++) ");
     private static final Pattern KERNEL =
             Pattern.compile("(?:(\\d++) ++)?(Read|Write|Copy|Mul|Add|Triad|Dot) ++(\\S++)(?: ++\\S++){3}");
     private static final Pattern SUMMARY_ROW = Pattern.compile("\\|([^|]++)\\|([^|]++)\\| *+(\\w++) *+\\|");
     private static final Pattern VERSION = Pattern.compile(
             "\\| *+(RVS|ROCm|amdgpu) version *+\\| *+([^| ]++)|Validation Suite \\(version ([^)]++)\\)");
-    private static final Pattern ERROR =
-            Pattern.compile("RVS-ERROR|^Error\\b|\\bERROR:|No supported GPUs|^Validation failed");
+
+    /** RVS 1.0 leaves with this status, and without a word, when it reads wrong bits. */
+    private static final int BAD_STATE = 255;
 
     private final Map<String, RvsAction> actions = new LinkedHashMap<>();
     private final Map<String, String> addresses = new HashMap<>();
@@ -88,14 +92,15 @@ public final class RvsReader extends ToolReader {
         checkState(parts.matches());
         String level = Strings.nullToEmpty(parts.group(1));
         String message = parts.group(3).replace('\t', ' ');
-        if (level.equals("ERROR") || ERROR.matcher(message).find()) {
-            complain(line);
-        }
         if (level.equals("DEBUG") || level.equals("TRACE") || heading(message)) {
             return;
         }
         RvsAction action = action(parts.group(2) == null ? current : parts.group(2));
         String gpu = gpu(message);
+        if (action.memory.read(message, level.equals("INFO"), line)
+                || error(action, gpu, message, level.equals("ERROR"), line)) {
+            return;
+        }
         coverage.read(message, line);
         if (!gpu.isEmpty()
                 && STARTED.matcher(message).find()
@@ -111,12 +116,46 @@ public final class RvsReader extends ToolReader {
         verdicts(action, gpu, message, line);
     }
 
+    /** Whether the line is an error. Those of an action are judged at the end, when their cause is known. */
+    private boolean error(RvsAction action, String gpu, String message, boolean tagged, LogLine line) {
+        boolean error = tagged || RvsErrors.isError(message);
+        Optional<Finding> fault =
+                error && message.contains(" error: ") ? TransferBenchErrors.fault(message, line) : Optional.empty();
+        Optional<Finding> setUp = RvsErrors.setUp(message, error, line);
+        if (fault.isPresent()) {
+            report(fault.get().labelled(labels(action, gpu, Map.of())));
+        } else if (error && RvsErrors.lacksPeers(message)) {
+            // With several GPUs, the links that are missing are reported as such.
+            action.obstructed = true;
+            report(
+                    coverage.listsOneGpu()
+                            ? Finding.warning("skipped", action.name + " needs two GPUs")
+                            : Finding.error(NOT_MEASURED, action.name + " found no GPU with a peer")
+                                    .shownBy(line));
+        } else if (setUp.isPresent() && !action.name.isEmpty()) {
+            action.obstructed = true;
+            obstacle(setUp.get().labelled(labels(action, gpu, Map.of())));
+        } else if (message.contains("Action failed to run successfully")) {
+            action.summary = Optional.of(new RvsAction.Result(false, "RVS says that it failed", line));
+        } else if (message.startsWith("Meta package not installed")) {
+            report(Finding.warning("skipped", action.name + " names a meta package that is not installed")
+                    .shownBy(line));
+        } else if (error) {
+            action.errors.putIfAbsent(gpu, line);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
     private boolean heading(String message) {
         Matcher heading = HEADING.matcher(message);
         Matcher listing = LISTED.matcher(message);
         if (heading.matches()) {
             if (heading.group(1).equals("Action")) {
+                action(current).ended = true;
                 current = heading.group(2);
+                action(current).ended = false;
                 action(current).await("its module");
             } else {
                 action(current).module = Ascii.toLowerCase(heading.group(2));
@@ -124,7 +163,7 @@ public final class RvsReader extends ToolReader {
             }
         } else if (listing.lookingAt()) {
             addresses.put(listing.group(2), listing.group(1));
-            coverage.list(listing.group(2));
+            coverage.list(listing.group(2), Strings.nullToEmpty(listing.group(3)));
         } else if (message.contains("Function") && message.contains("Bytes/sec")) {
             kernelUnit = message.contains("MiBytes") ? 1 << 20 : 1e6;
         } else {
@@ -194,17 +233,12 @@ public final class RvsReader extends ToolReader {
 
     private static void verdicts(RvsAction action, String gpu, String message, LogLine line) {
         Matcher verdict = VERDICT.matcher(message);
-        Matcher memory = MEMORY_TEST.matcher(message);
         Matcher packages = PACKAGES.matcher(message);
         if (verdict.find()) {
             action.result(gpu, new RvsAction.Result(Ascii.equalsIgnoreCase(verdict.group(1), "true"), message, line));
-        } else if (memory.find()) {
-            if (memory.group(2) != null) {
-                action.arrived("test " + memory.group(1));
-                action.result(gpu, new RvsAction.Result(memory.group(2).equals("PASS"), message, line));
-            } else if (!message.contains("elapsedtime")) {
-                action.await("test " + memory.group(1));
-            }
+        } else if (!gpu.isEmpty() && WRONG_PRODUCT.matcher(message).find()) {
+            // RVS only logs these, and then says that the target was met.
+            action.result(gpu, new RvsAction.Result(false, "a matrix product was wrong: " + message, line));
         } else if (packages.find()) {
             action.result("", new RvsAction.Result(packages.group(1).matches("0+"), message, line));
         }
@@ -213,6 +247,7 @@ public final class RvsReader extends ToolReader {
     private void summary(String text, LogLine line) {
         Matcher row = SUMMARY_ROW.matcher(text);
         if (text.contains("(RVS) Summary")) {
+            action(current).ended = true;
             inSummary = true;
             summaryHasRows = false;
         } else if (row.matches() && !row.group(3).equals("Result")) {
@@ -231,23 +266,42 @@ public final class RvsReader extends ToolReader {
 
     @Override
     protected void conclude() {
-        for (RvsAction action : actions.values()) {
-            action.results.forEach((gpu, result) -> verdict(
-                    PASSED,
-                    result.passed(),
-                    labels(action, gpu, Map.of()),
-                    action.name + " failed: " + result.text(),
-                    result.line()));
-            action.figures.forEach((figure, reading) -> measure(
-                    figure.metric(), reading.value(), labels(action, figure.gpu(), figure.labels()), reading.line()));
-            action.summary.ifPresent(result -> sumUp(action, result));
-            action.lacking().ifPresent(this::incomplete);
-        }
+        actions.values().forEach(this::judge);
         if (inSummary) {
             incomplete("the output ends in the middle of the summary");
         }
         coverage.findings(actions.values(), gpu -> addresses.getOrDefault(gpu, gpu))
                 .forEach(this::report);
+    }
+
+    private void judge(RvsAction action) {
+        int code = exitCode().orElse(-1);
+        if (!action.obstructed) {
+            action.memory.conclude(action.errors.isEmpty() && (action.ended || code == 0 || code == BAD_STATE));
+            action.errors.forEach((gpu, line) -> {
+                if (gpu.isEmpty()) {
+                    complain(line);
+                } else {
+                    action.result(gpu, new RvsAction.Result(false, quote(line), line));
+                }
+            });
+        }
+        Map<String, RvsAction.Reading> watts = action.readings(POWER);
+        action.results.forEach((gpu, result) -> {
+            Map<String, String> labels = labels(action, gpu, Map.of());
+            RvsAction.Reading peak = watts.get(gpu);
+            if (!result.passed() && peak != null && peak.value() == 0) {
+                obstacle(Finding.error(NOT_MEASURED, action.name + " could not read the GPU's power")
+                        .labelled(labels)
+                        .shownBy(peak.line()));
+            } else {
+                verdict(PASSED, result.passed(), labels, action.name + " failed: " + result.text(), result.line());
+            }
+        });
+        action.figures.forEach((figure, reading) -> measure(
+                figure.metric(), reading.value(), labels(action, figure.gpu(), figure.labels()), reading.line()));
+        action.summary.filter(result -> !action.obstructed).ifPresent(result -> sumUp(action, result));
+        action.lacking().ifPresent(this::incomplete);
     }
 
     private void sumUp(RvsAction action, RvsAction.Result result) {

@@ -3,6 +3,7 @@ package dev.cvs.burnin.internal.transferbench;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.LinkedHashMap;
@@ -19,12 +20,14 @@ final class TransferBenchHealth {
     private static final Pattern TEST = Pattern.compile("Testing ([^.]+?)[ .]*+(?:(PASS|FAIL)\\b.*)?");
     private static final Pattern VERDICT = Pattern.compile("[ .]*+(PASS|FAIL)\\b.*");
     private static final Pattern MISS = Pattern.compile("GPU 0*(\\d+)(?: to GPU 0*(\\d+))?:.*Criteria.*");
+    private static final Pattern WORK = Pattern.compile("(?:^|\\s)\\.|\\.(?:PASS|FAIL|$)|Measured .* Limit");
     private static final int LONGEST_LINE = 300;
 
     private final ToolReader reader;
     private String test = "";
     private boolean awaitsVerdict;
     private boolean sawLastTest;
+    private boolean sawWork;
 
     /** A failure for which no GPU has been named yet. */
     private @Nullable LogLine failure;
@@ -41,6 +44,7 @@ final class TransferBenchHealth {
         Matcher started = TEST.matcher(text);
         Matcher verdict = VERDICT.matcher(text);
         Matcher miss = MISS.matcher(text);
+        sawWork = WORK.matcher(text).find() || (sawWork && !started.matches());
         if (started.matches()) {
             settle();
             test = started.group(1);
@@ -61,16 +65,26 @@ final class TransferBenchHealth {
         return true;
     }
 
-    void conclude() {
+    /** If an error has stopped the run, that is why verdicts are missing. */
+    void conclude(boolean stopped) {
+        awaitsVerdict &= !stopped;
         settle();
-        if (!test.isEmpty() && !sawLastTest) {
+        if (!test.isEmpty() && !sawLastTest && !stopped) {
             reader.incomplete("the output ends before the all-to-all test of healthcheck");
         }
     }
 
     private void verdict(String word, LogLine line) {
         awaitsVerdict = false;
-        if (word.equals("PASS")) {
+        if (word.equals("PASS") && test.contains("all-to-all") && !sawWork) {
+            // If its transfers fail, even with wrong data, this test hides the error. Only its dots or figures are
+            // missing.
+            reader.report(Finding.error(
+                            ToolReader.NOT_MEASURED,
+                            test + " says PASS although its transfers did not succeed; the preset a2a shows why")
+                    .labelled(Map.of("test", test))
+                    .shownBy(line));
+        } else if (word.equals("PASS")) {
             reader.measure(PASSED, 1, Map.of("test", test), line);
         } else {
             failure = line;

@@ -15,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.ObjDoubleConsumer;
 import java.util.regex.Matcher;
@@ -52,13 +53,15 @@ public final class TransferBenchReader extends ToolReader {
     private static final Pattern BORDER = Pattern.compile("[|\\u2500-\\u257f]|,(?!\\d)");
     private static final Pattern NAME = Pattern.compile("\\b([CG]PU) ?0*(\\d+)\\b");
     private static final Pattern VERSION = Pattern.compile("^TransferBench v(\\S++)");
-    private static final Pattern SETTING = Pattern.compile("^(P2P_MODE|SWEEP_MAX) ++= ++(\\d++)");
+    private static final Pattern SETTING =
+            Pattern.compile("^(P2P_MODE|SWEEP_MAX|NUM_GPU_DEVICES|A2A_DIRECT) ++= ++(\\d{1,9})");
     private static final Pattern TOTAL =
             Pattern.compile("^(Average|Aggregate) ++bandwidth \\(([CG]PU) Timed\\): *+(\\S++) GB/s");
     private static final Pattern AVERAGES = Pattern.compile("^Averages \\(During ++(Uni|Bi)Dir\\):(.*)");
     private static final Pattern SOURCE = Pattern.compile("bytes from (gpu\\d++) to other devices");
     private static final Pattern BEST = Pattern.compile("([^\\s(]++) ?\\( *+\\d++\\)");
-    private static final Pattern WRONG_DATA = Pattern.compile("(?i)mismatch|does not match|Unexpected output");
+    private static final Pattern TRANSFERS = Pattern.compile("pairs of GPUs.*\\((\\d{1,9}) Transfers");
+    private static final Pattern TRANSFER = Pattern.compile("Transfer (\\d{1,9}):");
 
     private enum Table {
         NONE,
@@ -73,15 +76,20 @@ public final class TransferBenchReader extends ToolReader {
     private final Map<String, String> settings = new HashMap<>(Map.of("P2P_MODE", "0", "SWEEP_MAX", "32"));
     private final Set<String> awaited = new LinkedHashSet<>();
     private GpuLinks links = new GpuLinks();
+    private AllToAllLinks rates = new AllToAllLinks();
+    private int transfers;
+    private boolean stopped;
     private Table table = Table.NONE;
     private List<String> devices = List.of();
     private String source = "gpu0";
 
     @Override
     protected void read(String raw, LogLine line) {
-        if (raw.contains("[ERROR]")) {
+        if (TransferBenchErrors.isError(raw)) {
             error(raw, line);
+            return;
         }
+        TRANSFERS.matcher(raw).results().forEach(found -> announce(Integer.parseInt(found.group(1)), line));
         if (health.read(raw, line)) {
             return;
         }
@@ -97,11 +105,32 @@ public final class TransferBenchReader extends ToolReader {
     }
 
     private void error(String text, LogLine line) {
-        if (WRONG_DATA.matcher(text).find()) {
-            report(Finding.fail("wrong-values", quote(line)).shownBy(line));
+        Optional<Finding> fault = TransferBenchErrors.fault(text, line);
+        Optional<Finding> setUp = TransferBenchErrors.setUp(text, "env", line);
+        stopped |= fault.isPresent() || setUp.isPresent();
+        if (fault.isPresent()) {
+            Matcher transfer = TRANSFER.matcher(text);
+            report(fault.get()
+                    .labelled(
+                            transfer.find()
+                                    ? AllToAllLinks.ends(Integer.parseInt(transfer.group(1)), transfers, gpus())
+                                    : Map.of()));
         } else {
-            complain(line);
+            setUp.ifPresentOrElse(this::obstacle, () -> complain(line));
         }
+    }
+
+    /** With one GPU, or GPUs that only PCIe joins, a2a has nothing to do. Another preset may still measure them. */
+    private void announce(int count, LogLine line) {
+        transfers = count;
+        if (count == 0 && gpus() > 0) {
+            obstacle(Finding.warning("skipped", "a2a found no two GPUs with a direct link")
+                    .shownBy(line));
+        }
+    }
+
+    private int gpus() {
+        return Integer.parseInt(settings.getOrDefault("NUM_GPU_DEVICES", "0"));
     }
 
     private boolean heading(String text, List<String> words) {
@@ -117,8 +146,12 @@ public final class TransferBenchReader extends ToolReader {
         } else if (text.startsWith("NumCUs")
                 || (text.startsWith("SRC") && words.get(0).endsWith("DST"))) {
             devices = words.stream()
-                    .filter(word -> word.matches("[cg]pu\\d+|NIC"))
+                    .filter(word -> word.matches("[cg]pu\\d+|NIC.*"))
                     .toList();
+            // If the runtime finds no GPU, TransferBench goes on with the processors.
+            if (devices.stream().noneMatch(device -> device.startsWith("gpu"))) {
+                report(Finding.error(NOT_MEASURED, "TransferBench found no GPU"));
+            }
             if (text.startsWith("NumCUs")) {
                 begin(Table.SCALING, "the best figures of scaling");
             } else if (text.contains("STotal") || table == Table.NONE) {
@@ -132,6 +165,7 @@ public final class TransferBenchReader extends ToolReader {
 
     private void begin(Table next, String closing) {
         judgeLinks();
+        transfers = 0;
         table = next;
         awaited.add(closing);
     }
@@ -222,15 +256,18 @@ public final class TransferBenchReader extends ToolReader {
     private void judgeLinks() {
         links.findings(gpu -> gpu).forEach(this::report);
         links = new GpuLinks();
+        if (!Objects.equals(settings.get("A2A_DIRECT"), "0")) {
+            rates.findings().forEach(this::report);
+        }
+        rates = new AllToAllLinks();
     }
 
     private void a2aRow(String gpu, List<String> cells, LogLine line) {
         noteLinks(gpu, cells, line);
-        cells(
-                devices,
-                cells,
-                line,
-                (peer, value) -> measureRate(A2A_LINK, value, ImmutableMap.of(DEVICE, gpu, "peer", peer), line));
+        cells(devices, cells, line, (peer, value) -> {
+            measureRate(A2A_LINK, value, ImmutableMap.of(DEVICE, gpu, "peer", peer), line);
+            rates.add(gpu, peer, value, line);
+        });
         if (cells.size() > devices.size()) {
             measureRate(A2A_SEND, number(cells.get(devices.size())), Map.of(DEVICE, gpu), line);
         }
@@ -268,7 +305,7 @@ public final class TransferBenchReader extends ToolReader {
             return;
         }
         for (int index = 0; index < columns.size(); index++) {
-            if (!cells.get(index).equals("N/A") && !columns.get(index).equals("NIC")) {
+            if (!cells.get(index).equals("N/A") && !columns.get(index).startsWith("NIC")) {
                 consumer.accept(columns.get(index), number(cells.get(index)));
             }
         }
@@ -276,9 +313,9 @@ public final class TransferBenchReader extends ToolReader {
 
     @Override
     protected void conclude() {
-        health.conclude();
+        health.conclude(stopped);
         judgeLinks();
-        if (!awaited.isEmpty()) {
+        if (!awaited.isEmpty() && !stopped) {
             incomplete("the output ends before " + awaited.iterator().next());
         }
     }

@@ -93,7 +93,9 @@ public record RocmHealth() implements Translator {
         PRESETS.forEach((preset, variables) -> {
             Map<String, Object> config = new LinkedHashMap<>(ImmutableMap.of("presets", preset, "sudo", true));
             section.text("path").ifPresent(folder -> config.put("program", below(folder, "TransferBench")));
-            results.value("bytes_to_transfer", ByteSize.class).ifPresent(size -> config.put("size", size));
+            results.value("bytes_to_transfer", ByteSize.class)
+                    .filter(size -> !preset.equals("healthcheck"))
+                    .ifPresent(size -> config.put("size", size));
             Map<String, String> env = new LinkedHashMap<>(variables);
             env.putAll(libraries(section.text("rocm_path").map(folder -> below(folder, "lib")).stream()));
             List<Map<String, Object>> thresholds = LIMITS.stream()
@@ -125,8 +127,7 @@ public record RocmHealth() implements Translator {
 
     private static Map<String, Object> rvs(Section section) {
         Stream.of("git_install_path", "git_url", "nfs_install").forEach(key -> section.drop(key, INSTALLED));
-        section.drop(
-                "config_path_mi300x", "a subfolder of config_path_default that is named after the GPU comes first");
+        section.drop("config_path_mi300x", "a subfolder of config_path_default for the GPU's model comes first");
         int level = section.value("rvs_test_level", Integer.class).orElse(USUAL_LEVEL);
         List<String> modules = new ArrayList<>();
         Set<String> patterns = new LinkedHashSet<>();
