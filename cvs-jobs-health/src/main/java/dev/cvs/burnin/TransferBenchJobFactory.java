@@ -3,6 +3,7 @@ package dev.cvs.burnin;
 import com.google.common.base.Ascii;
 import dev.cvs.burnin.internal.SoloRecipe;
 import dev.cvs.burnin.internal.ToolRecipe;
+import dev.cvs.burnin.internal.ToolScripts;
 import dev.cvs.burnin.internal.transferbench.TransferBenchReader;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,6 +37,7 @@ public final class TransferBenchJobFactory extends ToolJobFactory<TransferBenchC
                             .map(size -> List.of(name, Long.toString(size.bytes())))
                             .orElse(List.of(name)));
         }
-        return SoloRecipe.of(config, "TransferBench", runs, TransferBenchReader::new);
+        return SoloRecipe.of(
+                config, "TransferBench", ToolScripts.file("transferbench.sh"), runs, TransferBenchReader::new);
     }
 }

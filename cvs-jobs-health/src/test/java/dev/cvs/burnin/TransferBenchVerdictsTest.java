@@ -3,6 +3,7 @@ package dev.cvs.burnin;
 import static dev.cvs.burnin.Outputs.blame;
 import static dev.cvs.burnin.Outputs.section;
 import static dev.cvs.burnin.Outputs.values;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.result.Finding;
@@ -10,6 +11,7 @@ import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +84,35 @@ class TransferBenchVerdictsTest {
     }
 
     @Test
+    void theNewestA2aPrintsTotalsOfZeroWhenItHasNothingToDo() {
+        JobResult single = verify(section("a2a", unlinked(1), 0) + section("p2p", Outputs.P2P, 0));
+
+        assertThat(single.verdict()).isEqualTo(Verdict.PASS);
+        assertThat(single.findings()).extracting(Finding::message).containsExactly("a2a needs two GPUs");
+        assertThat(verify(section("a2a", unlinked(1), 0)).verdict()).isEqualTo(Verdict.ERROR);
+    }
+
+    @Test
+    void gpusThatHaveLostAllTheirLinksDoNotPassOnP2pAlone() {
+        for (String a2a : List.of(a2a(8, 0), unlinked(8))) {
+            JobResult job = verify(section("a2a", a2a, 0) + section("p2p", Outputs.P2P, 0));
+
+            assertThat(blame(job)).containsExactly("ERROR not-measured - -");
+            assertThat(job.findings()).anyMatch(finding -> finding.message().contains("8 GPUs"));
+        }
+    }
+
+    @Test
+    void theNewestTableMayHaveNoBordersOrCommas() {
+        for (String border : List.of(" ", ",")) {
+            JobResult job = verify(Outputs.A2A.replaceAll(".*┼.*\n", "").replace("│", border));
+
+            assertThat(job.findings()).isEmpty();
+            assertThat(values(job, "a2a_receive")).containsExactly(88.0, 87.0, 86.0);
+        }
+    }
+
+    @Test
     void copiesBetweenProcessorsAloneDoNotPass() {
         assertThat(blame(verify("""
                 P2P_MODE = 1 : Running Unidirectional transfers
@@ -115,6 +146,21 @@ class TransferBenchVerdictsTest {
     private static String a2a(int gpus, int transfers) {
         return "NUM_GPU_DEVICES = %d : Using GPUs\n- Copying 64 bytes between directly connected pairs of GPUs using 8 CUs (%d Transfers)\n"
                 .formatted(gpus, transfers);
+    }
+
+    private static String unlinked(int gpus) {
+        List<String> names =
+                IntStream.range(0, gpus).mapToObj(" GPU %02d "::formatted).toList();
+        String zeros = "│ 0.00 │ 0.00 │\n";
+        return "│ SRC\\DST │" + String.join(" ", names) + "│ STotal │ Actual │\n"
+                + names.stream()
+                        .map(name -> "│" + name + "│" + " N/A ".repeat(gpus) + zeros)
+                        .collect(joining())
+                + "│ RTotal │" + " 0.00 ".repeat(gpus) + zeros + """
+                Average   bandwidth (GPU Timed):     -nan GB/s
+                Aggregate bandwidth (GPU Timed):    0.000 GB/s
+                Aggregate bandwidth (CPU Timed):    0.000 GB/s
+                """;
     }
 
     private JobResult verify(String text) {

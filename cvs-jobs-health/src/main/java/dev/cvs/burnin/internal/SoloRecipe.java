@@ -51,6 +51,16 @@ public final class SoloRecipe implements ToolRecipe {
     /** Runs a program once with each list of arguments. The keys name the sections of the log. */
     public static SoloRecipe of(
             GpuToolConfig config, String name, Map<String, List<String>> runs, Supplier<ToolReader> readers) {
+        return of(config, name, "", runs, readers);
+    }
+
+    /** The same, after lines of shell that prepare the program's environment. */
+    public static SoloRecipe of(
+            GpuToolConfig config,
+            String name,
+            String preparation,
+            Map<String, List<String>> runs,
+            Supplier<ToolReader> readers) {
         String program = Shell.path(config.program().orElse(name));
         String find = "find_tool " + program + " program\n";
         String sections = runs.entrySet().stream()
@@ -59,7 +69,7 @@ public final class SoloRecipe implements ToolRecipe {
         return new SoloRecipe(
                 config,
                 ToolScripts.of(find + "check_sudo"),
-                ToolScripts.of(find + sections),
+                ToolScripts.of(find + preparation + sections),
                 runs.values().stream()
                         .map(words -> program + " " + Shell.join(words))
                         .toList(),

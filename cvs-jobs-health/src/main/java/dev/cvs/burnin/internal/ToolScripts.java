@@ -5,7 +5,7 @@ import java.util.List;
 
 /** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
 public final class ToolScripts {
-    private static final String COMMON = Bundled.script(ToolScripts.class, "common.sh");
+    private static final String COMMON = file("common.sh");
 
     private ToolScripts() {}
 
@@ -14,13 +14,13 @@ public final class ToolScripts {
         return COMMON + lines + "\n";
     }
 
-    /** A program, after the functions of another file, with arguments that are already quoted. */
-    public static String call(String functions, String program, List<String> arguments) {
-        return Bundled.script(ToolScripts.class, functions) + call(program, arguments);
+    /** The text of one file. */
+    public static String file(String name) {
+        return Bundled.script(ToolScripts.class, name);
     }
 
     /** A program with arguments that are already quoted. */
     public static String call(String program, List<String> arguments) {
-        return of("set -- " + String.join(" ", arguments) + "\n" + Bundled.script(ToolScripts.class, program));
+        return of("set -- " + String.join(" ", arguments) + "\n" + file(program));
     }
 }

@@ -48,11 +48,11 @@ public final class RvsLaunch {
                 ? ""
                 : Integer.toString(config.level().orElse(DEFAULT_LEVEL));
         String folder = Shell.path(config.confDir().orElse(""));
-        Function<String, String> script = mode -> ToolScripts.call(
-                "rvs-model.sh",
-                "rvs.sh",
-                Stream.concat(Stream.of(mode, program, Shell.quote(level), folder), files.stream())
-                        .toList());
+        Function<String, String> script = mode -> ToolScripts.file("rvs-model.sh")
+                + ToolScripts.call(
+                        "rvs.sh",
+                        Stream.concat(Stream.of(mode, program, Shell.quote(level), folder), files.stream())
+                                .toList());
         List<String> plan = level.isEmpty()
                 ? Lists.transform(files, file -> program + " -c " + file)
                 : List.of(program + " -r " + level);

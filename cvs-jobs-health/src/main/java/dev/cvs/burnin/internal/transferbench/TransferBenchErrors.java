@@ -20,7 +20,7 @@ public final class TransferBenchErrors {
     private static final Pattern BUILD =
             Pattern.compile("invalid device function|no kernel image|no ROCm-capable device");
     private static final Pattern PEERS = Pattern.compile("Unable to enable peer|(?i:large ?BAR)");
-    private static final Pattern SYSTEM = Pattern.compile("healthcheck preset|requires at least");
+    private static final Pattern SYSTEM = Pattern.compile("healthcheck preset|requires at least|detect closest CPU");
     private static final Pattern SETTING = Pattern.compile(
             "\\bmust\\b|Cannot (?:use|execute|perform)|deprecated|not (?:supported|available)|Unable to (?:use|parse)|can only be");
 

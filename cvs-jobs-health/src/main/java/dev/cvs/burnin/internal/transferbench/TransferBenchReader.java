@@ -79,6 +79,10 @@ public final class TransferBenchReader extends ToolReader {
     private AllToAllLinks rates = new AllToAllLinks();
     private int transfers;
     private boolean stopped;
+
+    /** Whether a2a has measured nothing so far. The newest versions then still print a table, with totals of 0. */
+    private boolean idle;
+
     private Table table = Table.NONE;
     private List<String> devices = List.of();
     private String source = "gpu0";
@@ -120,13 +124,23 @@ public final class TransferBenchReader extends ToolReader {
         }
     }
 
-    /** With one GPU, or GPUs that only PCIe joins, a2a has nothing to do. Another preset may still measure them. */
     private void announce(int count, LogLine line) {
         transfers = count;
         if (count == 0 && gpus() > 0) {
-            obstacle(Finding.warning("skipped", "a2a found no two GPUs with a direct link")
-                    .shownBy(line));
+            nothingToDo(gpus(), line);
         }
+    }
+
+    /** Another preset may measure a single GPU. Several may have lost all their links, which p2p would not show. */
+    private void nothingToDo(long gpus, LogLine line) {
+        idle = true;
+        Finding finding = gpus == 1
+                ? Finding.warning("skipped", "a2a needs two GPUs")
+                : Finding.error(
+                        NOT_MEASURED,
+                        "a2a found no direct link between the " + gpus
+                                + " GPUs; if they are meant to have none, set A2A_DIRECT to 0 in env");
+        obstacle(finding.shownBy(line));
     }
 
     private int gpus() {
@@ -156,6 +170,7 @@ public final class TransferBenchReader extends ToolReader {
                 begin(Table.SCALING, "the best figures of scaling");
             } else if (text.contains("STotal") || table == Table.NONE) {
                 begin(Table.A2A, "the totals of a2a");
+                idle = true;
             }
         } else {
             return false;
@@ -180,11 +195,13 @@ public final class TransferBenchReader extends ToolReader {
         Matcher averages = AVERAGES.matcher(text);
         if (total.find()) {
             boolean average = total.group(1).equals("Average");
-            measureRate(
-                    average ? A2A_AVERAGE : A2A_AGGREGATE,
-                    number(total.group(3)),
-                    average ? Map.of() : Map.of("timer", Ascii.toLowerCase(total.group(2))),
-                    line);
+            if (!idle) {
+                measureRate(
+                        average ? A2A_AVERAGE : A2A_AGGREGATE,
+                        number(total.group(3)),
+                        average ? Map.of() : Map.of("timer", Ascii.toLowerCase(total.group(2))),
+                        line);
+            }
             begin(Table.NONE, "the totals of a2a");
             if (total.group(2).equals("CPU")) {
                 end("the totals of a2a");
@@ -212,6 +229,8 @@ public final class TransferBenchReader extends ToolReader {
         boolean device = head.matches("[cg]pu\\d+");
         if (table == Table.A2A && device) {
             a2aRow(head, cells, line);
+        } else if (table == Table.A2A && head.equals("RTotal") && idle) {
+            nothingToDo(devices.stream().filter(name -> name.startsWith("gpu")).count(), line);
         } else if (table == Table.A2A && head.equals("RTotal")) {
             cells(devices, cells, line, (gpu, value) -> measureRate(A2A_RECEIVE, value, Map.of(DEVICE, gpu), line));
         } else if (device
@@ -264,6 +283,11 @@ public final class TransferBenchReader extends ToolReader {
 
     private void a2aRow(String gpu, List<String> cells, LogLine line) {
         noteLinks(gpu, cells, line);
+        if (cells.size() >= devices.size()
+                && cells.stream().limit(devices.size()).allMatch("N/A"::equals)) {
+            return;
+        }
+        idle = false;
         cells(devices, cells, line, (peer, value) -> {
             measureRate(A2A_LINK, value, ImmutableMap.of(DEVICE, gpu, "peer", peer), line);
             rates.add(gpu, peer, value, line);
