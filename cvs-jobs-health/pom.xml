@@ -18,6 +18,10 @@
       <artifactId>cvs-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-common</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
     </dependency>

@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cvs</groupId>
       <artifactId>cvs-testkit</artifactId>
       <scope>test</scope>
     </dependency>

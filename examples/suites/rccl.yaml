@@ -1,4 +1,5 @@
-# Collectives across all nodes that have a working GPU driver. Change the paths and the limits to fit your cluster.
+# Collectives across all nodes that have a working GPU driver. Change the limits to fit your cluster.
+# If all_reduce_perf is neither on the path nor in a usual place, set tests_dir.
 #   ./cvs run examples/suites/rccl.yaml --cluster examples/clusters/ssh.yaml
 name: collectives
 jobs:
@@ -13,7 +14,7 @@ jobs:
     type: rccl
     needs: driver
     timeout: 5m
-    config: {tests_dir: /usr/local/rccl-tests/build, min_size: 1GiB, max_size: 1GiB}
+    config: {min_size: 1GiB, max_size: 1GiB}
     locate: {metric: peak_bus_bw}
 
   - name: collectives
@@ -21,14 +22,11 @@ jobs:
     needs: pairs
     timeout: 30m
     idle_timeout: 5m
-    env: {NCCL_DEBUG: WARN}
     config:
-      tests_dir: /usr/local/rccl-tests/build
       collectives: [all_reduce, all_gather, alltoall]
       types: [float, bfloat16]
       min_size: 1MiB
-      max_size: 8GiB
-      ranks_per_node: 8
+      max_size: 4GiB
     thresholds:
       - {metric: peak_bus_bw, where: {collective: all_reduce}, min: 300}
-      - {metric: bus_bw, where: {collective: alltoall, size: 8GiB}, min: 40}
+      - {metric: bus_bw, where: {collective: alltoall, size: 4GiB}, min: 40}

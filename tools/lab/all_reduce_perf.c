@@ -1,12 +1,14 @@
 /*
  * A stand-in for rccl-tests' all_reduce_perf on machines with no GPU. It does and times a real MPI_Allreduce, checks
- * the sums, and prints the real program's table and JSON. STAND_IN_CORRUPT=1 makes the last rank send a wrong value.
+ * the sums, and prints the real program's table and JSON. STAND_IN_CORRUPT=1 makes the last rank send a wrong value,
+ * STAND_IN_GPUS is the number of GPUs on a node, and STAND_IN_NETWORK is the network that NCCL's log names (default: Socket).
  */
 #include <getopt.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static int rank, ranks, iterations = 20, warmups = 5, check = 1;
@@ -54,6 +56,22 @@ static void print_devices(void) {
   free(all);
 }
 
+/* As NCCL logs when it starts: only at the level INFO, and into NCCL_DEBUG_FILE if that can be opened. */
+static void log_transport(int local_ranks) {
+  const char *level = getenv("NCCL_DEBUG"), *path = getenv("NCCL_DEBUG_FILE"), *network = getenv("STAND_IN_NETWORK");
+  if (!level || strcasecmp(level, "INFO")) return;
+  FILE *log = path ? fopen(path, "w") : NULL;
+  if (!log) log = stdout;
+  if (!network) network = "Socket";
+  char host[64], prefix[128];
+  gethostname(host, sizeof host);
+  snprintf(prefix, sizeof prefix, "%s:%d:%d [0] NCCL INFO", host, getpid(), getpid());
+  fprintf(log, "%s cudaDriverVersion 12080\n%s Using network %s\n", prefix, prefix, network);
+  for (int channel = 0; channel < 2 && ranks > local_ranks; channel++)
+    fprintf(log, "%s Channel %02d/0 : %d[0] -> %d[0] [send] via NET/%s/0\n", prefix, channel, rank, (rank + 1) % ranks, network);
+  fflush(log);
+}
+
 int main(int argc, char **argv) {
   long min = 1 << 20, max = 1 << 20, factor = 2, cycles = 1, failures = 0, results = 0;
   const char *json_path = NULL;
@@ -67,14 +85,31 @@ int main(int argc, char **argv) {
     if (flag == 'c') check = atoi(optarg);
     if (flag == 'N') cycles = atol(optarg);
     if (flag == 'X') json_path = optarg;
-    if (flag == '?' || (flag == 'd' && strcmp(optarg, "float")) || (strchr("tg", flag) && atoi(optarg) != 1)) {
-      fprintf(stderr, "the stand-in has one thread, one device and the type float\n");
+    if (flag == 'd' && strcmp(optarg, "float")) printf("invalid type %s, defaulting to float .. \n", optarg);
+    if (flag == '?') {
+      printf("invalid option '?'\nUSAGE: all_reduce_perf\n");
+      return 0;
+    }
+    if (strchr("tg", flag) && atoi(optarg) != 1) {
+      fprintf(stderr, "the stand-in has one thread and one device\n");
       return 2;
     }
   }
+  setlinebuf(stdout);
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  MPI_Comm node;
+  int local_rank, local_ranks;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &local_rank);
+  MPI_Comm_size(node, &local_ranks);
+  const char *gpus = getenv("STAND_IN_GPUS");
+  if (gpus && local_rank >= atoi(gpus)) {
+    fprintf(stderr, "Invalid number of GPUs: %d requested but only %s were found.\n", local_rank + 1, gpus);
+    return 5;
+  }
+  if (rank != 0) log_transport(local_ranks);
   if (rank != 0 && !freopen("/dev/null", "w", stdout)) return 2;
   FILE *json = fopen(rank == 0 && json_path ? json_path : "/dev/null", "w");
   float *send = malloc(max), *receive = malloc(max);
@@ -84,6 +119,7 @@ int main(int argc, char **argv) {
   printf("# nThread 1 nGpus 1 minBytes %ld maxBytes %ld step: %ld(factor) warmup iters: %d iters: %d agg iters: 1 "
          "validation: %d graph: 0\n#\n# Using devices\n", min, max, factor, warmups, iterations, check);
   print_devices();
+  if (rank == 0) log_transport(local_ranks);
   printf("#\n#%74s%31s\n", "out-of-place", "in-place");
   printf("#       size         count      type   redop    root     time   algbw   busbw #wrong     time   algbw   busbw #wrong\n");
   printf("#        (B)    (elements)                               (us)  (GB/s)  (GB/s)            (us)  (GB/s)  (GB/s)\n");

@@ -59,21 +59,21 @@ public interface PerftestConfig {
     @Help("Numbers of queue pairs, for bandwidth.")
     @Value.Default
     default List<Integer> queuePairs() {
-        return List.of(4);
+        return List.of(PerftestKeys.QUEUE_PAIRS);
     }
 
     /** How long each bandwidth test runs. */
     @Help("How long each bandwidth test runs.")
     @Value.Default
     default Duration duration() {
-        return Duration.ofSeconds(10);
+        return PerftestKeys.DURATION;
     }
 
     /** How many exchanges each latency test makes. */
     @Help("The exchanges of each latency test.")
     @Value.Default
     default int iterations() {
-        return 10_000;
+        return PerftestKeys.ITERATIONS;
     }
 
     /** Whether bandwidth tests send both ways at once. The figure is then the sum. */
@@ -99,7 +99,7 @@ public interface PerftestConfig {
     OptionalInt gidIndex();
 
     /** Whether to connect through rdma_cm rather than TCP. */
-    @Help("Connect through rdma_cm, at each node's peer_address.")
+    @Help("Connect through rdma_cm, at each device's own IPv4 address.")
     @Value.Default
     default boolean rdmaCm() {
         return false;
@@ -144,6 +144,7 @@ public interface PerftestConfig {
                 gpuMemory() != GpuMemory.CUDA || !tests().contains(Test.IB_WRITE_LAT),
                 "ib_write_lat cannot use CUDA memory; take ib_read_lat or ib_send_lat");
         devices().forEach(name -> checkArgument(name.matches("[\\w.-]+(:\\d+)?"), "'%s' is not an RDMA device", name));
+        PerftestKeys.refuseIgnored(this);
     }
 
     /** Starts with the defaults. */

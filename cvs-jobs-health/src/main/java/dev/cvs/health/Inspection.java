@@ -60,6 +60,12 @@ public interface Inspection {
      */
     void compare(String name, String value);
 
+    /**
+     * Like {@link #compare}, for something that a fault can only lower. A node is never blamed for having more, and does not
+     * pass with less because most nodes have less. The finding has the labels and the evidence of {@code standing}.
+     */
+    void compareWithBest(String name, String value, Measurement standing);
+
     /** Like {@link #compare}, for a quantity that may be this far from the nodes' median. */
     void compareNear(String name, Measurement value, Percent tolerance);
 }

@@ -8,7 +8,7 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
 
-/** What the {@code rdma} check demands. Unless {@link #devices} or {@link #activePorts} is given, the ports must be as on most nodes. */
+/** What the {@code rdma} check demands. Unless {@link #devices} or {@link #activePorts} is given, the ports must be as on the best nodes. */
 @Value.Immutable
 public interface RdmaConfig {
     /** The devices or ports that matter; the others are passed over. */
@@ -20,7 +20,7 @@ public interface RdmaConfig {
     OptionalInt activePorts();
 
     /** The lowest rate of a port, in Gb/s. */
-    @Help("The lowest rate, in Gb/s. Default: what most nodes have.")
+    @Help("The lowest rate, in Gb/s. Default: what the best nodes have.")
     OptionalDouble rate();
 
     /** An entry of the GID table that must be set on each port. */

@@ -28,7 +28,7 @@ final class FakeFabric {
                         FakeReply.printing(PORTS + "dmabuf\ngpu /pci1/b/gpu\ngpu /pci0/a/gpu\n"))
                 .reply(FakeFabric::isClient, command -> client(command, speed))
                 .reply(
-                        "\nannounce tcp",
+                        "\nannounce ",
                         FakeReply.ok()
                                 .pause(Duration.ofSeconds(3))
                                 .print("cvs: listening\n")
@@ -36,7 +36,7 @@ final class FakeFabric {
     }
 
     static boolean isClient(FakeCommand command) {
-        return command.script().contains("\nrail mlx") && !command.script().contains("\nannounce tcp");
+        return command.script().contains("\nrail mlx") && !command.script().contains("\nannounce ");
     }
 
     static List<String> railLines(FakeCommand command) {

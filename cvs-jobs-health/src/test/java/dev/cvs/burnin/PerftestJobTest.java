@@ -1,5 +1,6 @@
 package dev.cvs.burnin;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.cvs.burnin.Outputs.blame;
 import static dev.cvs.burnin.Outputs.values;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -235,6 +236,64 @@ class PerftestJobTest {
 
         assertThat(blame(run(cluster, "config: {gpu_memory: cuda, devices: mlx5_0}")))
                 .containsExactly("ERROR no-gpu-memory - mlx5_0");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cuda, 64, true", "cuda, 65, false", "rocm, 2, true", "none, 2, false"})
+    void smallMessagesAreNotScatteredIntoGpuMemory(String memory, int size, boolean off) {
+        FakeOrchestrator cluster = FakeFabric.of("n[1-2]", HEALTHY);
+
+        run(cluster, "config: {tests: ib_send_lat, gpu_memory: " + memory + ", sizes: " + size + "}");
+
+        assertThat(cluster.commands())
+                .filteredOn(command -> !FakeFabric.railLines(command).isEmpty())
+                .hasSize(4)
+                .allMatch(command -> command.script().contains("export MLX5_SCATTER_TO_CQE") == off);
+    }
+
+    @Test
+    void withRdmaCmEachRailHasItsOwnAddressesAndAnOldPerftestItsRouteChecked() {
+        String addresses = FakeFabric.PORTS + "address mlx5_0 1 eth0 10.0.0.N\naddress mlx5_1 1 eth1 10.0.1.N\n";
+        FakeOrchestrator cluster = FakeFabric.of("n[1-2]", HEALTHY)
+                .replyOn("n1", "/sys/class/infiniband", FakeReply.printing(addresses.replace(".N", ".1") + "binds\n"))
+                .replyOn("n2", "/sys/class/infiniband", FakeReply.printing(addresses.replace(".N", ".2")));
+
+        assertThat(run(cluster, "config: {rdma_cm: true, port: 1516}").verdict()).isEqualTo(Verdict.PASS);
+
+        List<String> clients = cluster.commands().stream()
+                .filter(FakeFabric::isClient)
+                .map(FakeCommand::script)
+                .toList();
+        assertThat(clients.get(0))
+                .contains(
+                        "-R -d mlx5_0 -i 1 -p 1516 '--bind_source_ip=10.0.0.1' 10.0.0.2\n",
+                        "-R -d mlx5_1 -i 1 -p 1517 '--bind_source_ip=10.0.1.1' 10.0.1.2\n");
+        assertThat(clients.get(1)).contains("misrouted mlx5_1 eth1 10.0.1.1 ||\nrail mlx5_1", "-p 1517 10.0.1.1\n");
+    }
+
+    @Test
+    void aPortThatLacksWhatAKeyNeedsIsAnErrorOfItsNode() {
+        FakeOrchestrator cluster = FakeFabric.of("n[1-4]", HEALTHY)
+                .replyOn(
+                        "n2",
+                        "/sys/class/infiniband",
+                        FakeReply.printing(FakeFabric.PORTS + "unfit mlx5_1 1 has no GID at gid_index 3\n"));
+
+        assertThat(blame(run(cluster, "config: {gid_index: 3}"))).containsExactly("ERROR not-run n2 mlx5_1");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            iterations: 50                          | iterations is for latency
+            tests: ib_send_lat, duration: 1s        | duration is for bandwidth
+            tests: ib_send_lat, queue_pairs: 8      | queue_pairs is for bandwidth
+            tests: ib_send_lat, bidirectional: true | bidirectional is for bandwidth
+            extra_args: [-R]                        | clashes with rdma_cm
+            extra_args: [-d, mlx5_0]                | clashes with devices
+            """)
+    void aKeyThatWouldHaveNoEffectIsRefused(String keys, String message) {
+        assertThatThrownBy(() -> run(FakeFabric.of("n[1-2]", HEALTHY), "config: {" + keys + "}"))
+                .hasMessageContaining(message);
     }
 
     private static FakeFabric.Speed slow(double gbits, String... nodes) {

@@ -74,6 +74,29 @@ class CollectiveJobTest {
                 .containsExactly("nobody ERROR not every rank confirmed its data");
     }
 
+    @ParameterizedTest
+    @CsvSource({"1000, 0.000000000", "0, 0.5"})
+    void noBandwidthIsNoPass(String bytes, String seconds) {
+        String timed = "cvs-collective bytes=" + bytes + " seconds=" + seconds + " done\n";
+        cluster.replyOn("n1", "'--first=0'", FakeReply.printing(ranks(0, 0) + timed));
+
+        assertThat(lines(run(TorchCollectiveConfig.builder()).findings()))
+                .containsExactly("nobody ERROR no bandwidth was measured");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"active, IB, PASS", "active, Socket, ERROR", "down, Socket, FAIL", "off, Socket, PASS", "none, Socket, PASS"})
+    void tcpBetweenNodesWithRdmaIsNoPass(String rdma, String network, Verdict verdict) {
+        String channel = "n2:7:7 [0] NCCL INFO Channel 00/0 : 3[1] -> 0[0] [send] via NET/" + network + "/0\n";
+        cluster.reply("\nsurvey_rdma\n", FakeReply.printing("cvs-rdma " + rdma + "\ntorch=2.9\ngpus=2\n"))
+                .replyOn("n2", "\nwatch_nccl\n", FakeReply.printing(channel + ranks(2, 0)));
+
+        JobResult result = run(TorchCollectiveConfig.builder());
+
+        assertThat(result.verdict()).isEqualTo(verdict);
+        assertThat(result.facts()).containsEntry("network", network);
+    }
+
     @Test
     void aCrashEndsTheOthersAtOnce() {
         cluster.replyOn("n1", "'--first=0'", FakeReply.ok().hang())

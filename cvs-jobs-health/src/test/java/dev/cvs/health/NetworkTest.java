@@ -1,5 +1,7 @@
 package dev.cvs.health;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static dev.cvs.health.Machines.lines;
 import static dev.cvs.health.Machines.unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -59,6 +61,19 @@ class NetworkTest {
                 .check("{checks: rdma}");
 
         assertThat(result.nodes().values()).containsExactly(Verdict.PASS, Verdict.PASS, Verdict.FAIL);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, DOWN, 400, FAIL", "4, DOWN, 400, ERROR", "2, ACTIVE, 100, FAIL", "4, ACTIVE, 100, ERROR"})
+    void theOnlyGoodNodePassesAndNoOtherDoes(int count, String state, int rate, Verdict others) {
+        JobResult result = new Machines(folder, "n[1-" + count + "]")
+                .port("n[1-" + count + "]", "a", "ACTIVE", 400)
+                .port("n[1-" + count + "]", "b", state, rate)
+                .port("n1", "b", "ACTIVE", 400)
+                .check("{checks: rdma}");
+
+        assertThat(result.nodes().values()).startsWith(Verdict.PASS).containsOnlyOnce(Verdict.PASS).containsOnly(Verdict.PASS, others);
+        assertThat(result.findings()).allMatch(finding -> finding.labels().containsValue("b/1"));
     }
 
     @Test

@@ -1,5 +1,9 @@
 package dev.cvs.rccl;
 
+import com.google.common.collect.ImmutableMap;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.ByteSize;
@@ -11,22 +15,50 @@ import java.util.Set;
 
 /** What an {@link RcclConfig} must satisfy. Each message starts with the key, so that its line is reported. */
 final class ConfigRules {
+    /** The benchmark takes the last of an option, and a factor rather than an increment. */
+    private static final ImmutableMap<String, String> KEYS_BY_OPTION = ImmutableMap.of(
+            "-b.*|--minbytes.*", "min_size",
+            "-e.*|--maxbytes.*", "max_size",
+            "-[fi].*|--step(factor|bytes).*", "step_factor",
+            "-t.*|--nthreads.*", "threads_per_rank",
+            "-g.*|--ngpus.*", "gpus_per_thread",
+            "-n.*|--iters.*", "iterations",
+            "-w.*|--warmup_iters.*", "warmup_iterations",
+            "-d.*|--datatype.*", "types",
+            "-N.*|--run_cycles.*", "cycles");
+
     private ConfigRules() {}
 
     static void check(RcclConfig config) {
         checkLaunches(config.collectives(), config.types());
         checkSizes(config);
-        checkArgument(config.ranksPerNode() >= 1, "ranks_per_node must be at least 1");
+        checkArgument(config.ranksPerNode() >= 0, "ranks_per_node cannot be negative");
         checkArgument(config.threadsPerRank() >= 1, "threads_per_rank must be at least 1");
         checkArgument(config.gpusPerThread() >= 1, "gpus_per_thread must be at least 1");
         checkArgument(config.iterations() >= 1, "iterations must be at least 1");
         checkArgument(config.warmupIterations() >= 0, "warmup_iterations cannot be negative");
         checkArgument(config.pml().isEmpty() || !config.mca().containsKey("pml"), "pml is also set under mca");
+        checkArgument(
+                config.ucxTls().isEmpty() || !config.pml().equals(Optional.of(RcclConfig.Pml.OB1)),
+                "ucx_tls has no effect with pml: ob1");
+        checkExtraArgs(config);
         config.hcas()
                 .forEach(hca -> checkArgument(hca.matches("[\\w.-]+(:\\d+)?"), "hcas: '%s' is not one device", hca));
         checkArgument(
                 config.resultFile().filter(file -> !file.matches("[/~].*[^/]")).isEmpty(),
                 "result_file must be a file's path from / or ~, since the work folder is removed");
+    }
+
+    private static void checkExtraArgs(RcclConfig config) {
+        for (String word : config.extraArgs()) {
+            KEYS_BY_OPTION.forEach((option, key) ->
+                    checkArgument(!word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
+        }
+        // A count above 1 only makes the check more thorough.
+        Matcher check = Pattern.compile("(?:^| )(?:-c ?|--check[ =])(\\d+)").matcher(String.join(" ", config.extraArgs()));
+        checkArgument(
+                check.results().allMatch(count -> count.group(1).equals("0") != config.validate()),
+                "extra_args: -c clashes with validate; set that instead");
     }
 
     private static void checkLaunches(List<String> collectives, List<String> types) {

@@ -58,11 +58,11 @@ public interface RcclConfig {
         return 2;
     }
 
-    /** MPI ranks on each node. The total follows from the job's nodes. */
-    @Help("MPI ranks on each node.")
+    /** MPI ranks on each node; with 0, as many as its GPUs allow. The total follows from the job's nodes. */
+    @Help("MPI ranks on each node. With 0, as many as its GPUs allow.")
     @Value.Default
     default int ranksPerNode() {
-        return 8;
+        return 0;
     }
 
     /** Threads in each MPI rank: the benchmark's {@code -t}. */
@@ -128,7 +128,7 @@ public interface RcclConfig {
     }
 
     /** The folder on the nodes that holds the benchmark programs. */
-    @Help("The folder on the nodes with all_reduce_perf and the others. Default: found on the path.")
+    @Help("The folder on the nodes with all_reduce_perf and the others. Default: the path, then the usual places.")
     Optional<String> testsDir();
 
     /** A script on the nodes that every rank sources. The job's {@code env} is applied after it. */
@@ -144,7 +144,7 @@ public interface RcclConfig {
     Optional<Pml> pml();
 
     /** The network interface over which Open MPI and NCCL make their TCP connections. */
-    @Help("The interface for the TCP connections of Open MPI and NCCL.")
+    @Help("The interface for the TCP connections of Open MPI and NCCL. Default: the one that leads to the other nodes.")
     Optional<String> tcpInterface();
 
     /** The RDMA devices for NCCL and UCX, such as {@code mlx5_0} or {@code mlx5_0:1}. */

@@ -4,17 +4,14 @@ name: rccl
 jobs:
   - type: rccl
     timeout: 30m
-    env: {NCCL_DEBUG: WARN}
     # To run pairs of nodes with changing partners, and name the slow one:
     # locate: {metric: peak_bus_bw}
     config:
-      tests_dir: /usr/local/rccl-tests/build  # where all_reduce_perf is on the nodes
       collectives: [all_reduce, all_gather]
-      ranks_per_node: 8  # one for each GPU
       min_size: 1MiB
-      max_size: 8GiB
-      # The interface for TCP connections, on nodes that have several:
-      # tcp_interface: eth0
+      max_size: 4GiB  # the benchmark needs three times this on each GPU
+      # Where all_reduce_perf is on the nodes, if not on the path or in a usual place:
+      # tests_dir: /opt/tests/build
       # To repeat the sweep and get deviations:
       # cycles: 3
       # To see what share of the network's rate is reached:

@@ -34,7 +34,7 @@ class RcclJobTest {
     @Test
     void launchesEachCollectiveAndTypeAndVetsAllNodes() {
         cluster.reply(
-                command -> command.script().contains("exec "),
+                command -> command.script().contains("_perf -b"),
                 command -> FakeReply.printing(Outputs.table(
                         command.script().contains("alltoall") ? "alltoall" : "all_reduce",
                         command.script().contains("half") ? "half" : "float",
@@ -63,8 +63,8 @@ class RcclJobTest {
                 .validate(false));
 
         assertThat(cluster.commands().get(2).script())
-                .isEqualTo(
-                        "source \"$HOME\"/env.sh\nexport NCCL_ALGO=Tree; exec '/opt/my tests/all_reduce_perf' -b 1024 -e 4096 -f 2 -t 2 -g 3 -w 5 -n 20 -c 0 -d float");
+                .startsWith("source \"$HOME\"/env.sh\nset +eu\nexport NCCL_ALGO=Tree; ")
+                .endsWith("\nexec '/opt/my tests/all_reduce_perf' -b 1024 -e 4096 -f 2 -t 2 -g 3 -w 5 -n 20 -c 0 -d float");
     }
 
     static Stream<Arguments> badLaunches() {
@@ -75,14 +75,14 @@ class RcclJobTest {
                 Arguments.of(
                         FakeReply.printing(
                                 Outputs.table("all_reduce", "float", 1).repeat(4)),
-                        Verdict.FAIL,
+                        Verdict.ERROR,
                         "ranks"),
                 Arguments.of(FakeReply.printing(Outputs.table("all_gather", "float", 4)), Verdict.FAIL, "other-run"),
                 Arguments.of(FakeReply.printing(TABLE.replace(Outputs.row(1024, "float"), "")), Verdict.FAIL, "sizes"),
                 Arguments.of(
                         FakeReply.printing(TABLE.replace(
                                 Outputs.row(4096, "float"), "# Reducing maxBytes to 3000 due to memory limitation\n")),
-                        Verdict.FAIL,
+                        Verdict.ERROR,
                         "sizes"),
                 Arguments.of(FakeReply.ok(), Verdict.ERROR, "no-results"),
                 Arguments.of(
@@ -95,7 +95,7 @@ class RcclJobTest {
     @ParameterizedTest
     @MethodSource("badLaunches")
     void aBadLaunchPassesNoNodeAndBlamesNone(FakeReply reply, Verdict verdict, String code) {
-        cluster.reply("exec ", reply);
+        cluster.reply("_perf -b", reply);
 
         JobResult result = run(config);
 
@@ -108,7 +108,7 @@ class RcclJobTest {
     void theJsonFileGivesTheExactFiguresAndNoLaunchIsJudgedOnAnothersFile() {
         buildsAnswer("-X");
         cluster.reply("all_gather_perf -b", FakeReply.printing(Outputs.table("all_gather", "float", 4)))
-                .reply("cat ", FakeReply.ok().exit(1))
+                .reply("cat all_", FakeReply.ok().exit(1))
                 .reply(
                         "cat all_reduce-float.json",
                         FakeReply.printing(Outputs.array(Outputs.records("AllReduce", "float"))));
@@ -137,7 +137,7 @@ class RcclJobTest {
 
     @Test
     void aSizeThatTheCollectiveRoundedDownKeepsTheLabelThatWasAskedFor() {
-        cluster.reply("exec ", FakeReply.printing(TABLE.replace("  4096  ", "  4080  ")));
+        cluster.reply("_perf -b", FakeReply.printing(TABLE.replace("  4096  ", "  4080  ")));
 
         assertThat(run(config).measurements())
                 .map(measurement -> measurement.labels().get("size"))

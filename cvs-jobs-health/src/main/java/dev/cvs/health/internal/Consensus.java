@@ -1,5 +1,9 @@
 package dev.cvs.health.internal;
 
+import java.util.Collections;
+import java.util.Comparator;
+import com.google.common.collect.TreeMultiset;
+import com.google.common.collect.BoundType;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
@@ -37,6 +41,14 @@ final class Consensus {
     /** One node's value of something that should be nearly the same everywhere. */
     record Quantity(String check, Measurement measured, Percent tolerance) {}
 
+    /** One node's value of something that a fault can only lower. */
+    record Ranked(String check, String value, Measurement standing) {
+        double rank() {
+            return standing.value();
+        }
+    }
+
+    private final ListMultimap<String, Ranked> ranked = LinkedListMultimap.create();
     private final ListMultimap<String, Sample> samples = LinkedListMultimap.create();
     private final ListMultimap<String, Quantity> quantities = LinkedListMultimap.create();
     private final Map<String, SetMultimap<String, String>> nodesByFact = new TreeMap<>();
@@ -47,6 +59,10 @@ final class Consensus {
 
     void compare(String name, Sample sample) {
         samples.put(name, sample);
+    }
+
+    void compareWithBest(String name, Ranked value) {
+        ranked.put(name, value);
     }
 
     void compareNear(String name, Quantity quantity) {
@@ -68,6 +84,30 @@ final class Consensus {
         List<Finding> findings = new ArrayList<>();
         samples.asMap().forEach((name, own) -> findings.addAll(vote(name, own)));
         quantities.asMap().forEach((name, own) -> findings.addAll(vote(name, rounded(own))));
+        ranked.asMap().forEach((name, own) -> findings.addAll(behindTheBest(name, own)));
+        return findings;
+    }
+
+    /** What most nodes lack may be a switch's fault, or be meant. */
+    private static List<Finding> behindTheBest(String name, Collection<Ranked> all) {
+        Ranked best = Collections.max(all, Comparator.comparingDouble(Ranked::rank));
+        TreeMultiset<Double> ranks = TreeMultiset.create(all.stream().map(Ranked::rank).toList());
+        List<Finding> findings = new ArrayList<>();
+        for (Ranked own : all) {
+            int better = ranks.tailMultiset(own.rank(), BoundType.OPEN).size();
+            if (better > 0) {
+                String code = name.replaceFirst(" .*", "");
+                String message = name + " is " + own.value() + ", but " + best.value() + " on "
+                        + ranks.count(best.rank()) + " of " + all.size() + " nodes";
+                Finding finding = 2 * better >= all.size()
+                        ? Finding.fail(code, message)
+                        : Finding.error(code, message + "; if that is meant, give the expected value");
+                findings.add(finding.on(own.standing().node().orElseThrow())
+                        .labelled(Map.of("check", own.check()))
+                        .labelled(own.standing().labels())
+                        .shownBy(own.standing().evidence().orElse(null)));
+            }
+        }
         return findings;
     }
 

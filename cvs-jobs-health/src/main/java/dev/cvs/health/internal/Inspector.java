@@ -173,6 +173,12 @@ final class Inspector {
         }
 
         @Override
+        public void compareWithBest(String name, String value, Measurement standing) {
+            node.ifPresent(own ->
+                    consensus.compareWithBest(name, new Consensus.Ranked(check.name(), value, standing.on(own))));
+        }
+
+        @Override
         public void compareNear(String name, Measurement value, Percent tolerance) {
             node.ifPresent(
                     own -> consensus.compareNear(name, new Consensus.Quantity(check.name(), value.on(own), tolerance)));

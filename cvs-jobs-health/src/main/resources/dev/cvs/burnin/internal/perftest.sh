@@ -56,3 +56,11 @@ report_all() {
   local index
   for index in "${!pids[@]}"; do report "$index"; done
 }
+
+# misrouted NAME INTERFACE ADDRESS: reports a rail whose traffic would leave by another device, and be measured under this name.
+misrouted() {
+  local way
+  way=$(interface_towards "$3")
+  [ "$way" != "$2" ] || return 1
+  section "$1" echo "rdma_cm would reach $3 through ${way:-no interface} instead of $2; turn it off, or take perftest 23.07 or later"
+}

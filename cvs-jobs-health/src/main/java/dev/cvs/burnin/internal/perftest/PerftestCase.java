@@ -81,9 +81,10 @@ record PerftestCase(PerftestConfig.Test test, ByteSize size, int queuePairs) {
                 words.add("-b");
             }
         }
-        config.gidIndex().ifPresent(index -> words.addAll(List.of("-x", Integer.toString(index))));
         if (config.rdmaCm()) {
             words.add("-R");
+        } else {
+            config.gidIndex().ifPresent(index -> words.addAll(List.of("-x", Integer.toString(index))));
         }
         words.addAll(config.extraArgs());
         return program(config) + " " + Shell.join(words);

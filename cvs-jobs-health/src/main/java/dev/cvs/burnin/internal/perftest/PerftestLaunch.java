@@ -1,5 +1,6 @@
 package dev.cvs.burnin.internal.perftest;
 
+import dev.cvs.jobs.internal.NodeDiscovery;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -27,12 +28,15 @@ final class PerftestLaunch {
 
     private static final int MOST_PORTS = 1000;
 
+    /** mlx5 has the CPU copy messages up to this size into the buffer, which crashes if that is a GPU's. */
+    private static final int MAX_SCATTERED_BYTES = 64;
+
     private final PerftestConfig config;
     private final Rails rails;
     private final Map<String, Adapters> adapters;
     private final Map<String, Node> nodes;
     private final List<Integer> ports;
-    private final String functions = ToolScripts.call("perftest.sh", List.of());
+    private final String functions = NodeDiscovery.FIND_INTERFACE + ToolScripts.call("perftest.sh", List.of());
 
     PerftestLaunch(PerftestConfig config, JobContext context, List<Adapters> found, Rails rails) {
         this.config = config;
@@ -61,6 +65,10 @@ final class PerftestLaunch {
         Adapters node = requireNonNull(adapters.get(end.node()));
         Map<Adapters.Port, Integer> gpus = node.nearestGpus(own.values());
         StringBuilder script = new StringBuilder(functions);
+        boolean onGpu = config.gpuMemory() != PerftestConfig.GpuMemory.NONE;
+        if (onGpu && work.size().bytes() <= MAX_SCATTERED_BYTES) {
+            script.append("export MLX5_SCATTER_TO_CQE=${MLX5_SCATTER_TO_CQE:-0}\n");
+        }
         for (String rail : railsOf(pair)) {
             Adapters.Port device = requireNonNull(own.get(rail));
             String port = ports.get(
@@ -68,8 +76,18 @@ final class PerftestLaunch {
                     .toString();
             List<String> words = new ArrayList<>(List.of("-d", device.device(), "-i", device.number(), "-p", port));
             words.addAll(gpuOptions(node, gpus.getOrDefault(device, 0)));
+            // With rdma_cm the addresses choose the devices, whatever -d says.
+            if (config.rdmaCm() && node.binds()) {
+                words.add("--bind_source_ip=" + node.addressOf(device).ip());
+            }
             if (!end.serves()) {
-                words.add(requireNonNull(nodes.get(pair.server())).peerAddress());
+                String server = serverAddress(pair.server(), rail);
+                words.add(server);
+                if (config.rdmaCm() && !node.binds()) {
+                    script.append(Shell.join(
+                                    List.of("misrouted", rail, node.addressOf(device).networkInterface(), server)))
+                            .append(" ||\n");
+                }
             }
             // A server also waits for the slowest of the others, and is stopped when the clients are done.
             long seconds = end.serves() ? 0 : limit(work).toSeconds();
@@ -86,9 +104,16 @@ final class PerftestLaunch {
                     .append(SETUP.toSeconds())
                     .append('\n');
         }
-        boolean onGpu = config.gpuMemory() != PerftestConfig.GpuMemory.NONE;
         return new ToolRecipe.Task(
                 Command.of(script + "report_all\n"), new Transcript(() -> new PerftestReader(onGpu)));
+    }
+
+    private String serverAddress(String server, String rail) {
+        return config.rdmaCm()
+                ? requireNonNull(adapters.get(server))
+                        .addressOf(requireNonNull(rails.of(server).get(rail)))
+                        .ip()
+                : requireNonNull(nodes.get(server)).peerAddress();
     }
 
     private Duration limit(PerftestCase work) {

@@ -59,7 +59,11 @@ public final class PerftestReader extends ToolReader {
     private final Map<String, String> labels = new LinkedHashMap<>();
     private List<Column> columns = List.of();
     private int rows;
-    private boolean open;
+    /** A server and its client may write into one file, so two tests can be under way. These have no header yet. */
+    private int announced;
+    /** And these have a header, but no closing rule. */
+    private int tables;
+
     private boolean gpuBuffer;
     private boolean brokenLink;
 
@@ -79,11 +83,12 @@ public final class PerftestReader extends ToolReader {
                             ? new Column(column.group(2).strip(), column.group(3))
                             : new Column(column.group(1), ""))
                     .toList();
-            rows = 0;
-            open = true;
+            rows = tables > 0 && announced > 0 ? rows : 0;
+            tables = announced > 0 ? tables + 1 : Math.max(1, tables);
+            announced = Math.max(0, announced - 1);
         } else if (text.startsWith("-----") && rows > 0) {
-            open = false;
-            columns = List.of();
+            tables = Math.max(0, tables - 1);
+            columns = tables > 0 ? columns : List.of();
         } else if (!columns.isEmpty() && Character.isDigit(text.charAt(0))) {
             row(words(text), line);
         } else {
@@ -92,16 +97,17 @@ public final class PerftestReader extends ToolReader {
     }
 
     private void begin(Matcher title) {
-        if (open && rows == 0) {
+        String test = "ib_" + Ascii.toLowerCase(title.group(1)) + (title.group(2).length() == 2 ? "_bw" : "_lat");
+        boolean otherSide = announced == 1 && tables == 0 && rows == 0 && test.equals(name());
+        if (!otherSide && (announced > 0 || (tables > 0 && rows == 0))) {
             incomplete(name() + " has no result");
         }
         labels.clear();
-        labels.put(
-                "test",
-                "ib_" + Ascii.toLowerCase(title.group(1)) + (title.group(2).length() == 2 ? "_bw" : "_lat"));
+        labels.put("test", test);
         columns = List.of();
         rows = 0;
-        open = true;
+        tables = 0;
+        announced = otherSide ? 2 : 1;
     }
 
     private void remark(String text, LogLine line) {
@@ -157,7 +163,7 @@ public final class PerftestReader extends ToolReader {
 
     @Override
     protected void conclude() {
-        if (open && !brokenLink) {
+        if (announced + tables > 0 && !brokenLink) {
             incomplete("the output ends in the middle of " + name());
         }
         if (needsGpuBuffer && !gpuBuffer && rows > 0) {

@@ -39,7 +39,11 @@ public final class PerftestRecipe implements ToolRecipe {
     @Override
     public Command survey() {
         List<String> arguments = Stream.concat(
-                        Stream.of(PerftestCase.word(config.gpuMemory())),
+                        Stream.of(
+                                PerftestCase.word(config.gpuMemory()),
+                                config.dmabuf().orElse(false).toString(),
+                                Boolean.toString(config.rdmaCm()),
+                                config.gidIndex().isPresent() ? Integer.toString(config.gidIndex().getAsInt()) : "''"),
                         cases.stream().map(work -> work.program(config)).distinct())
                 .toList();
         return Command.of(ToolScripts.call("rails.sh", arguments)).withTimeout(SURVEY_TIMEOUT);
@@ -50,7 +54,7 @@ public final class PerftestRecipe implements ToolRecipe {
         List<Adapters> found = surveys.stream().map(Adapters::read).toList();
         Rails rails = new Rails(found, config.devices());
         if (rails.nodes().size() < 2) {
-            Finding alone = Finding.error("too-few-nodes", "perftest needs two nodes with an active RDMA port");
+            Finding alone = Finding.error("too-few-nodes", "perftest needs two nodes with a usable RDMA port");
             return Stream.concat(rails.findings().stream(), Stream.of(alone)).toList();
         }
         outcome.addAllFindings(rails.findings());

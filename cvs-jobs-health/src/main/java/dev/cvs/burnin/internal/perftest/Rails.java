@@ -106,7 +106,11 @@ final class Rails {
         Map<String, Adapters.Port> own = new LinkedHashMap<>();
         for (String rail : names) {
             Adapters.Port port = placed.get(rail);
-            if (port != null && port.active()) {
+            if (port != null && port.active() && node.unfit().containsKey(port.name())) {
+                findings.add(Finding.error("not-run", port.name() + " " + node.unfit().get(port.name()))
+                        .on(node.node())
+                        .labelled(Map.of(Measurement.DEVICE, port.name())));
+            } else if (port != null && port.active()) {
                 own.put(rail, port);
             } else {
                 String problem = rail + (port == null ? " does not exist" : " is " + port.state());
@@ -126,7 +130,7 @@ final class Rails {
     private Finding down(String rail, String problem, boolean discovered) {
         long active = activeOn(rail);
         if (active == 0) {
-            return Finding.error("rail-down", problem);
+            return Finding.error("rail-down", problem + "; it is listed in devices, and is active on no node");
         }
         String message = problem + ", and is active on " + active + " of " + nodes.size() + " nodes";
         return discovered && 2 * active < nodes.size()

@@ -1,5 +1,8 @@
 package dev.cvs.health.internal.collective;
 
+import dev.cvs.Shell;
+import dev.cvs.cluster.Node;
+import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
@@ -39,6 +42,8 @@ public final class CollectiveJob implements TrainingJob {
     private final Outcome.Builder outcome = Outcome.builder();
     private final Map<String, ProcessStatus> ownEndings = new LinkedHashMap<>();
     private final Set<String> versions = new TreeSet<>();
+    private final NcclTransport transport = new NcclTransport();
+    private List<ExecResult> surveys = List.of();
     private ProcessGroup processes = ProcessGroup.of();
     private boolean stopped;
 
@@ -60,9 +65,11 @@ public final class CollectiveJob implements TrainingJob {
 
     @Override
     public List<Finding> prepare() {
-        Command survey = Command.of(ProbeScripts.python(config.python(), PROGRAM, List.of("--survey")));
+        Command survey = Command.of((crossesNodesOnGpus() ? NcclTransport.FUNCTIONS + "survey_rdma\n" : "")
+ + ProbeScripts.python(config.python(), PROGRAM, List.of("--survey")));
         List<Finding> obstacles = new ArrayList<>();
-        for (ExecResult result : context.orchestrator().exec(survey.withTimeout(IMPORT_TIMEOUT))) {
+        surveys = context.orchestrator().exec(survey.withTimeout(IMPORT_TIMEOUT));
+        for (ExecResult result : surveys) {
             result.obstacle().or(() -> enlist(result)).ifPresent(obstacles::add);
         }
         outcome.addAllFindings(shortOfGpus());
@@ -123,10 +130,25 @@ public final class CollectiveJob implements TrainingJob {
             arguments.add("--world=" + (apart ? log.ranks : world()));
             arguments.add("--first=" + (apart ? 0 : first));
             arguments.add("--ranks=" + log.ranks);
-            commands.put(log.node, Command.of(ProbeScripts.python(config.python(), PROGRAM, arguments)));
+            commands.put(log.node, Command.of(network(log.node) + ProbeScripts.python(config.python(), PROGRAM, arguments)));
             first += log.ranks;
         }
         processes = context.orchestrator().startEach(ProcessGroup.MAIN, commands);
+    }
+
+    /** Lines that choose the node's interface, and make the library name its transport. */
+    private String network(String node) {
+        if (apart || logs.size() < 2) {
+            return "";
+        }
+        List<Node> nodes = context.orchestrator().nodes();
+        Node peer = nodes.get(nodes.get(0).name().equals(node) ? 1 : 0);
+        return NcclTransport.FUNCTIONS + "use_interface " + Shell.quote(peer.peerAddress()) + "\n"
+                + (crossesNodesOnGpus() ? "watch_nccl\n" : "");
+    }
+
+    private boolean crossesNodesOnGpus() {
+        return !apart && context.nodes().size() > 1 && config.device() == TorchDevice.GPU;
     }
 
     @Override
@@ -134,6 +156,7 @@ public final class CollectiveJob implements TrainingJob {
         List<ProcessStatus> statuses = processes.poll();
         for (ProcessStatus status : statuses) {
             status.lines().forEach(requireNonNull(logs.get(status.node()))::accept);
+            status.lines().forEach(transport::accept);
             if (status.ended() && !stopped) {
                 ownEndings.putIfAbsent(status.node(), status);
             }
@@ -155,6 +178,7 @@ public final class CollectiveJob implements TrainingJob {
                     List.copyOf(logs.values()),
                     logs.size() == 1 ? logs.keySet().stream().findAny() : Optional.empty());
         }
+        transport.network().ifPresent(name -> outcome.putFacts("network", name));
         return outcome.putFacts("torch", String.join(", ", versions)).build();
     }
 
@@ -167,11 +191,16 @@ public final class CollectiveJob implements TrainingJob {
         }
         List<Measurement> figures = group.get(0)
                 .figures(config, group.stream().mapToInt(log -> log.ranks).sum());
-        if (findings.isEmpty() && (figures.isEmpty() || !group.stream().allMatch(CollectiveLog::complete))) {
+        if (findings.isEmpty() && !group.stream().allMatch(CollectiveLog::complete)) {
             findings.add(Finding.error("incomplete", "not every rank confirmed its data"));
+        } else if (findings.isEmpty() && figures.isEmpty()) {
+            findings.add(Finding.error("incomplete", "no bandwidth was measured"));
+        }
+        if (crossesNodesOnGpus()) {
+            transport.judge(surveys, findings.isEmpty()).ifPresent(findings::add);
         }
         findings.forEach(finding -> outcome.addFindings(only.map(finding::on).orElse(finding)));
-        if (findings.isEmpty()) {
+        if (findings.stream().noneMatch(Finding::blocks)) {
             group.forEach(log -> outcome.addChecked(log.node));
             figures.forEach(
                     figure -> outcome.addMeasurements(only.map(figure::on).orElse(figure)));

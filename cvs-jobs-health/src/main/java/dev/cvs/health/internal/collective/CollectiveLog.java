@@ -86,6 +86,9 @@ public final class CollectiveLog {
         }
         double seconds = Double.parseDouble(timed.group(2));
         double rate = Double.parseDouble(timed.group(1)) / seconds / 1e9;
+        if (!(rate > 0 && Double.isFinite(rate))) {
+            return List.of();
+        }
         double peers = world - 1;
         double overOneLink = switch (config.operation()) {
             case ALL_REDUCE -> 2 * peers / world;

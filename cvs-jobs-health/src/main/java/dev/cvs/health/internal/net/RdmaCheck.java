@@ -71,7 +71,7 @@ public final class RdmaCheck implements Check {
                     && config.activePorts().isEmpty()) {
                 node.unavailable("there is no RDMA device");
                 // Even if the check is optional, a node that lacks what the others have is at fault.
-                node.compare("rdma-ports", "0");
+                compareCount(node, ports);
             } else {
                 judge(node, config, ports, new KeyValues(lines).all("gpu"), true);
             }
@@ -127,11 +127,16 @@ public final class RdmaCheck implements Check {
                 "rdma-devices", ports.stream().map(RdmaPort::device).distinct().collect(joining(", ")));
     }
 
-    /** Many servers have ports without a cable. One that is down is at fault if it is up on most nodes. */
+    private static void compareCount(Inspection node, List<RdmaPort> ports) {
+        node.compareWithBest("rdma-ports", String.valueOf(ports.size()), PORTS.measured(ports.size()));
+    }
+
+    /** Many servers have ports without a cable. One that is down is at fault if it is up on other nodes. */
     private static void likeTheOthers(Inspection node, List<RdmaPort> ports) {
-        node.compare("rdma-ports", String.valueOf(ports.size()));
+        compareCount(node, ports);
         for (RdmaPort port : ports) {
-            node.compare("rdma-port " + port.name(), port.active() ? "up" : "down");
+            node.compareWithBest("rdma-port " + port.name(), port.active() ? "up" : "down",
+ ACTIVE.measured(port.active() ? 1 : 0).labelled(port.label()).shownBy(port.line()));
             if (!port.active()) {
                 node.report(Finding.warning("rdma-port", port.name() + " is " + port.state())
                         .labelled(port.label())
@@ -160,7 +165,7 @@ public final class RdmaCheck implements Check {
             node.report(Finding.fail("rdma-ports", "there are " + ports.size() + " RDMA ports, not " + least));
         }
         if (config.devices().isEmpty() && config.activePorts().isEmpty()) {
-            node.compare("rdma-ports", String.valueOf(ports.size()));
+            compareCount(node, ports);
         }
     }
 
@@ -168,7 +173,7 @@ public final class RdmaCheck implements Check {
     private static List<RdmaPort> rates(Inspection node, RdmaConfig config, List<RdmaPort> active) {
         if (config.rate().isEmpty()) {
             active.forEach(port -> port.rate()
-                    .ifPresent(rate -> node.compare("rdma-rate " + port.name(), Numbers.format(rate, RATE.unit()))));
+                    .ifPresent(rate -> node.compareWithBest("rdma-rate " + port.name(), Numbers.format(rate, RATE.unit()), RATE.measured(rate).labelled(port.label()))));
             return active;
         }
         double least = config.rate().getAsDouble();

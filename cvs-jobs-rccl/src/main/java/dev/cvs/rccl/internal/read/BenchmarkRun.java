@@ -1,5 +1,6 @@
 package dev.cvs.rccl.internal.read;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cvs.log.LogLine;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class BenchmarkRun {
     final List<Row> rows = new ArrayList<>();
     final Set<Integer> ranksListed = new HashSet<>();
+    final NcclTransport transport = new NcclTransport();
     /** The first line that should have been a row and could not be read. */
     @Nullable
     LogLine garbled;
@@ -28,6 +30,9 @@ final class BenchmarkRun {
 
     @Nullable
     SizeSweep sweep;
+
+    /** Neither is set if the header does not say. */
+    boolean validationOn;
 
     boolean validationOff;
     long reducedMax = Long.MAX_VALUE;

@@ -41,11 +41,12 @@ final class Columns {
 
     /** Whether the words reach to the last figure of the last placement. */
     boolean isWhole(List<String> words) {
-        return words.size() >= end(halves.size() - 1);
+        return aligned(words).size() >= end(halves.size() - 1);
     }
 
     /** The row's placements, or nothing if a figure is unreadable. Some forks print only the first placement. */
-    Optional<List<Row>> read(List<String> words, LogLine line) {
+    Optional<List<Row>> read(List<String> printed, LogLine line) {
+        List<String> words = aligned(printed);
         if (halves.isEmpty() || halves.size() > placements.size() || !(isWhole(words) || words.size() == end(0))) {
             return Optional.empty();
         }
@@ -82,6 +83,17 @@ final class Columns {
                     line));
         }
         return Optional.of(rows);
+    }
+
+    /** Old versions leave the reduction blank for a collective that has none. */
+    private List<String> aligned(List<String> words) {
+        int redop = names.indexOf("redop");
+        if (redop < 0 || redop >= words.size() || Numbers.parse(words.get(redop)).isEmpty()) {
+            return words;
+        }
+        List<String> aligned = new ArrayList<>(words);
+        aligned.add(redop, "");
+        return aligned;
     }
 
     /** The index after a placement's time, bandwidths and check. */

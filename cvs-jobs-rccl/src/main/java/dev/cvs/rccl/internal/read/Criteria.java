@@ -24,6 +24,8 @@ public record Criteria(
         List<ByteSize> dipSizes,
         OptionalInt nicsPerNode,
         OptionalDouble nicGbps) {
+    private static final long MIN_SIZE_WITH_BANDWIDTH = 1 << 20;
+
     public static Criteria of(RcclConfig config) {
         return new Criteria(
                 config.cycles(),
@@ -64,6 +66,7 @@ public record Criteria(
             outcome.addAllMeasurements(RcclMetrics.deviations(repeated, labels));
         }
         if (whole) {
+            noBandwidth(run, rows).ifPresent(finding -> outcome.addFindings(finding.labelled(labels)));
             missingCycles(repeated, labels).ifPresent(outcome::addFindings);
             outcome.addAllFindings(new Dips(this, labels).in(means));
             if (nicGbps.isPresent()) {
@@ -72,6 +75,20 @@ public record Criteria(
             }
         }
         return outcome.build();
+    }
+
+    /** The table rounds the bandwidth of small messages to 0, but not their average. */
+    private static Optional<Finding> noBandwidth(BenchmarkRun run, List<Row> rows) {
+        Optional<Finding> stalled = rows.stream()
+                .filter(row -> row.size() >= MIN_SIZE_WITH_BANDWIDTH && row.busBw() == 0)
+                .findFirst()
+                .map(row -> Finding.fail("no-throughput", "the bus bandwidth is 0 at " + new ByteSize(row.size()))
+                        .shownBy(row.line()));
+        if (stalled.isPresent() || run.averageBusBw > 0 || rows.stream().anyMatch(row -> row.busBw() > 0)) {
+            return stalled;
+        }
+        return Optional.of(Finding.error("no-throughput", "the bus bandwidth is 0 at every size; raise max_size")
+                .shownBy(run.average));
     }
 
     /** Several small sizes may be rounded to one, which then has a multiple of the rows. */

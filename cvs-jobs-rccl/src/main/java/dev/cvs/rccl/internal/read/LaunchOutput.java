@@ -1,5 +1,6 @@
 package dev.cvs.rccl.internal.read;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
@@ -17,20 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one live launch printed and wrote, and its judgement. */
 public final class LaunchOutput {
-    /** Signs that the benchmark never started because of how MPI or the nodes are set up, which is no hardware fault. */
-    private static final Pattern SET_UP_FAULT = Pattern.compile(String.join(
-            "|",
-            "Permission denied \\(",
-            "Host key verification failed",
-            "^ssh: ",
-            "TE was unable to reliably start",
-            "(?:orted|prted|ssh|mpirun): (?:command )?not found",
-            "mpirun: No such file",
-            "error while loading shared libraries",
-            "^cvs: ",
-            "not enough slots",
-            "(?:unknown|unrecognized|invalid) option"));
-
     /** The outcome, with the rows that it rests on. */
     public record Judgement(Outcome outcome, List<Row> rows) {}
 
@@ -40,7 +27,8 @@ public final class LaunchOutput {
     private final Optional<String> jsonFile;
     private final TableReader table = new TableReader();
     private Optional<List<BenchmarkRun>> json = Optional.empty();
-    private @Nullable LogLine setUpFault;
+    private Optional<SetUpFault> setUpFault = Optional.empty();
+    private List<Finding> setUpFindings = List.of();
 
     /** The JSON file is the one that the benchmark was told to write, if any. */
     public LaunchOutput(Expected expected, Criteria criteria, int nodes, Optional<String> jsonFile) {
@@ -52,10 +40,9 @@ public final class LaunchOutput {
 
     public void accept(LogLine line) {
         table.accept(line);
-        if (setUpFault == null
-                && latestSize().isEmpty()
-                && SET_UP_FAULT.matcher(line.text()).find()) {
-            setUpFault = line;
+        if (setUpFault.isEmpty() && latestSize().isEmpty()) {
+            setUpFault = SetUpFault.shownBy(line);
+            setUpFindings = setUpFault.map(fault -> fault.finding(line)).stream().toList();
         }
     }
 
@@ -69,8 +56,14 @@ public final class LaunchOutput {
         return table.latestSize();
     }
 
-    public boolean neverStarted(ProcessStatus launcher) {
-        return setUpFault != null && latestSize().isEmpty() && !launcher.succeeded();
+    /** Whatever the exit code: the benchmark exits with 0 after an option that it does not know. */
+    public boolean neverStarted() {
+        return setUpFault.isPresent() && latestSize().isEmpty();
+    }
+
+    /** What the library said of its network. */
+    public NcclTransport transport() {
+        return table.finish().get(0).transport;
     }
 
     public Judgement judge(ProcessStatus launcher) {
@@ -93,14 +86,10 @@ public final class LaunchOutput {
     }
 
     private List<Finding> faults(List<BenchmarkRun> runs, ProcessStatus launcher) {
-        List<Finding> findings = new ArrayList<>();
-        if (neverStarted(launcher)) {
-            findings.add(Finding.error(
-                            "not-run",
-                            "the benchmark could not be started; check MPI and the logins from the head to the other nodes")
-                    .shownBy(setUpFault));
-            return findings;
+        if (neverStarted() || setUpFault.equals(Optional.of(SetUpFault.TYPE))) {
+            return new ArrayList<>(setUpFindings);
         }
+        List<Finding> findings = new ArrayList<>();
         BenchmarkRun run = runs.get(0);
         // Only a node that was out of reach or unusable is to blame for how the launcher ended.
         boolean ownFault = launcher.state() == State.UNREACHABLE || launcher.state() == State.BROKEN;
@@ -109,8 +98,10 @@ public final class LaunchOutput {
                         ownFault ? finding : finding.onNobody().shownBy(run.abort != null ? run.abort : run.last))
                 .ifPresent(findings::add);
         if (runs.size() > 1) {
-            findings.add(Finding.fail(
-                    "ranks", "the ranks ran apart instead of together; was the benchmark built with MPI=1?"));
+            findings.add(Finding.error(
+                    "ranks",
+                    "the ranks ran apart instead of together; check that the benchmark in tests_dir was built with MPI=1,"
+                            + " for the MPI in mpi_dir"));
         } else if (launcher.state() == State.EXITED) {
             findings.addAll(RunJudge.judge(run, expected, Map.of()));
         }
@@ -124,7 +115,7 @@ public final class LaunchOutput {
             return run.rows;
         }
         // The table has already vouched for the ranks, and the JSON file does not count threads.
-        Expected inJson = new Expected(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep());
+        Expected inJson = new Expected(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep(), false);
         json.get().forEach(one -> {
             one.ranks = run.ranks;
             RunJudge.judge(one, inJson, Map.of()).stream()

@@ -68,6 +68,11 @@ public final class Names {
         return !collective.startsWith("alltoall") || placement.equals(Row.OUT_OF_PLACE);
     }
 
+    /** Whether the benchmarks check the data in this placement when asked to. An unknown collective may be any. */
+    static boolean isValidated(String collective, String placement) {
+        return placement.equals(Row.OUT_OF_PLACE) || !collective.matches("alltoall.*|sendrecv|" + UNKNOWN);
+    }
+
     /** The benchmark would fall back to float, with a remark that is easily missed. */
     public static void checkType(String type) {
         checkArgument(

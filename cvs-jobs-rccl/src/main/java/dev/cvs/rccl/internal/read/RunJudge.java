@@ -1,5 +1,7 @@
 package dev.cvs.rccl.internal.read;
 
+import dev.cvs.result.Verdict;
+import java.util.Set;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
@@ -36,6 +38,7 @@ final class RunJudge {
         RunJudge judge = new RunJudge(run, expected);
         judge.checkData();
         if (judge.checkEnding()) {
+            judge.checkValidation();
             judge.checkIdentity();
             judge.checkRanks();
             judge.checkSizes();
@@ -63,7 +66,8 @@ final class RunJudge {
         } else if (run.outOfBounds) {
             findings.add(Finding.fail("wrong-values", "the benchmark found values out of bounds")
                     .shownBy(run.footer));
-        } else if (!run.rows.isEmpty()
+        } else if (!expected.validation()
+                && !run.rows.isEmpty()
                 && (run.validationOff || run.rows.stream().noneMatch(Row::checked))) {
             findings.add(Finding.warning("unvalidated", "validation was off, so the data was not checked")
                     .shownBy(run.rows.get(0).line()));
@@ -108,6 +112,20 @@ final class RunJudge {
         return true;
     }
 
+    private void checkValidation() {
+        String collective = expected.collective().orElse(run.collective);
+        boolean none = run.validationOff || run.rows.stream().noneMatch(Row::checked);
+        run.rows.stream()
+                .filter(row -> expected.validation())
+                .filter(row -> none || (!row.checked() && Names.isValidated(collective, row.placement())))
+                .findFirst()
+                .ifPresent(row -> findings.add(Finding.error(
+                                "unvalidated",
+                                "validate is on, but the benchmark did not check the " + row.placement() + " data at "
+                                        + new ByteSize(row.size()))
+                        .shownBy(row.line())));
+    }
+
     private void checkIdentity() {
         expected.collective()
                 .filter(wanted -> !run.collective.equals(Names.UNKNOWN) && !run.collective.equals(wanted))
@@ -127,10 +145,20 @@ final class RunJudge {
             findings.add(Finding.fail(
                     "ranks",
                     run.ranks + " ranks took part, but " + expected.ranks().getAsInt() + " were asked for"));
+        } else if (isAlone()) {
+            findings.add(Finding.error("too-few-ranks", "only one rank took part, so no data went anywhere")
+                    .shownBy(run.rows.get(0).line()));
         } else if (run.ranksListed.stream().anyMatch(rank -> rank >= run.ranks)) {
             findings.add(
                     Finding.warning("ranks", "the list of ranks has gaps, so more than " + run.ranks + " took part"));
         }
+    }
+
+    /** JSON does not count threads, but one rank's bus bandwidth is always 0 or its algorithm bandwidth. */
+    private boolean isAlone() {
+        return run.fromJson
+                ? run.ranks == 1 && run.rows.stream().allMatch(row -> row.busBw() == 0 || row.busBw() == row.algBw())
+                : run.ranksListed.equals(Set.of(0));
     }
 
     private void checkSizes() {
@@ -156,9 +184,10 @@ final class RunJudge {
                         .map(size -> new ByteSize(size).toString())
                         .collect(joining(", "))
                 + (missing.size() > SIZES_LISTED ? ", ..." : "")
-                + (run.reduction == null ? "" : "; the benchmark lowered the largest size to fit the GPUs' memory");
+                + (run.reduction == null ? "" : "; max_size is more than the GPUs' memory allows");
         boolean excused = expected.sweep().isEmpty() && isExcused(sweep, missing);
-        findings.add((excused ? Finding.warning("sizes", message) : Finding.fail("sizes", message))
+        Verdict unexcused = missing.first() > run.reducedMax ? Verdict.ERROR : Verdict.FAIL;
+        findings.add(Finding.of(excused ? Verdict.PASS : unexcused, "sizes", message)
                 .shownBy(run.reduction != null ? run.reduction : run.footer));
     }
 

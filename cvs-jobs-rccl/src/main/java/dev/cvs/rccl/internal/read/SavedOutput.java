@@ -80,7 +80,7 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                     own.increment());
             boolean sweepGiven = minSize.isPresent() || maxSize.isPresent() || stepFactor.isPresent();
             return new Expected(
-                    collective.map(Names::collective), type, ranks, sweepGiven ? Optional.of(asked) : Optional.empty());
+                    collective.map(Names::collective), type, ranks, sweepGiven ? Optional.of(asked) : Optional.empty(), run.validationOn);
         }
     }
 
@@ -143,6 +143,9 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
             }
             List<Finding> findings = RunJudge.judge(run, expected, labels);
             boolean whole = findings.stream().noneMatch(Finding::blocks);
+            if (run.nodes > 1) {
+                run.transport.judgeSaved().ifPresent(finding -> outcome.addFindings(finding.labelled(labels)));
+            }
             outcome.addAllFindings(findings)
                     .from(settings.criteria()
                             .apply(run, expected.atAskedSizes(run.rows, run.ranks), run.nodes, labels, whole));

@@ -78,6 +78,7 @@ final class TableReader {
                     && ABORT.matcher(text).find()) {
                 run.abort = line;
             }
+            run.transport.accept(line);
             if (columns != null) {
                 Columns layout = columns;
                 prefix.strip(Ascii.truncate(text, LONGEST_LINE, "")).ifPresent(rest -> row(layout, rest, line));
@@ -116,6 +117,7 @@ final class TableReader {
                     factor ? step : 1,
                     factor ? 0 : step);
             run.validationOff = "0".equals(match.group(5));
+            run.validationOn = match.group(5) != null && !run.validationOff;
         } else if (match.usePattern(RANK).matches()) {
             run.ranksListed.add(Integer.parseInt(match.group(1)));
             run.ranks = run.ranksListed.size();

@@ -20,6 +20,10 @@ import java.util.stream.Stream;
 
 /** One start of a benchmark: a collective with one data type. */
 public record Launch(RcclConfig config, String collective, String type) {
+    /** Where the makers' instructions and the clouds' images leave the programs. */
+    private static final String USUAL_FOLDERS =
+            ":/usr/local/rccl-tests/build:/opt/rccl-tests/build:/usr/local/nccl-tests/build:/opt/nccl-tests/build";
+
     static List<Launch> all(RcclConfig config) {
         return config.collectives().stream()
                 .flatMap(collective ->
@@ -29,8 +33,10 @@ public record Launch(RcclConfig config, String collective, String type) {
 
     /** What each node would run, as far as that is known without asking the nodes. */
     public static String preview(RcclConfig config, int nodes) {
-        Network network = new Network(config, config.pml().equals(Optional.of(RcclConfig.Pml.UCX)));
-        String heading = "# " + config.ranksPerNode() + " of " + config.ranksPerNode() * nodes + " MPI ranks\n";
+        Network network = Network.asked(config, List.of());
+        String heading = config.ranksPerNode() == 0
+                ? "# as many MPI ranks as the node's GPUs allow\n"
+                : "# " + config.ranksPerNode() + " of " + config.ranksPerNode() * nodes + " MPI ranks\n";
         return all(config).stream()
                 .map(launch -> heading + launch.script(network, Map.of(), Optional.empty()))
                 .collect(joining("\n"));
@@ -58,10 +64,11 @@ public record Launch(RcclConfig config, String collective, String type) {
     /** The script comes first, since it must override neither the network's settings nor a sweep over a variable. */
     static String environment(RcclConfig config, Network network, Map<String, String> env) {
         String before = config.envScript()
-                        .map(script -> "source " + Shell.path(script) + "\n")
+                        .map(script -> "source " + Shell.path(script) + "\nset +eu\n")
                         .orElse("")
                 + Shell.exports(network.env());
-        return before.isEmpty() ? "" : before + Shell.exports(env);
+        return (before.isEmpty() ? "" : before + Shell.exports(env))
+                + (config.testsDir().isPresent() ? "" : "PATH+=" + USUAL_FOLDERS + "\n");
     }
 
     /** What each rank runs. The flag is the one by which this build of the benchmark writes JSON, if it can. */
@@ -84,7 +91,7 @@ public record Launch(RcclConfig config, String collective, String type) {
         arguments.addAll(config.extraArgs());
         String json = jsonFlag.map(flag -> " -Z json " + flag + " \"$CVS_WORK_DIR\"/" + jsonFile())
                 .orElse("");
-        return environment(config, network, env) + "exec " + program() + " " + Shell.join(arguments) + json;
+        return environment(config, network, env) + network.setUp() + "exec " + program() + " " + Shell.join(arguments) + json;
     }
 
     Ranks ranks(Network network, Map<String, String> env, Optional<String> jsonFlag) {
@@ -102,6 +109,7 @@ public record Launch(RcclConfig config, String collective, String type) {
                 Optional.of(collective),
                 Optional.of(type),
                 OptionalInt.of(nodes * config.ranksPerNode() * config.threadsPerRank() * config.gpusPerThread()),
-                Optional.of(SizeSweep.of(config)));
+                Optional.of(SizeSweep.of(config)),
+ config.validate());
     }
 }

@@ -1,5 +1,8 @@
 package dev.cvs.rccl.internal.run;
 
+import dev.cvs.result.Finding;
+import java.util.ArrayList;
+import java.util.List;
 import com.google.common.collect.Lists;
 import dev.cvs.ByteSize;
 import dev.cvs.Shell;
@@ -54,7 +57,7 @@ final class LaunchRun {
 
     /** Whether a further launch could tell anything: not if a node is gone, time is up, or MPI cannot start. */
     boolean allowsMore() {
-        return launcher.state() == State.EXITED && !output.neverStarted(launcher);
+        return launcher.state() == State.EXITED && !output.neverStarted();
     }
 
     /** Ranks may outlive an mpirun that failed, and would hold the GPUs during the next launch. */
@@ -64,14 +67,24 @@ final class LaunchRun {
         }
     }
 
-    /** Its rows are added to the files. */
-    Outcome judge(ResultFiles files) {
+    /** Its rows are added to the files. The surveys say which nodes have RDMA. */
+    Outcome judge(ResultFiles files, List<ExecResult> surveys) {
         LaunchOutput.Judgement judgement = output.judge(launcher);
         files.add(launch.collective(), judgement.rows());
+        List<Finding> findings = new ArrayList<>(judgement.outcome().findings());
+        if (surveys.size() > 1) {
+            output.transport()
+                    .judge(surveys, findings.stream().noneMatch(Finding::blocks))
+                    .ifPresent(findings::add);
+        }
         return Outcome.builder()
                 .from(judgement.outcome())
-                .findings(Lists.transform(judgement.outcome().findings(), finding -> finding.labelled(launch.labels())))
+                .findings(Lists.transform(findings, finding -> finding.labelled(launch.labels())))
                 .build();
+    }
+
+    Optional<String> network() {
+        return output.transport().network();
     }
 
     private void fetchJson() {

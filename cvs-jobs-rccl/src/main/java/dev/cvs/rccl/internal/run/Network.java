@@ -2,28 +2,38 @@ package dev.cvs.rccl.internal.run;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Ranks;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.rccl.RcclConfig;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How Open MPI, UCX and NCCL are told which network to use. */
-record Network(RcclConfig config, boolean ucx) {
+/**
+ * How Open MPI, UCX and NCCL are told which network to use.
+ *
+ * @param commonInterface the interface that leads to the other nodes, if it was looked for and has one name on all
+ */
+record Network(RcclConfig config, List<Node> nodes, boolean ucx, Optional<String> commonInterface) {
     private static final String READY = "cvs-rccl-ucx";
+    private static final String FUNCTIONS = NcclTransport.FUNCTIONS + Bundled.script(Network.class, "mpi.sh");
+
+    /** As far as it is known without asking the nodes. */
+    static Network asked(RcclConfig config, List<Node> nodes) {
+        return new Network(config, nodes, config.pml().equals(Optional.of(RcclConfig.Pml.UCX)), Optional.empty());
+    }
 
     /** Lines for the checks before the launch. They come before the environment script, which mpirun does not source. */
-    static String probe(RcclConfig config) {
-        String info = config.mpiDir()
-                .map(dir -> Shell.path(Ranks.mpiHome(dir) + "/bin/ompi_info"))
-                .orElse("ompi_info");
-        String hasUcx = "[[ $(" + info + " 2>/dev/null) == *'pml: ucx'* ]]";
+    String probeMpi() {
+        String hasUcx = "[[ $(" + program("ompi_info") + " 2>/dev/null) == *'pml: ucx'* ]]";
         return switch (config.pml().orElse(RcclConfig.Pml.OB1)) {
-            case UCX ->
-                hasUcx + " || { echo 'pml is ucx, but ompi_info does not list it' >&2; exit 1; }\necho " + READY + "\n";
+            case UCX -> hasUcx + " || { echo 'pml is ucx, but ompi_info does not list it' >&2; exit 1; }\necho " + READY + "\n";
             case AUTO ->
                 (config.hcas().isEmpty() ? "compgen -G '/sys/class/infiniband/*' >/dev/null && " : "") + hasUcx
                         + " && echo " + READY + "\n";
@@ -31,9 +41,37 @@ record Network(RcclConfig config, boolean ucx) {
         };
     }
 
-    static Network chosen(RcclConfig config, List<ExecResult> probes) {
+    /** Lines for those checks, to come after the environment. */
+    String probeDevices() {
+        Stream<String> interfaces = config.tcpInterface().stream()
+                .flatMap(names -> Stream.of(names.split(",", -1)))
+                .filter(name -> !name.contains("/"))
+                .map(name -> "need_interface " + Shell.quote(name) + "\n");
+        Stream<String> hcas = config.hcas().stream().map(hca -> "need_hca " + hca + "\n");
+        return Stream.concat(interfaces, hcas).collect(joining())
+                + (nodes.size() < 2 ? "" : FUNCTIONS + "survey_rdma\n")
+                + chooseInterface()
+                        .map(choose -> choose + " && answer interface \"$interface\"\n")
+                        .orElse("");
+    }
+
+    Network answered(List<ExecResult> probes) {
+        List<Optional<String>> interfaces = probes.stream()
+                .map(probe -> Preflight.answers(probe, "interface").findAny())
+                .distinct()
+                .toList();
         return new Network(
-                config, probes.stream().allMatch(probe -> probe.stdout().lines().anyMatch(READY::equals)));
+                config,
+                nodes,
+                probes.stream().allMatch(probe -> probe.stdout().lines().anyMatch(READY::equals)),
+                interfaces.size() == 1 ? interfaces.get(0) : Optional.empty());
+    }
+
+    /** Lines for each rank, to come after the environment. */
+    String setUp() {
+        return nodes.size() < 2
+                ? ""
+                : FUNCTIONS + chooseInterface().map(choose -> choose + "\n").orElse("") + "watch_nccl\n";
     }
 
     String pml() {
@@ -44,9 +82,17 @@ record Network(RcclConfig config, boolean ucx) {
     Map<String, String> mca() {
         Map<String, String> mca = new LinkedHashMap<>();
         config.pml().ifPresent(asked -> mca.put("pml", pml()));
+        if (ucx) {
+            // Otherwise Open MPI takes UCX only on Mellanox cards, and fails on all others.
+            Stream.of("pml_ucx_tls", "pml_ucx_devices").forEach(key -> mca.put(key, "any"));
+        }
         config.tcpInterface()
                 .ifPresent(name ->
                         Stream.of("btl_tcp_if_include", "oob_tcp_if_include").forEach(key -> mca.put(key, name)));
+        if (Stream.concat(config.mca().keySet().stream(), config.mpirunArgs().stream())
+                .noneMatch(word -> word.matches(".*if_(in|ex)clude.*"))) {
+            commonInterface.ifPresent(name -> mca.put("oob_tcp_if_include", name));
+        }
         mca.putAll(config.mca());
         return mca;
     }
@@ -58,17 +104,33 @@ record Network(RcclConfig config, boolean ucx) {
         if (!config.hcas().isEmpty()) {
             env.put("NCCL_IB_HCA", "=" + String.join(",", config.hcas()));
         }
-        if (ucx) {
-            env.put("UCX_UNIFIED_MODE", "y");
-            config.ucxTls().ifPresent(transports -> env.put("UCX_TLS", transports));
-            if (!config.hcas().isEmpty()) {
-                env.put(
-                        "UCX_NET_DEVICES",
-                        config.hcas().stream()
-                                .map(hca -> hca.contains(":") ? hca : hca + ":1")
-                                .collect(joining(",")));
-            }
+        config.ucxTls().ifPresent(transports -> env.put("UCX_TLS", transports));
+        if (ucx && !config.hcas().isEmpty()) {
+            env.put(
+                    "UCX_NET_DEVICES",
+                    config.hcas().stream()
+                            .map(hca -> hca.contains(":") ? hca : hca + ":1")
+                            .collect(joining(",")));
         }
         return env;
+    }
+
+    /** Each node looks for itself, since the interface may have another name on each. */
+    private Optional<String> chooseInterface() {
+        if (nodes.size() < 2 || config.tcpInterface().isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of("peer=%s; [ \"$CVS_NODE\" != %s ] || peer=%s; choose_interface \"$peer\" %s"
+                .formatted(
+                        Shell.quote(nodes.get(0).peerAddress()),
+                        Shell.quote(nodes.get(0).name()),
+                        Shell.quote(nodes.get(1).peerAddress()),
+                        program("mpirun")));
+    }
+
+    private String program(String name) {
+        return config.mpiDir()
+                .map(dir -> Shell.path(Ranks.mpiHome(dir) + "/bin/" + name))
+                .orElse(name);
     }
 }

@@ -1,9 +1,11 @@
 package dev.cvs.rccl.internal.run;
 
 import com.google.common.base.Splitter;
+import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.rccl.RcclConfig;
 import dev.cvs.result.Finding;
 import java.time.Duration;
@@ -13,32 +15,27 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** Checks in one round trip that every node has the environment script and the programs, how they write JSON, and whether it has UCX. */
+/** Checks in one round trip that every node has what the keys name, and asks about its programs, GPUs and network. */
 final class Preflight {
-    private static final String MARK = "cvs-rccl ";
+    private static final String FUNCTIONS = Bundled.script(Preflight.class, "preflight.sh") + NodeDiscovery.COUNT_GPUS;
 
     /** What is wrong, and the flag that makes each collective's program write JSON, where it has one. */
     record Report(List<Finding> findings, Map<String, String> jsonFlags, Network network) {}
 
     private Preflight() {}
 
-    static Command command(RcclConfig config, Map<String, String> env) {
-        StringBuilder script = new StringBuilder(Network.probe(config));
+    static Command command(Network asked, Map<String, String> env) {
+        RcclConfig config = asked.config();
+        StringBuilder script = new StringBuilder(asked.probeMpi());
         config.envScript()
                 .ifPresent(file -> script.append("[ -r %s ] || { echo %s >&2; exit 1; }\n"
                         .formatted(Shell.path(file), Shell.quote("env_script " + file + " cannot be read"))));
-        script.append(Launch.environment(config, new Network(config, false), env))
-                .append('\n');
-        // Running the program to ask would start MPI and touch the GPUs, so its text is searched instead.
-        script.append("""
-                check() {
-                  path=$(command -v "$2") && [ -x "$path" ] || { echo "$2 is missing or not executable; set tests_dir" >&2; exit 1; }
-                  flag=none
-                  if grep -qa rccl_output_file "$path"; then flag=-X; elif grep -qa -e --output_format "$path"; then flag=-x; fi
-                  printf '\\n%%s\\n' "%s$1 $flag"
-                }
-                """.formatted(MARK));
+        script.append(Launch.environment(config, asked, env))
+                .append(FUNCTIONS)
+                .append(asked.probeDevices())
+                .append("answer gpus \"$(count_gpus)\"\n");
         Launch.all(config).stream()
                 .map(launch -> "check " + launch.collective() + " " + launch.program() + "\n")
                 .distinct()
@@ -46,24 +43,21 @@ final class Preflight {
         return Command.of(script.toString()).withTimeout(Duration.ofMinutes(2));
     }
 
-    static Report read(List<ExecResult> results, RcclConfig config) {
+    static Report read(List<ExecResult> results, Network asked) {
         List<Finding> findings = new ArrayList<>();
         Map<String, Set<String>> flags = new HashMap<>();
         for (ExecResult result : results) {
-            List<String> answers = result.stdout()
-                    .lines()
-                    .filter(line -> line.startsWith(MARK))
-                    .toList();
+            List<String> answers = answers(result, "rccl").toList();
             if (!result.succeeded()) {
                 result.obstacle().ifPresent(findings::add);
-            } else if (answers.size() != config.collectives().size()) {
+            } else if (answers.size() != asked.config().collectives().size()) {
                 findings.add(Finding.error("not-run", "env_script exits instead of returning")
                         .on(result.node()));
             }
             for (String answer : answers) {
                 List<String> words = Splitter.on(' ').splitToList(answer);
-                flags.computeIfAbsent(words.get(1), collective -> new HashSet<>())
-                        .add(words.get(2));
+                flags.computeIfAbsent(words.get(0), collective -> new HashSet<>())
+                        .add(words.get(1));
             }
         }
         // Every rank gets the same arguments, so JSON is asked for only where all nodes' builds agree.
@@ -73,6 +67,12 @@ final class Preflight {
                 agreed.put(collective, seen.iterator().next());
             }
         });
-        return new Report(findings, agreed, Network.chosen(config, results));
+        return new Report(findings, agreed, asked.answered(results));
+    }
+
+    /** What a node said on a subject. */
+    static Stream<String> answers(ExecResult result, String subject) {
+        String mark = "cvs-" + subject + " ";
+        return result.stdout().lines().filter(line -> line.startsWith(mark)).map(line -> line.substring(mark.length()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cvs.rccl.internal.run;
 
+import dev.cvs.cluster.ExecResult;
 import static java.util.stream.Collectors.joining;
 
 import dev.cvs.job.JobContext;
@@ -16,27 +17,39 @@ import java.util.Optional;
 /** Runs the launches one after another, each across all the job's nodes. */
 public final class RcclJob implements TrainingJob {
     private final JobContext context;
-    private final RcclConfig config;
-    private final List<Launch> launches;
     private final List<LaunchRun> runs = new ArrayList<>();
-    private Map<String, String> jsonFlags = Map.of();
+    private final RcclConfig asked;
+    /** With the number of ranks filled in, once the nodes have answered. */
+    private RcclConfig config;
 
+    private List<Launch> launches = List.of();
+    private List<ExecResult> surveys = List.of();
+    private Map<String, String> jsonFlags = Map.of();
     private Network network;
 
     public RcclJob(JobContext context, RcclConfig config) {
-        network = new Network(config, false);
         this.context = context;
         this.config = config;
-        launches = Launch.all(config);
+        asked = config;
+        network = Network.asked(config, context.orchestrator().nodes());
     }
 
     @Override
     public List<Finding> prepare() {
-        Preflight.Report report =
-                Preflight.read(context.orchestrator().exec(Preflight.command(config, context.env())), config);
-        jsonFlags = report.jsonFlags();
-        network = report.network();
-        return report.findings();
+        surveys = context.orchestrator().exec(Preflight.command(network, context.env()));
+        Preflight.Report report = Preflight.read(surveys, network);
+        GpuCounts gpus = GpuCounts.read(asked, surveys);
+        List<Finding> obstacles = report.findings().isEmpty() ? gpus.obstacles() : report.findings();
+        if (obstacles.isEmpty()) {
+            config = RcclConfig.builder()
+                    .from(asked)
+                    .ranksPerNode(gpus.ranksPerNode())
+                    .build();
+            launches = Launch.all(config);
+            jsonFlags = report.jsonFlags();
+            network = report.network();
+        }
+        return obstacles;
     }
 
     @Override
@@ -64,9 +77,14 @@ public final class RcclJob implements TrainingJob {
     public Outcome verify() {
         Outcome.Builder outcome = Outcome.builder();
         ResultFiles files = new ResultFiles(config, context.nodes().size());
-        runs.forEach(run -> outcome.from(run.judge(files)));
+        runs.forEach(run -> outcome.from(run.judge(files, surveys)));
         outcome.putAllFiles(files.named("results")).addAllFindings(files.upload(context));
-        config.pml().ifPresent(asked -> outcome.putFacts("pml", network.pml()));
+        config.pml().ifPresent(pml -> outcome.putFacts("pml", network.pml()));
+        network.commonInterface().ifPresent(name -> outcome.putFacts("interface", name));
+        runs.stream()
+                .flatMap(run -> run.network().stream())
+                .findFirst()
+                .ifPresent(name -> outcome.putFacts("network", name));
         if (runs.size() < launches.size()) {
             outcome.addFindings(Finding.error(
                     "not-run",
@@ -76,8 +94,10 @@ public final class RcclJob implements TrainingJob {
                                     .map(Launch::name)
                                     .collect(joining(", "))));
         }
+        boolean failed = outcome.build().findings().stream().anyMatch(Finding::blocks);
+        outcome.addAllFindings(GpuCounts.read(asked, surveys).afterRun(failed));
         // Every rank was counted, and each can only have run on its own node.
-        if (outcome.build().findings().stream().noneMatch(Finding::blocks)) {
+        if (!failed) {
             outcome.addAllChecked(context.nodes());
         }
         return outcome.build();

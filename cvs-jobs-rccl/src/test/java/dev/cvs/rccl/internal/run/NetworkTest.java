@@ -1,5 +1,6 @@
 package dev.cvs.rccl.internal.run;
 
+import dev.cvs.cluster.ExecResult;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.cluster.Cluster;
@@ -33,7 +34,7 @@ class NetworkTest {
         Preflight.Report report = check(config.pml(asked), first, second);
 
         assertThat(report.findings()).isEmpty();
-        assertThat(report.network().mca()).isEqualTo(Map.of("pml", chosen));
+        assertThat(report.network().mca()).containsEntry("pml", chosen);
         assertThat(report.network().env().containsKey("UCX_NET_DEVICES")).isEqualTo(chosen.equals("ucx"));
     }
 
@@ -46,17 +47,17 @@ class NetworkTest {
 
     @Test
     void theNetworkOverridesTheScriptAndTheSuiteOverridesBoth() {
-        RcclConfig built = config.pml(RcclConfig.Pml.UCX)
+        RcclConfig built = config.pml(RcclConfig.Pml.UCX).ranksPerNode(8)
                 .envScript("/env.sh")
                 .tcpInterface("eth1")
                 .ucxTls("rc")
                 .build();
 
         Ranks ranks =
-                Launch.all(built).get(0).ranks(new Network(built, true), Map.of("UCX_TLS", "tcp"), Optional.empty());
+                Launch.all(built).get(0).ranks(Network.asked(built, List.of()), Map.of("UCX_TLS", "tcp"), Optional.empty());
 
         assertThat(ranks.mca())
-                .isEqualTo(Map.of("pml", "ucx", "btl_tcp_if_include", "eth1", "oob_tcp_if_include", "eth1"));
+                .isEqualTo(Map.of("pml", "ucx", "pml_ucx_tls", "any", "pml_ucx_devices", "any", "btl_tcp_if_include", "eth1", "oob_tcp_if_include", "eth1"));
         assertThat(ranks.command().script())
                 .containsSubsequence(
                         "source /env.sh",
@@ -69,6 +70,16 @@ class NetworkTest {
                         "exec ");
     }
 
+    @ParameterizedTest
+    @CsvSource({"eth1, btl, eth1", "eno1, btl,", "eth1, oob_tcp_if_exclude,"})
+    void theDaemonsGetTheInterfaceIfAllNodesAgreeAndTheUserListsNone(String other, String parameter, String chosen) {
+        Network network = Network.asked(config.putMca(parameter, "x").build(), Node.list("a,b"))
+                .answered(List.of(
+                        ExecResult.ok("a", "cvs-interface eth1\n"), ExecResult.ok("b", "cvs-interface " + other + "\n")));
+
+        assertThat(network.mca().get("oob_tcp_if_include")).isEqualTo(chosen);
+    }
+
     private Preflight.Report check(RcclConfig.Builder settings, String first, String second) throws IOException {
         Path bin = Files.createDirectories(folder.resolve("bin"));
         for (String program : List.of("ompi_info", "all_reduce_perf")) {
@@ -77,6 +88,9 @@ class NetworkTest {
             assertThat(Files.writeString(bin.resolve(program), script).toFile().setExecutable(true))
                     .isTrue();
         }
+        for (String port : List.of("mlx5_0/ports/1", "mlx5_1/ports/2")) {
+            Files.createDirectories(folder.resolve("sys/class/infiniband/" + port));
+        }
         RcclConfig built =
                 settings.mpiDir(folder.toString()).testsDir(bin.toString()).build();
         try (Orchestrator nodes = Orchestrator.open(Cluster.builder()
@@ -84,7 +98,8 @@ class NetworkTest {
                 .nodes(Node.list("a,b"))
                 .workDir(folder.toString())
                 .build())) {
-            return Preflight.read(nodes.forJob("check", Map.of()).exec(Preflight.command(built, Map.of())), built);
+            Network asked = Network.asked(built, nodes.nodes());
+            return Preflight.read(nodes.forJob("check", Map.of("CVS_SYSROOT", folder.toString())).exec(Preflight.command(asked, Map.of())), asked);
         }
     }
 }

@@ -1,0 +1,138 @@
+package dev.cvs.jobs.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import dev.cvs.Bundled;
+import dev.cvs.cluster.ExecResult;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads from the log of NCCL or RCCL how the data went between the nodes. Where RDMA does not work, the library takes TCP
+ * and does not warn.
+ */
+public final class NcclTransport {
+    /**
+     * Defines {@code survey_rdma} for the checks before a launch, and {@code use_interface HOST} and {@code watch_nccl} for the
+     * script that starts the library. The last makes it print the lines that this class reads.
+     */
+    public static final String FUNCTIONS = NodeDiscovery.FIND_INTERFACE + Bundled.script(NcclTransport.class, "nccl.sh");
+
+    private static final String FALLBACK = "tcp-fallback";
+    private static final String TURN_OFF = "; if TCP is meant, set NCCL_NET: Socket in env";
+
+    private static final Pattern NETWORK = Pattern.compile("NCCL INFO Using network (\\S.{0,60})");
+    private static final Pattern CHANNEL = Pattern.compile(" via (?:NET/([^/]{1,60})/|P2P|SHM|direct shared)");
+    private static final Pattern OFI_ON_TCP = Pattern.compile("NET/OFI Selected [Pp]rovider is (?:tcp|sockets)");
+    private static final Pattern TURNED_OFF =
+            Pattern.compile("NCCL_IB_DISABLE set by environment to [1-9]|NCCL_NET set by environment to (?i:socket)");
+    private static final Pattern DEVICE = Pattern.compile("NET/IB : (?:Using \\[0]|Unable to (?:open|query) device)");
+
+    private @Nullable LogLine chosen;
+    private String network = "";
+    private @Nullable LogLine chosenTcp;
+    private @Nullable LogLine channelOnTcp;
+    private boolean channels;
+    private boolean ofiOnTcp;
+    private boolean turnedOff;
+    private boolean device;
+
+    /** Takes the next line of any rank. */
+    public void accept(LogLine line) {
+        String text = line.text();
+        if (!text.contains("NCCL ")) {
+            return;
+        }
+        Matcher match = NETWORK.matcher(text);
+        if (match.find()) {
+            note(match.group(1).strip(), line);
+            chosenTcp = chosenTcp == null && isTcp(match.group(1).strip()) ? line : chosenTcp;
+        } else if (match.usePattern(CHANNEL).find(0)) {
+            channels = true;
+            if (match.group(1) != null) {
+                note(match.group(1), line);
+                channelOnTcp = channelOnTcp == null && isTcp(match.group(1)) ? line : channelOnTcp;
+            }
+        } else {
+            ofiOnTcp |= OFI_ON_TCP.matcher(text).find();
+            turnedOff |= TURNED_OFF.matcher(text).find();
+            device |= DEVICE.matcher(text).find();
+        }
+    }
+
+    /** The library's name for its network, such as {@code IB} or {@code Socket}. */
+    public Optional<String> network() {
+        return chosen == null ? Optional.empty() : Optional.of(network);
+    }
+
+    /**
+     * Judges a run of our own across several nodes.
+     *
+     * @param surveys each node's answer to {@code survey_rdma}
+     * @param sound whether the run was otherwise good, and so must have named its network
+     */
+    public Optional<Finding> judge(List<ExecResult> surveys, boolean sound) {
+        List<String> down = nodesThatSay("down", surveys);
+        boolean equipped = down.size() + nodesThatSay("active", surveys).size() > 1;
+        if (equipped && sound && chosen == null) {
+            return Optional.of(Finding.error(
+                    "no-transport",
+                    "the library did not say whether it used RDMA; NCCL_DEBUG, NCCL_DEBUG_SUBSYS or NCCL_DEBUG_FILE was"
+                            + " changed on the way to it"));
+        }
+        if (!nodesThatSay("off", surveys).isEmpty() && !equipped) {
+            return Optional.empty();
+        }
+        if (!equipped) {
+            return onTcp(Verdict.PASS, "the nodes have no RDMA devices");
+        }
+        return down.isEmpty()
+                ? onTcp(
+                        Verdict.ERROR,
+                        "the nodes have active RDMA ports; check NCCL_IB_HCA, libibverbs, the network plug-in, and that a"
+                                + " container has /dev/infiniband" + TURN_OFF)
+                : onTcp(
+                        Verdict.FAIL,
+                        "no RDMA port is active on " + Ascii.truncate(String.join(", ", down), 200, "...") + TURN_OFF);
+    }
+
+    /** Judges a saved log of a run across several nodes, of whose devices only the log tells. */
+    public Optional<Finding> judgeSaved() {
+        if (turnedOff) {
+            return Optional.empty();
+        }
+        return device
+                ? onTcp(Verdict.FAIL, "the log shows RDMA devices")
+                : onTcp(Verdict.PASS, "the library found no RDMA device that it could use");
+    }
+
+    private void note(String name, LogLine line) {
+        network = chosen == null ? name : network;
+        chosen = requireNonNullElse(chosen, line);
+    }
+
+    private boolean isTcp(String name) {
+        return name.equals("Socket") || (ofiOnTcp && (name.endsWith("Libfabric") || name.equals("OFI")));
+    }
+
+    /** The library chooses a network even if NVLink joins the nodes, so the channels decide where the log has any. */
+    private Optional<Finding> onTcp(Verdict verdict, String devices) {
+        return Optional.ofNullable(channels ? channelOnTcp : chosenTcp)
+                .map(line -> Finding.of(verdict, FALLBACK, "the data went between the nodes over TCP sockets: " + devices)
+                        .shownBy(line));
+    }
+
+    private static List<String> nodesThatSay(String state, List<ExecResult> surveys) {
+        return surveys.stream()
+                .filter(survey -> survey.stdout().lines().anyMatch(("cvs-rdma " + state)::equals))
+                .map(ExecResult::node)
+                .toList();
+    }
+}
