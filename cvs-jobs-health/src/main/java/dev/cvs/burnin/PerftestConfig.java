@@ -59,21 +59,21 @@ public interface PerftestConfig {
     @Help("Numbers of queue pairs, for bandwidth.")
     @Value.Default
     default List<Integer> queuePairs() {
-        return List.of(PerftestKeys.QUEUE_PAIRS);
+        return List.of(4);
     }
 
     /** How long each bandwidth test runs. */
     @Help("How long each bandwidth test runs.")
     @Value.Default
     default Duration duration() {
-        return PerftestKeys.DURATION;
+        return Duration.ofSeconds(10);
     }
 
     /** How many exchanges each latency test makes. */
     @Help("The exchanges of each latency test.")
     @Value.Default
     default int iterations() {
-        return PerftestKeys.ITERATIONS;
+        return 10_000;
     }
 
     /** Whether bandwidth tests send both ways at once. The figure is then the sum. */
@@ -144,7 +144,7 @@ public interface PerftestConfig {
                 gpuMemory() != GpuMemory.CUDA || !tests().contains(Test.IB_WRITE_LAT),
                 "ib_write_lat cannot use CUDA memory; take ib_read_lat or ib_send_lat");
         devices().forEach(name -> checkArgument(name.matches("[\\w.-]+(:\\d+)?"), "'%s' is not an RDMA device", name));
-        PerftestKeys.refuseIgnored(this);
+        PerftestKeys.refuseClashes(extraArgs());
     }
 
     /** Starts with the defaults. */

@@ -284,14 +284,10 @@ class PerftestJobTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            iterations: 50                          | iterations is for latency
-            tests: ib_send_lat, duration: 1s        | duration is for bandwidth
-            tests: ib_send_lat, queue_pairs: 8      | queue_pairs is for bandwidth
-            tests: ib_send_lat, bidirectional: true | bidirectional is for bandwidth
-            extra_args: [-R]                        | clashes with rdma_cm
-            extra_args: [-d, mlx5_0]                | clashes with devices
+            extra_args: [-R]         | clashes with rdma_cm
+            extra_args: [-d, mlx5_0] | clashes with devices
             """)
-    void aKeyThatWouldHaveNoEffectIsRefused(String keys, String message) {
+    void anOptionThatAKeyStandsForIsRefused(String keys, String message) {
         assertThatThrownBy(() -> run(FakeFabric.of("n[1-2]", HEALTHY), "config: {" + keys + "}"))
                 .hasMessageContaining(message);
     }

@@ -22,10 +22,7 @@ final class ConfigRules {
             "-[fi].*|--step(factor|bytes).*", "step_factor",
             "-t.*|--nthreads.*", "threads_per_rank",
             "-g.*|--ngpus.*", "gpus_per_thread",
-            "-n.*|--iters.*", "iterations",
-            "-w.*|--warmup_iters.*", "warmup_iterations",
-            "-d.*|--datatype.*", "types",
-            "-N.*|--run_cycles.*", "cycles");
+            "-d.*|--datatype.*", "types");
 
     private ConfigRules() {}
 
@@ -38,9 +35,6 @@ final class ConfigRules {
         checkArgument(config.iterations() >= 1, "iterations must be at least 1");
         checkArgument(config.warmupIterations() >= 0, "warmup_iterations cannot be negative");
         checkArgument(config.pml().isEmpty() || !config.mca().containsKey("pml"), "pml is also set under mca");
-        checkArgument(
-                config.ucxTls().isEmpty() || !config.pml().equals(Optional.of(RcclConfig.Pml.OB1)),
-                "ucx_tls has no effect with pml: ob1");
         checkExtraArgs(config);
         config.hcas()
                 .forEach(hca -> checkArgument(hca.matches("[\\w.-]+(:\\d+)?"), "hcas: '%s' is not one device", hca));
@@ -54,11 +48,6 @@ final class ConfigRules {
             KEYS_BY_OPTION.forEach((option, key) ->
                     checkArgument(!word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
         }
-        // A count above 1 only makes the check more thorough.
-        Matcher check = Pattern.compile("(?:^| )(?:-c ?|--check[ =])(\\d+)").matcher(String.join(" ", config.extraArgs()));
-        checkArgument(
-                check.results().allMatch(count -> count.group(1).equals("0") != config.validate()),
-                "extra_args: -c clashes with validate; set that instead");
     }
 
     private static void checkLaunches(List<String> collectives, List<String> types) {

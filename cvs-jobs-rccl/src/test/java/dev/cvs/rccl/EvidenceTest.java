@@ -100,6 +100,19 @@ class EvidenceTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"down, FAIL", "none, ERROR", "off, ERROR"})
+    void theNodeThatForcedTheOthersOntoTcpIsNamed(String rdma, Verdict verdict) {
+        FakeOrchestrator cluster = cluster("a,b", "cvs-rdma active", FakeReply.printing(logged(TABLE, SOCKET)))
+                .replyOn("b", "check()", FakeReply.printing("cvs-rdma " + rdma + "\ncvs-rccl all_reduce none\n"));
+
+        JobResult result = run(cluster);
+
+        assertThat(summary(result)).isEqualTo(verdict + " tcp-fallback");
+        assertThat(result.findings().get(0).node()).contains("b");
+        assertThat(result.nodes().values()).doesNotContain(Verdict.PASS);
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             1 | tcp_interface  | No network interfaces were found for out-of-band communications. We require
             5 | ranks_per_node | Invalid number of GPUs: 2 requested but only 1 were found.
@@ -154,14 +167,9 @@ class EvidenceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"-i 1M, step_factor", "-c 0, validate", "--minbytes=8, min_size", "-g2, gpus_per_thread"})
+    @CsvSource({"-i 1M, step_factor", "--minbytes=8, min_size", "-g2, gpus_per_thread"})
     void anOptionThatWouldOverrideAKeyIsRefused(String words, String key) {
         assertThatThrownBy(config.addExtraArgs(words.split(" ", -1))::build).hasMessageContaining(key);
-    }
-
-    @Test
-    void transportsForAnUnusedUcxAreRefused() {
-        assertThatThrownBy(config.pml(RcclConfig.Pml.OB1).ucxTls("rc")::build).hasMessageStartingWith("ucx_tls");
     }
 
     private static String logged(String table, String... texts) {

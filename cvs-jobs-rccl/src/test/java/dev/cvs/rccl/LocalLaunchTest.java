@@ -70,7 +70,7 @@ class LocalLaunchTest {
         "NCCL_DEBUG, WARN, ACTIVE, ERROR",
         "NCCL_DEBUG, INFO, ACTIVE, ERROR",
         "NCCL_IB_DISABLE, 0, ACTIVE, ERROR",
-        "NCCL_DEBUG, WARN, DOWN, FAIL",
+        "NCCL_DEBUG, WARN, DOWN, ERROR",
         "NCCL_IB_DISABLE, 1, ACTIVE, PASS",
         "NCCL_NET, Socket, DOWN, PASS"
     })
@@ -107,16 +107,16 @@ class LocalLaunchTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 2, a", "2, 0, b", "0, 0,"})
-    void aNodeWithFewerGpusIsNamedAndNothingPasses(String first, String second, String node) {
+    @CsvSource({"7, 8, a, FAIL", "4, 8, a, ERROR", "2, 0, b, ERROR", "0, 0, , ERROR"})
+    void aNodeWithFewerGpusIsNamedAndNothingPasses(String first, String second, String node, Verdict verdict) {
         env.putAll(Map.of("GPUS_a", first, "GPUS_b", second));
 
         JobResult result = run();
 
-        assertThat(result.nodes().values()).containsOnly(Verdict.ERROR);
+        assertThat(result.nodes().values()).doesNotContain(Verdict.PASS);
         assertThat(result.findings()).singleElement().satisfies(finding -> {
             assertThat(finding.node().orElse(null)).isEqualTo(node);
-            assertThat(finding.message()).contains("ranks_per_node");
+            assertThat(finding.verdict()).isEqualTo(verdict);
         });
     }
 

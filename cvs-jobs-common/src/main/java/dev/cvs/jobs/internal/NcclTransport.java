@@ -2,13 +2,16 @@ package dev.cvs.jobs.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Ascii;
 import dev.cvs.Bundled;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +37,21 @@ public final class NcclTransport {
     private static final Pattern TURNED_OFF =
             Pattern.compile("NCCL_IB_DISABLE set by environment to [1-9]|NCCL_NET set by environment to (?i:socket)");
     private static final Pattern DEVICE = Pattern.compile("NET/IB : (?:Using \\[0]|Unable to (?:open|query) device)");
+
+    /** What {@code survey_rdma} says of a node. */
+    private enum Rdma {
+        ACTIVE,
+        DOWN,
+        NONE,
+        OFF;
+
+        static Rdma in(ExecResult survey) {
+            return Stream.of(values())
+                    .filter(state -> survey.stdout().lines().anyMatch(("cvs-rdma " + state)::equalsIgnoreCase))
+                    .findFirst()
+                    .orElse(NONE);
+        }
+    }
 
     private @Nullable LogLine chosen;
     private String network = "";
@@ -78,29 +96,40 @@ public final class NcclTransport {
      * @param surveys each node's answer to {@code survey_rdma}
      * @param sound whether the run was otherwise good, and so must have named its network
      */
-    public Optional<Finding> judge(List<ExecResult> surveys, boolean sound) {
-        List<String> down = nodesThatSay("down", surveys);
-        boolean equipped = down.size() + nodesThatSay("active", surveys).size() > 1;
-        if (equipped && sound && chosen == null) {
-            return Optional.of(Finding.error(
+    public List<Finding> judge(List<ExecResult> surveys, boolean sound) {
+        Map<String, Rdma> nodes = new LinkedHashMap<>();
+        surveys.forEach(survey -> nodes.put(survey.node(), Rdma.in(survey)));
+        boolean anyActive = nodes.containsValue(Rdma.ACTIVE);
+        if (!anyActive && !nodes.containsValue(Rdma.DOWN)) {
+            return nodes.containsValue(Rdma.OFF)
+                    ? List.of()
+                    : onTcp(Verdict.PASS, "the nodes have no RDMA devices").stream().toList();
+        }
+        if (sound && chosen == null) {
+            return List.of(Finding.error(
                     "no-transport",
                     "the library did not say whether it used RDMA; NCCL_DEBUG, NCCL_DEBUG_SUBSYS or NCCL_DEBUG_FILE was"
                             + " changed on the way to it"));
         }
-        if (!nodesThatSay("off", surveys).isEmpty() && !equipped) {
-            return Optional.empty();
+        if (!anyActive) {
+            return onTcp(Verdict.ERROR, "no RDMA port is active on any node" + TURN_OFF).stream().toList();
         }
-        if (!equipped) {
-            return onTcp(Verdict.PASS, "the nodes have no RDMA devices");
+        List<Finding> findings = new ArrayList<>();
+        nodes.forEach((node, rdma) -> (switch (rdma) {
+                    case ACTIVE -> Optional.<Finding>empty();
+                    case DOWN -> onTcp(Verdict.FAIL, "no RDMA port of this node is active");
+                    case NONE -> onTcp(Verdict.ERROR, "this node has no RDMA device, unlike others" + TURN_OFF);
+                    case OFF -> onTcp(Verdict.ERROR, "NCCL's settings turn RDMA off on this node, but not on others");
+                })
+                .ifPresent(finding -> findings.add(finding.on(node))));
+        if (findings.isEmpty()) {
+            onTcp(
+                            Verdict.ERROR,
+                            "the nodes have active RDMA ports; check NCCL_IB_HCA, libibverbs, the network plug-in, and that a"
+                                    + " container has /dev/infiniband" + TURN_OFF)
+                    .ifPresent(findings::add);
         }
-        return down.isEmpty()
-                ? onTcp(
-                        Verdict.ERROR,
-                        "the nodes have active RDMA ports; check NCCL_IB_HCA, libibverbs, the network plug-in, and that a"
-                                + " container has /dev/infiniband" + TURN_OFF)
-                : onTcp(
-                        Verdict.FAIL,
-                        "no RDMA port is active on " + Ascii.truncate(String.join(", ", down), 200, "...") + TURN_OFF);
+        return findings;
     }
 
     /** Judges a saved log of a run across several nodes, of whose devices only the log tells. */
@@ -127,12 +156,5 @@ public final class NcclTransport {
         return Optional.ofNullable(channels ? channelOnTcp : chosenTcp)
                 .map(line -> Finding.of(verdict, FALLBACK, "the data went between the nodes over TCP sockets: " + devices)
                         .shownBy(line));
-    }
-
-    private static List<String> nodesThatSay(String state, List<ExecResult> surveys) {
-        return surveys.stream()
-                .filter(survey -> survey.stdout().lines().anyMatch(("cvs-rdma " + state)::equals))
-                .map(ExecResult::node)
-                .toList();
     }
 }

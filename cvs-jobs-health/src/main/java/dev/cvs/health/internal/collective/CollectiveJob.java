@@ -1,6 +1,9 @@
 package dev.cvs.health.internal.collective;
 
 import dev.cvs.Shell;
+import com.google.common.collect.Maps;
+import dev.cvs.jobs.internal.GpuCount;
+import java.util.OptionalInt;
 import dev.cvs.cluster.Node;
 import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNull;
@@ -86,15 +89,10 @@ public final class CollectiveJob implements TrainingJob {
 
     /** With a rank for each GPU that PyTorch sees, a node that has lost one would pass with the rest. */
     private List<Finding> shortOfGpus() {
-        int most = logs.values().stream().mapToInt(log -> log.ranks).max().orElse(0);
-        return logs.values().stream()
-                .filter(log -> log.ranks < most)
-                .map(log -> Finding.error(
-                                "gpu-count",
-                                "PyTorch sees " + log.ranks + " GPUs, but " + most
-                                        + " on another node; if that is meant, set ranks_per_node")
-                        .on(log.node))
-                .toList();
+        return config.ranksPerNode().isPresent()
+                ? List.of()
+                : GpuCount.of(Maps.transformValues(logs, log -> log.ranks), OptionalInt.empty(), "ranks_per_node")
+                        .findings();
     }
 
     private Optional<Finding> enlist(ExecResult survey) {
@@ -197,7 +195,7 @@ public final class CollectiveJob implements TrainingJob {
             findings.add(Finding.error("incomplete", "no bandwidth was measured"));
         }
         if (crossesNodesOnGpus()) {
-            transport.judge(surveys, findings.isEmpty()).ifPresent(findings::add);
+            findings.addAll(transport.judge(surveys, findings.isEmpty()));
         }
         findings.forEach(finding -> outcome.addFindings(only.map(finding::on).orElse(finding)));
         if (findings.stream().noneMatch(Finding::blocks)) {

@@ -180,20 +180,16 @@ public record RocmTranslator() implements Translator {
             }
             int perNode = number(mpi, "no_of_local_ranks", 8);
             String tcp = mpi.text("mpi_oob_port").orElse("eth0");
-            RcclConfig.Pml pml = mpi.value("mpi_pml", RcclConfig.Pml.class).orElse(RcclConfig.Pml.AUTO);
-            String transports = mpi.text("ucx_tls").orElse("rc,self,sm,tcp");
             config.putAll(ImmutableMap.of(
                     "ranks_per_node", perNode,
                     "mpi_dir", mpi.text("mpi_dir").orElse("/usr/local"),
-                    "pml", pml,
+                    "pml", mpi.value("mpi_pml", RcclConfig.Pml.class).orElse(RcclConfig.Pml.AUTO),
+                    "ucx_tls", mpi.text("ucx_tls").orElse("rc,self,sm,tcp"),
                     // These are for MPI alone: the environment script says what NCCL uses.
                     "mca",
                             ImmutableMap.of(
                                     "btl", "^vader,openib", "btl_tcp_if_include", tcp, "oob_tcp_if_include", tcp),
                     "mpirun_args", List.of("--bind-to", "numa")));
-            if (pml != RcclConfig.Pml.OB1) {
-                config.put("ucx_tls", transports);
-            }
             mpi.text("net_dev_list").ifPresent(devices -> env.put("UCX_NET_DEVICES", devices));
             return perNode * (nodes.isEmpty() ? stated : nodes.size());
         }

@@ -73,9 +73,7 @@ final class LaunchRun {
         files.add(launch.collective(), judgement.rows());
         List<Finding> findings = new ArrayList<>(judgement.outcome().findings());
         if (surveys.size() > 1) {
-            output.transport()
-                    .judge(surveys, findings.stream().noneMatch(Finding::blocks))
-                    .ifPresent(findings::add);
+            findings.addAll(output.transport().judge(surveys, findings.stream().noneMatch(Finding::blocks)));
         }
         return Outcome.builder()
                 .from(judgement.outcome())

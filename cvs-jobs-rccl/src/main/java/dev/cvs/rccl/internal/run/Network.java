@@ -104,7 +104,10 @@ record Network(RcclConfig config, List<Node> nodes, boolean ucx, Optional<String
         if (!config.hcas().isEmpty()) {
             env.put("NCCL_IB_HCA", "=" + String.join(",", config.hcas()));
         }
-        config.ucxTls().ifPresent(transports -> env.put("UCX_TLS", transports));
+        // Left to itself, Open MPI may choose UCX.
+        if (ucx || config.pml().isEmpty()) {
+            config.ucxTls().ifPresent(transports -> env.put("UCX_TLS", transports));
+        }
         if (ucx && !config.hcas().isEmpty()) {
             env.put(
                     "UCX_NET_DEVICES",

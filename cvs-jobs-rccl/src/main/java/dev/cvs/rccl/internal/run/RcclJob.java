@@ -18,7 +18,6 @@ import java.util.Optional;
 public final class RcclJob implements TrainingJob {
     private final JobContext context;
     private final List<LaunchRun> runs = new ArrayList<>();
-    private final RcclConfig asked;
     /** With the number of ranks filled in, once the nodes have answered. */
     private RcclConfig config;
 
@@ -30,7 +29,6 @@ public final class RcclJob implements TrainingJob {
     public RcclJob(JobContext context, RcclConfig config) {
         this.context = context;
         this.config = config;
-        asked = config;
         network = Network.asked(config, context.orchestrator().nodes());
     }
 
@@ -38,12 +36,12 @@ public final class RcclJob implements TrainingJob {
     public List<Finding> prepare() {
         surveys = context.orchestrator().exec(Preflight.command(network, context.env()));
         Preflight.Report report = Preflight.read(surveys, network);
-        GpuCounts gpus = GpuCounts.read(asked, surveys);
-        List<Finding> obstacles = report.findings().isEmpty() ? gpus.obstacles() : report.findings();
+        RankCount ranks = RankCount.read(config, surveys);
+        List<Finding> obstacles = report.findings().isEmpty() ? ranks.obstacles() : report.findings();
         if (obstacles.isEmpty()) {
             config = RcclConfig.builder()
-                    .from(asked)
-                    .ranksPerNode(gpus.ranksPerNode())
+                    .from(config)
+                    .ranksPerNode(ranks.perNode())
                     .build();
             launches = Launch.all(config);
             jsonFlags = report.jsonFlags();
@@ -94,10 +92,10 @@ public final class RcclJob implements TrainingJob {
                                     .map(Launch::name)
                                     .collect(joining(", "))));
         }
-        boolean failed = outcome.build().findings().stream().anyMatch(Finding::blocks);
-        outcome.addAllFindings(GpuCounts.read(asked, surveys).afterRun(failed));
-        // Every rank was counted, and each can only have run on its own node.
-        if (!failed) {
+        if (outcome.build().findings().stream().anyMatch(Finding::blocks)) {
+            outcome.addAllFindings(RankCount.read(config, surveys).shortNodes());
+        } else {
+            // Every rank was counted, and each can only have run on its own node.
             outcome.addAllChecked(context.nodes());
         }
         return outcome.build();
