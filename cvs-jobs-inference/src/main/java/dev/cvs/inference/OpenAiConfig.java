@@ -100,6 +100,7 @@ public interface OpenAiConfig extends InferenceConfig {
                 "api_key must be printable ASCII without spaces");
         checkArgument(vocabSize().isEmpty() || api() == Api.COMPLETIONS, "vocab_size needs the completions api");
         checkArgument(vocabSize().orElse(2) >= 2, "vocab_size must be at least 2");
+        checkArgument(tokenizer().isEmpty() || !accuracy().isEmpty(), "tokenizer is only for accuracy");
         ConfigRules.spread(rangeRatio());
         ConfigRules.percentiles(percentiles());
         ConfigRules.positive("gpus", gpus());

@@ -34,6 +34,16 @@ public interface SglangConfig extends EngineConfig {
         return "python3";
     }
 
+    /** {@inheritDoc} SGLang's {@code random} draws from ShareGPT, which it downloads. */
+    @Help("The client's data set. Default: random-ids, or random with allow_download.")
+    @Value.Default
+    @Override
+    default String dataset() {
+        return allowDownload() || clientArgs().stream().anyMatch(item -> item.startsWith("--dataset-path"))
+                ? "random"
+                : "random-ids";
+    }
+
     /** Refuses what SGLang would refuse, or would silently measure differently. */
     @Value.Check
     default void check() {

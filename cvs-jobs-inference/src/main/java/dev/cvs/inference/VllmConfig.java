@@ -51,6 +51,12 @@ public interface VllmConfig extends EngineConfig {
         ConfigRules.percentiles(percentiles());
         checkArgument(prefixLen() >= 0, "prefix_len cannot be negative");
         checkArgument(burstiness() > 0, "burstiness must be positive");
+        checkArgument(
+                prefixLen() == 0 || dataset().startsWith("random"), "prefix_len applies only to a random dataset");
+        checkArgument(
+                burstiness() == 1
+                        || sweep().stream().anyMatch(load -> !load.requestRate().isEmpty()),
+                "burstiness needs a request_rate in the sweep");
         new VllmRecipe(this).check();
     }
 

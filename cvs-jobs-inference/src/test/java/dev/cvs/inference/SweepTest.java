@@ -271,7 +271,7 @@ class SweepTest {
                 .extracting(server -> number(server, "--max-model-len"))
                 .containsExactly(512, 4104);
         assertThat(ran(cluster, "lm_eval --model").get(0).script())
-                .contains("http://127.0.0.1:", "tokenized_requests=False");
+                .contains("http://127.0.0.1:", "tokenized_requests=True");
         assertThat(findings(FakeEngine.run(cluster, folder, job.formatted("strict-match"))))
                 .containsExactly("FAIL threshold n1");
     }

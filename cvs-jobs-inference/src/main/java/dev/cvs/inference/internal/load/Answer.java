@@ -1,5 +1,7 @@
 package dev.cvs.inference.internal.load;
 
+import dev.cvs.inference.internal.read.AnswerText;
+import dev.cvs.inference.internal.read.Answers;
 import com.google.common.primitives.ImmutableLongArray;
 import dev.cvs.inference.internal.read.RequestGate;
 import java.util.Optional;
@@ -11,21 +13,30 @@ import java.util.stream.IntStream;
  * What became of one request.
  *
  * @param chunks the nanoseconds from its start to each token chunk
+ * @param text the start of what it said
  * @param error why it failed
  * @param usage the server's own counts, if it gave them
  */
-record Answer(ImmutableLongArray chunks, Optional<String> error, Optional<Usage> usage) {
+record Answer(ImmutableLongArray chunks, String text, Optional<String> error, Optional<Usage> usage) {
     record Usage(long inputTokens, long outputTokens, long cachedTokens) {}
 
     static Answer failed(String error) {
-        return new Answer(ImmutableLongArray.of(), Optional.of(error), Optional.empty());
+        return new Answer(ImmutableLongArray.of(), "", Optional.of(error), Optional.empty());
     }
 
-    /** This answer, or a failure if it stopped short of the tokens that the server had to generate. */
+    /** This answer, or a failure if it lacks the tokens that the server had to generate, or their text. */
     Answer heldTo(int tokens) {
-        return error.isEmpty() && outputTokens() < tokens * RequestGate.LEAST_OUTPUT_SHARE
-                ? failed("the answer ended before max_tokens, despite ignore_eos")
-                : this;
+        if (error.isPresent()) {
+            return this;
+        }
+        if (outputTokens() < tokens * RequestGate.LEAST_OUTPUT_SHARE) {
+            return failed("the answer ended before max_tokens, despite ignore_eos");
+        }
+        return text.isEmpty() && tokens >= AnswerText.MIN_TOKENS ? failed("the answer held no text") : this;
+    }
+
+    Answers.Entry entry() {
+        return new Answers.Entry(text, outputTokens(), Math.max(Double.MIN_VALUE, ttftMs()));
     }
 
     double ttftMs() {

@@ -1,5 +1,8 @@
 package dev.cvs.inference.internal.load;
 
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.cvs.inference.internal.read.AnswerText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -22,6 +25,7 @@ final class EventStream {
 
     private final ImmutableLongArray.Builder chunks = ImmutableLongArray.builder();
     private final StringBuilder other = new StringBuilder();
+    private final StringBuilder said = new StringBuilder();
     private byte[] line = new byte[512];
     private int length;
     private Optional<String> error = Optional.empty();
@@ -59,7 +63,7 @@ final class EventStream {
         if (error.isPresent() || times.isEmpty()) {
             return Answer.failed(error.orElse(("the answer streamed no token " + other).strip()));
         }
-        return new Answer(times, Optional.empty(), usage);
+        return new Answer(times, said.toString(), Optional.empty(), usage);
     }
 
     private void event(int start, int end, long nanos) {
@@ -123,13 +127,28 @@ final class EventStream {
             return;
         }
         for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-            if (parser.nextToken() == JsonToken.VALUE_STRING && key.equals("finish_reason")) {
+            JsonToken value = parser.nextToken();
+            if (said.length() < AnswerText.MAX_CHARS && (key.equals("text") || key.equals("delta"))) {
+                keep(parser.readValueAsTree());
+            } else if (value == JsonToken.VALUE_STRING && key.equals("finish_reason")) {
                 String reason = parser.getText();
                 if (reason.startsWith("abort") || reason.equals("error")) {
                     error = error.or(() -> Optional.of("the answer ended with finish_reason " + reason));
                 }
             }
             parser.skipChildren();
+        }
+    }
+
+    /** A chat's delta may hold content, reasoning or a call of a tool, under names that vary with the server. */
+    private void keep(@Nullable JsonNode part) {
+        if (part instanceof ObjectNode delta) {
+            delta.remove("role");
+        }
+        if (part != null && part.isTextual()) {
+            said.append(part.textValue());
+        } else if (part != null) {
+            part.forEach(this::keep);
         }
     }
 

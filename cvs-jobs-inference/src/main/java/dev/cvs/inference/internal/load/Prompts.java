@@ -79,7 +79,8 @@ public final class Prompts {
         body.put("max_tokens", maxTokens).put("temperature", 0).put("stream", true);
         body.putObject("stream_options").put("include_usage", true);
         if (config.ignoreEos()) {
-            body.put("ignore_eos", true);
+            // Otherwise a model that only repeats its end token would seem to have said nothing.
+            body.put("ignore_eos", true).put("skip_special_tokens", false);
         }
         return body.setAll(extra).toString();
     }

@@ -31,7 +31,8 @@ public record Statistics(List<Double> percentiles, Optional<Goodput> goodput, in
                 .sum();
         long output = good.stream().mapToLong(Answer::outputTokens).sum();
         Figures figures = new Figures();
-        figures.errors(all.stream().flatMap(answer -> answer.error().stream()).toList());
+        figures.addErrors(all.stream().flatMap(answer -> answer.error().stream()).toList());
+        figures.answers(good.stream().map(Answer::entry).toList());
         figures.put(Metrics.COMPLETED, good.size());
         figures.put(Metrics.FAILED, all.size() - good.size());
         figures.put(Metrics.DURATION, seconds);
@@ -43,10 +44,10 @@ public record Statistics(List<Double> percentiles, Optional<Goodput> goodput, in
         goodput.ifPresent(limits -> figures.put(
                 Metrics.GOODPUT,
                 good.stream().filter(answer -> meets(answer, limits)).count() / seconds));
-        latency(figures, "ttft", good.stream().mapToDouble(Answer::ttftMs));
-        latency(figures, "tpot", good.stream().flatMapToDouble(answer -> answer.tpotMs().stream()));
-        latency(figures, "itl", good.stream().flatMapToDouble(Answer::itlsMs));
-        latency(figures, "e2el", good.stream().mapToDouble(Answer::e2elMs));
+        figures.putLatency("ttft", good.stream().mapToDouble(Answer::ttftMs), percentiles);
+        figures.putLatency("tpot", good.stream().flatMapToDouble(answer -> answer.tpotMs().stream()), percentiles);
+        figures.putLatency("itl", good.stream().flatMapToDouble(Answer::itlsMs), percentiles);
+        figures.putLatency("e2el", good.stream().mapToDouble(Answer::e2elMs), percentiles);
         doubts(good, input).forEach(figures::add);
         return figures;
     }
@@ -55,26 +56,6 @@ public record Statistics(List<Double> percentiles, Optional<Goodput> goodput, in
         return answer.ttftMs() <= limits.ttftMs().orElse(Double.MAX_VALUE)
                 && answer.tpotMs().orElse(0) <= limits.tpotMs().orElse(Double.MAX_VALUE)
                 && answer.e2elMs() <= limits.e2elMs().orElse(Double.MAX_VALUE);
-    }
-
-    private void latency(Figures figures, String time, DoubleStream sample) {
-        double[] sorted = sample.toArray();
-        if (sorted.length == 0) {
-            return;
-        }
-        Arrays.sort(sorted);
-        Stats stats = Stats.of(sorted);
-        figures.put(Metrics.latency("mean", time), stats.mean());
-        figures.put(Metrics.latency("std", time), stats.populationStandardDeviation());
-        figures.put(Metrics.latency("median", time), percentile(sorted, 50));
-        percentiles.forEach(percent ->
-                figures.put(Metrics.latency(Metrics.percentile(percent), time), percentile(sorted, percent)));
-    }
-
-    private static double percentile(double[] sorted, double percent) {
-        double position = percent / 100 * (sorted.length - 1);
-        int below = (int) position;
-        return sorted[below] + (position - below) * (sorted[Math.min(below + 1, sorted.length - 1)] - sorted[below]);
     }
 
     private List<Finding> doubts(List<Answer> good, long input) {

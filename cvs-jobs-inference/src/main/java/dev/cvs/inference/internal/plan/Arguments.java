@@ -96,6 +96,15 @@ public final class Arguments {
         return this;
     }
 
+    /** Puts other words in the place of a bare flag. */
+    Arguments replace(String flag, String... others) {
+        for (int at = words.indexOf(flag); at >= 0; at = words.indexOf(flag)) {
+            words.remove(at);
+            words.addAll(at, List.of(others));
+        }
+        return this;
+    }
+
     @Override
     public String toString() {
         return Shell.join(words);

@@ -1,5 +1,7 @@
 package dev.cvs.inference.internal.plan;
 
+import dev.cvs.inference.internal.read.AnswerText;
+import java.util.function.BiConsumer;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
@@ -22,6 +24,14 @@ import java.util.stream.Stream;
 /** A recipe for an engine that brings its own benchmark client, which runs on the cluster. */
 public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, VllmRecipe {
     static final String RESULT_FILE = "result.json";
+
+    /** Room for the special tokens that a tokenizer adds, and for the few that SGLang keeps back. */
+    static final int CONTEXT_MARGIN = 8;
+
+    /** The details of a large cell are tens of megabytes, most of them the gaps between tokens. */
+    private static final String PRINT_SHORTENED = "import json, sys; r = json.load(open(sys.argv[1])); r.pop(\"itls\", 0);"
+            + " r[\"generated_texts\"] = [(t or \"\")[:" + AnswerText.MAX_CHARS + "] for t in r[\"generated_texts\"]];"
+            + " print(json.dumps(r))";
 
     private static final ImmutableMap<String, String> OWN_SERVER_FLAGS = ImmutableMap.<String, String>builder()
             .put("--port", "port")
@@ -47,7 +57,7 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
                             "--max-concurrency",
                             "--request-rate",
                             "--random-input-len",
-                            "--random-output-len"),
+                            "--random-output-len", "--random-input", "--random-output", "--input-len", "--output-len"),
                     flag -> "sweep"))
             .putAll(Maps.toMap(
                     List.of("--result-dir", "--result-filename", "--output-file", "--base-url", "--host", "--port"),
@@ -64,6 +74,15 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
 
     /** The checks that a node has the engine. */
     abstract List<String> programChecks(Site site, Node node);
+
+    /** The Python that has the engine. */
+    abstract String python();
+
+    /** The variable that tells the engine its node's address. */
+    abstract String addressVariable();
+
+    /** The GPUs that each node of the server must have. */
+    abstract Map<String, Integer> gpusNeeded(Site site);
 
     /** The script that runs a cell and prints its result. */
     public final String clientScript(Site site, Cell cell) {
@@ -83,7 +102,37 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
         if (!servedName().equals(config().model())) {
             command.set("--served-model-name", servedName());
         }
-        return JobShell.client(cell.name(), command.then(clientArgs()), "cat " + cell.name() + "/" + RESULT_FILE);
+        if (!tokenizer().equals(config().model())) {
+            command.set("--tokenizer", tokenizer());
+        }
+        String file = cell.name() + "/" + RESULT_FILE;
+        return JobShell.client(
+                cell.name(),
+                command.then(clientArgs()),
+                Arguments.program(python(), "-c", PRINT_SHORTENED, file) + " 2>/dev/null || cat " + file);
+    }
+
+    @Override
+    public final boolean dummyWeights() {
+        return serverArgs().valueOf("--load-format").orElse("").equals("dummy");
+    }
+
+    /**
+     * A script of a server that spans nodes. Left to themselves, Gloo takes the address of the node's own name, which is often
+     * the loopback, and the engines take the one that leads to the internet. The user's variables win.
+     */
+    final String networked(Site site, String node, Object command) {
+        NodeFacts facts = site.factsOf(node);
+        StringBuilder script = new StringBuilder();
+        BiConsumer<String, String> unlessSet = (name, value) ->
+                script.append("[ -n \"${%1$s:-}\" ] || export %1$s=%2$s\n".formatted(name, Shell.quote(value)));
+        facts.networkInterface().ifPresent(name -> {
+            unlessSet.accept("GLOO_SOCKET_IFNAME", name);
+            // Without the sign, NCCL takes the name for a prefix.
+            unlessSet.accept("NCCL_SOCKET_IFNAME", "=" + name);
+        });
+        facts.address().ifPresent(address -> unlessSet.accept(addressVariable(), address));
+        return script.append(command).toString();
     }
 
     @Override
@@ -96,31 +145,43 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
         super.check();
         checkServerArgs(serverArgs());
         clientArgs().refuse(OWN_CLIENT_FLAGS);
+        if (config().prefixCaching()) {
+            serverArgs()
+                    .refuse(Maps.toMap(
+                            List.of("--no-enable-prefix-caching", "--disable-radix-cache"), flag -> "prefix_caching"));
+        }
+        checkArgument(
+                config().rangeRatio().isEmpty() || config().dataset().startsWith("random"),
+                "range_ratio applies only to a random dataset, not to %s",
+                config().dataset());
+        for (Cell cell : Cell.all(config())) {
+            int needed = contextNeeded(cell).orElse(0);
+            checkArgument(
+                    needed <= config().maxModelLen().orElse(Integer.MAX_VALUE),
+                    "max_model_len is too small for the cell %s, which needs %s",
+                    cell.labels(),
+                    needed);
+        }
     }
 
     static void checkServerArgs(Arguments arguments) {
         arguments.refuse(OWN_SERVER_FLAGS);
     }
 
-    /** Refuses a context in which some request of the sweep cannot fit. */
-    final void checkContext(ToIntFunction<Cell> needed) {
-        for (Cell cell : Cell.all(config())) {
-            checkArgument(
-                    !randomLengths()
-                            || needed.applyAsInt(cell) <= config().maxModelLen().orElse(Integer.MAX_VALUE),
-                    "max_model_len is too small for the cell %s, which needs %s",
-                    cell.labels(),
-                    needed.applyAsInt(cell));
-        }
-    }
-
     @Override
     final List<String> checks(Site site, Node node) {
         List<String> checks = new ArrayList<>(programChecks(site, node));
         String model = Shell.quote(config().model());
-        boolean weights = !serverArgs().valueOf("--load-format").orElse("").equals("dummy");
+        boolean weights = !dummyWeights();
         if (!site.nodes().contains(node)) {
             return checks;
+        }
+        checks.add("found gpus \"$(count_gpus)\"");
+        if (site.nodes().size() > 1) {
+            String peer = node.equals(site.head())
+                    ? site.nodes().get(1).peerAddress()
+                    : master(site).host();
+            checks.add(Shell.join(List.of("find_route", python(), peer)));
         }
         if (config().model().startsWith("/")) {
             checks.add("need_model_at " + model + " " + weights);
@@ -142,8 +203,13 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
 
     @Override
     final Map<String, String> evaluationArguments(Evaluation evaluation) {
+        // Only with tokens does lm-eval keep to max_length, and know where in the answer's logprobs the prompt ends. It
+        // must then add the first token itself, as the server does for text.
+        String tokens = evaluation.chat() ? "False" : "True";
         return ImmutableMap.of(
-                "tokenizer", config().model(),
+                "tokenized_requests", tokens,
+                "add_bos_token", tokens,
+                "tokenizer", tokenizer(),
                 "trust_remote_code", config().trustRemoteCode() ? "True" : "False",
                 "max_length",
                         Integer.toString(Math.min(
@@ -163,6 +229,20 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     @Override
     final boolean pinned() {
         return super.pinned() || config().masterAddress().isPresent();
+    }
+
+    private String tokenizer() {
+        return serverArgs()
+                .valueOf("--tokenizer")
+                .or(() -> serverArgs().valueOf("--tokenizer-path"))
+                .orElse(config().model());
+    }
+
+    /** For a server whose processes meet nowhere. */
+    final void refuseMaster() {
+        checkArgument(
+                config().masterAddress().isEmpty() && config().masterPort().isEmpty(),
+                "master_address and master_port do not apply to a server of one node");
     }
 
     final Arguments serverArgs() {

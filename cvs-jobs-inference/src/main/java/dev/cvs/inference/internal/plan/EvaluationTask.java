@@ -18,7 +18,7 @@ public record EvaluationTask(int number, Evaluation evaluation) implements Task 
         return Map.of(Metrics.EVAL, evaluation.name());
     }
 
-    /** Token arrays are refused by some servers, so prompts go as text. */
+    /** Token arrays are refused by some servers, so prompts go as text unless the recipe knows better. */
     public String script(Recipe recipe, Site site) {
         Map<String, String> model = new LinkedHashMap<>();
         model.put("base_url", recipe.url(site) + (evaluation.chat() ? "/v1/chat/completions" : "/v1/completions"));

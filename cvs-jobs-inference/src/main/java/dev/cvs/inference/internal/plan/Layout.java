@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.plan;
 
+import java.util.stream.Stream;
 import java.util.List;
 
 /**
@@ -8,5 +9,16 @@ import java.util.List;
  * @param waves the roles of each wave start together, once those of the wave before are ready
  * @param ports what must be free before the start, and again after the end
  * @param metrics where {@code /metrics} has the queue and prefill times
+ * @param counters where it counts the generated tokens, and the requests that went wrong
  */
-public record Layout(List<List<Role>> waves, List<Address> ports, List<Address> metrics) {}
+public record Layout(List<List<Role>> waves, List<Address> ports, List<Address> metrics, List<Address> counters) {
+    /** For a server with one page. */
+    Layout(List<List<Role>> waves, List<Address> ports, Address page) {
+        this(waves, ports, List.of(page), List.of(page));
+    }
+
+    /** Each page once. */
+    public List<Address> pages() {
+        return Stream.concat(metrics.stream(), counters.stream()).distinct().toList();
+    }
+}

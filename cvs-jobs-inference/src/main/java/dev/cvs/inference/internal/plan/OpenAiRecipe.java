@@ -51,7 +51,7 @@ public final class OpenAiRecipe extends Recipe {
         return new Layout(
                 List.of(List.of(Role.serving("server", ranks, readiness))),
                 external() ? List.of() : List.of(front),
-                List.of(front));
+                front);
     }
 
     /** For an external server, only {@link #url} means anything. */
@@ -73,6 +73,18 @@ public final class OpenAiRecipe extends Recipe {
     @Override
     public boolean external() {
         return config.url().isPresent();
+    }
+
+    @Override
+    public boolean dummyWeights() {
+        return config.command()
+                .filter(command -> command.matches("(?s).*--load[-_]format[ =]+dummy.*"))
+                .isPresent();
+    }
+
+    @Override
+    public OptionalInt contextNeeded(Cell cell) {
+        return OptionalInt.of(cell.load().inputLen() + cell.load().outputLen());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.plan;
 
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
@@ -18,6 +19,9 @@ public final class Preflight {
     private static final Duration SETUP_TIMEOUT = Duration.ofMinutes(30);
 
     private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(2);
+
+    private static final String FUNCTIONS =
+            NodeDiscovery.COUNT_GPUS + NodeDiscovery.FIND_INTERFACE + Bundled.text(Preflight.class, "checks.sh");
 
     private Preflight() {}
 
@@ -50,7 +54,7 @@ public final class Preflight {
             if (!lines.isEmpty()) {
                 commands.put(
                         node.name(),
-                        JobShell.command(config, Bundled.text(Preflight.class, "checks.sh") + String.join("\n", lines))
+                        JobShell.command(config, FUNCTIONS + String.join("\n", lines))
                                 .withTimeout(config.setup().isPresent() ? SETUP_TIMEOUT : CHECK_TIMEOUT));
             }
         }

@@ -54,6 +54,16 @@ public abstract sealed class Recipe permits EngineRecipe, OpenAiRecipe {
         return false;
     }
 
+    /** Whether the configuration gives the model random weights, so that its text means nothing. */
+    public boolean dummyWeights() {
+        return false;
+    }
+
+    /** The context that the cell's longest request needs, if that is known. */
+    public OptionalInt contextNeeded(Cell cell) {
+        return OptionalInt.empty();
+    }
+
     /** The server's address without {@code /v1}, as the client's node reaches it. */
     public String url(Site site) {
         return front(site).url();

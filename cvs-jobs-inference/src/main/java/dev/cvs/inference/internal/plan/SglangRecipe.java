@@ -29,6 +29,8 @@ public final class SglangRecipe extends EngineRecipe {
 
     private static final int PORTS_PER_WORKER = 3;
 
+    private static final String DP_ATTENTION = "--enable-dp-attention";
+
     /** One prefill or decode server. */
     private record Worker(
             String mode, ServerGroup group, List<Node> nodes, Address http, Address master, Address bootstrap) {}
@@ -51,6 +53,7 @@ public final class SglangRecipe extends EngineRecipe {
         }
         Address front = front(site);
         Map<String, String> ranks = ranks(
+                site,
                 site.nodes(),
                 master(site),
                 ServerGroup.builder().build(),
@@ -58,18 +61,19 @@ public final class SglangRecipe extends EngineRecipe {
         return new Layout(
                 List.of(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front, healthPath()))))),
                 ranks.size() > 1 ? List.of(front, master(site)) : List.of(front),
-                List.of(front));
+                front);
     }
 
     private Layout disaggregated(Site site) {
         List<Worker> workers = workers(site);
         List<Role> groups =
-                groups().keySet().stream().map(mode -> role(mode, workers)).toList();
+                groups().keySet().stream().map(mode -> role(site, mode, workers)).toList();
         Address front = front(site);
         Arguments router =
                 Arguments.program(config.python(), "-m", "sglang_router.launch_router", "--pd-disaggregation");
         List<Address> ports = new ArrayList<>(List.of(front));
         List<Address> prefills = new ArrayList<>();
+        List<Address> decoders = new ArrayList<>();
         for (Worker worker : workers) {
             ports.addAll(List.of(worker.http(), worker.master()));
             if (worker.mode().equals("prefill")) {
@@ -77,10 +81,12 @@ public final class SglangRecipe extends EngineRecipe {
                 prefills.add(worker.http());
             } else {
                 router.set("--decode", worker.http().url());
+                decoders.add(worker.http());
             }
         }
         router.set("--host", listenHost(front))
                 .set("--port", front.port())
+                .set("--prometheus-host", "127.0.0.1")
                 .set("--prometheus-port", site.freePorts().get(2))
                 .then(Arguments.of("router_args", config.routerArgs()));
         // The router is healthy as soon as it listens, and ready once it has found its workers.
@@ -88,15 +94,17 @@ public final class SglangRecipe extends EngineRecipe {
         return new Layout(
                 List.of(groups, List.of(Role.serving("router", Map.of(front.node(), router.toString()), readiness))),
                 ports,
-                prefills);
+                prefills,
+                decoders);
     }
 
-    private Role role(String mode, List<Worker> workers) {
+    private Role role(Site site, String mode, List<Worker> workers) {
         Map<String, String> scripts = new LinkedHashMap<>();
         List<HttpCall> readiness = new ArrayList<>();
         for (Worker worker : workers) {
             if (worker.mode().equals(mode)) {
                 scripts.putAll(ranks(
+                        site,
                         worker.nodes(),
                         worker.master(),
                         worker.group(),
@@ -133,14 +141,25 @@ public final class SglangRecipe extends EngineRecipe {
 
     /** Each server counts its ranks from 0, and only that rank serves requests. */
     private Map<String, String> ranks(
-            List<Node> nodes, Address master, ServerGroup group, UnaryOperator<Arguments> place) {
+            Site site, List<Node> nodes, Address master, ServerGroup group, UnaryOperator<Arguments> place) {
         Map<String, String> scripts = new LinkedHashMap<>();
         for (Node node : nodes) {
+            // SGLang 1.0 refuses two flags that the files of its users, and of ROCm CVS, have long held.
+            boolean renamed = site.factsOf(node.name())
+                    .sglangVersion()
+                    .filter(version -> !version.startsWith("0."))
+                    .isPresent();
+            Arguments given = argumentsOf(group);
+            boolean attention = renamed && given.has(DP_ATTENTION);
+            if (renamed) {
+                given.replace(DP_ATTENTION)
+                        .replace("--disable-cuda-graph", "--disable-decode-cuda-graph", "--disable-prefill-cuda-graph");
+            }
             Arguments command = place.apply(Arguments.program(config.python(), "-m", "sglang.launch_server")
                             .set("--model-path", config.model()))
                     .set("--tp-size", group.tensorParallel().orElse(config.tensorParallel()))
                     .size("--pp-size", group.pipelineParallel().orElse(config.pipelineParallel()))
-                    .size("--dp-size", config.dataParallel())
+                    .size(attention ? "--attn-dp-size" : "--dp-size", config.dataParallel())
                     .set("--context-length", config.maxModelLen())
                     .flag("--disable-radix-cache", !config.prefixCaching())
                     .flag("--trust-remote-code", config.trustRemoteCode())
@@ -150,17 +169,20 @@ public final class SglangRecipe extends EngineRecipe {
                         .set("--node-rank", scripts.size())
                         .set("--dist-init-addr", master.hostAndPort());
             }
-            scripts.put(node.name(), command.then(argumentsOf(group)).toString());
+            scripts.put(node.name(), networked(site, node.name(), command.then(given)));
         }
         return scripts;
     }
 
     @Override
     Arguments client(Site site, Cell cell, String folder) {
-        return Arguments.program(config.python(), "-m", "sglang.bench_serving")
+        return Arguments.program(config.python(), "-m", site.factsOf(site.client().name()).sglangClient())
                 .set("--backend", "sglang")
                 .set("--random-range-ratio", config.rangeRatio().orElse(1))
                 .set("--warmup-requests", config.warmupRequests())
+                // Random ids grow in number when they are turned into text and back.
+                .flag("--tokenize-prompt", config.dataset().equals("random-ids") && !clientArgs().has("--backend"))
+                .set("--output-details")
                 .set("--output-file", folder + "/" + RESULT_FILE);
     }
 
@@ -192,7 +214,10 @@ public final class SglangRecipe extends EngineRecipe {
     @Override
     public void check() {
         super.check();
-        checkContext(cell -> cell.load().inputLen() + cell.load().outputLen());
+        Arguments.of("router_args", config.routerArgs()).refuse(ImmutableMap.of("--port", "port", "--host", "the job"));
+        if (nodesPerServer() == 1) {
+            refuseMaster();
+        }
         groups().values().forEach(group -> checkServerArgs(argumentsOf(group)));
         for (ServerGroup group : servers()) {
             checkArgument(
@@ -200,15 +225,68 @@ public final class SglangRecipe extends EngineRecipe {
                     "tensor_parallel, pipeline_parallel and data_parallel make %s GPUs, which do not divide among %s nodes",
                     gpusOf(group),
                     nodesOf(group));
+            checkDataParallel(group);
+        }
+    }
+
+    private void checkDataParallel(ServerGroup group) {
+        int copies = config.dataParallel();
+        if (argumentsOf(group).has(DP_ATTENTION)) {
+            checkArgument(
+                    group.tensorParallel().orElse(config.tensorParallel()) % copies == 0,
+                    "data_parallel must divide tensor_parallel with %s",
+                    DP_ATTENTION);
+        } else {
+            checkArgument(
+                    copies == 1 || nodesOf(group) == 1,
+                    "data_parallel cannot span nodes in SGLang, unless server_args has %s; without it, each node"
+                            + " serves alone",
+                    DP_ATTENTION);
         }
     }
 
     @Override
+    public OptionalInt contextNeeded(Cell cell) {
+        return randomLengths()
+                ? OptionalInt.of(cell.load().inputLen() + cell.load().outputLen() + CONTEXT_MARGIN)
+                : OptionalInt.empty();
+    }
+
+    @Override
+    String python() {
+        return config.python();
+    }
+
+    @Override
+    String addressVariable() {
+        return "SGLANG_HOST_IP";
+    }
+
+    @Override
+    Map<String, Integer> gpusNeeded(Site site) {
+        Iterator<String> nodes = site.names().iterator();
+        Map<String, Integer> needed = new LinkedHashMap<>();
+        for (ServerGroup group : servers()) {
+            Iterators.limit(nodes, group.servers() * nodesOf(group))
+                    .forEachRemaining(node -> needed.put(node, gpusOf(group) / nodesOf(group)));
+        }
+        return needed;
+    }
+
+    @Override
     List<String> programChecks(Site site, Node node) {
-        String check = "need_module " + Shell.quote(config.python());
-        return config.prefill().isPresent() && front(site).node().equals(node.name())
-                ? List.of(check + " sglang", check + " sglang_router")
-                : List.of(check + " sglang");
+        String python = Shell.quote(config.python());
+        List<String> checks = new ArrayList<>(List.of("need_module " + python + " sglang", "find_sglang " + python));
+        if (config.prefill().isPresent() && front(site).node().equals(node.name())) {
+            checks.add("need_module " + python + " sglang_router");
+        }
+        boolean fetches = config.dataset().matches("random|sharegpt")
+                && !clientArgs().has("--dataset-path")
+                && !Cell.all(config).isEmpty();
+        if (fetches && !config.allowDownload() && node.equals(site.client())) {
+            checks.add("need_sharegpt");
+        }
+        return checks;
     }
 
     @Override
@@ -262,7 +340,7 @@ public final class SglangRecipe extends EngineRecipe {
     private int gpusOf(ServerGroup group) {
         return group.tensorParallel().orElse(config.tensorParallel())
                 * group.pipelineParallel().orElse(config.pipelineParallel())
-                * (argumentsOf(group).has("--enable-dp-attention") ? 1 : config.dataParallel());
+                * (argumentsOf(group).has(DP_ATTENTION) ? 1 : config.dataParallel());
     }
 
     private int nodesOf(ServerGroup group) {

@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.plan;
 
+import java.util.Map;
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
 import dev.cvs.HostList;
@@ -17,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param client the node from which it is called, which need not be one of them
  * @param cluster all the job's nodes
  * @param freePorts as many as the recipe asked for
+ * @param facts by node, once the checks have run
  */
-public record Site(List<Node> nodes, Node client, List<Node> cluster, List<String> freePorts) {
+public record Site(List<Node> nodes, Node client, List<Node> cluster, List<String> freePorts, Map<String, NodeFacts> facts) {
     /**
      * Divides the job's nodes into servers.
      *
@@ -44,7 +46,7 @@ public record Site(List<Node> nodes, Node client, List<Node> cluster, List<Strin
                     nodes,
                     IntStream.range(first, first + each)
                             .mapToObj(index -> ports.get(index % ports.size()))
-                            .toList()));
+                            .toList(), Map.of()));
         }
         return sites;
     }
@@ -72,6 +74,14 @@ public record Site(List<Node> nodes, Node client, List<Node> cluster, List<Strin
                     misfit + "; give the job a multiple of " + size + " nodes, or set nodes_per_server");
         }
         return nodes;
+    }
+
+    public Site knowing(Map<String, NodeFacts> found) {
+        return new Site(nodes, client, cluster, freePorts, found);
+    }
+
+    NodeFacts factsOf(String node) {
+        return facts.getOrDefault(node, NodeFacts.UNKNOWN);
     }
 
     public Node head() {

@@ -1,5 +1,10 @@
 package dev.cvs.inference.internal.plan;
 
+import static java.util.stream.Collectors.joining;
+import java.util.OptionalInt;
+import com.google.common.collect.Range;
+import dev.cvs.inference.internal.read.AnswerText;
+import dev.cvs.inference.internal.read.Answers;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -22,16 +27,51 @@ public final class SmokeTests {
     private static final String CODE = "smoke-test";
     private static final ImmutableList<String> BOOK_KEYS = ImmutableList.of("title", "author", "year", "genre");
 
+    /** From below an even choice among the largest vocabulary, to about one in seven. */
+    private static final Range<Double> GUESS_LOGPROBS = Range.closed(-20.0, -2.0);
+
     private SmokeTests() {}
 
     /** The list of models, and then each test. */
     public static List<HttpCall> calls(Recipe recipe, Site site) {
         List<HttpCall> calls = new ArrayList<>(List.of(HttpCall.get(recipe.front(site), "/v1/models")));
-        for (InferenceConfig.Smoke test : tests(recipe)) {
-            String path = test == InferenceConfig.Smoke.COMPLETIONS ? "/v1/completions" : "/v1/chat/completions";
-            calls.add(new HttpCall(recipe.front(site), path, Optional.of(body(test, recipe.servedName())), false));
-        }
+        tests(recipe).forEach(test -> calls.add(call(recipe, site, test, false)));
         return calls;
+    }
+
+    /** The first test again. Only a server under suspicion is asked for probabilities, since some do not offer them. */
+    public static HttpCall again(Recipe recipe, Site site, boolean probabilities) {
+        return call(recipe, site, tests(recipe).get(0), probabilities);
+    }
+
+    /** No trained model answers a plain question with one character over and over. */
+    public static Optional<Finding> junk(HttpReply reply) {
+        String text = text(reply);
+        return AnswerText.repeated(text)
+                .or(() -> Optional.of(" ").filter(blank -> text.isBlank() && text.length() >= AnswerText.MIN_TOKENS))
+                .map(unit -> Finding.fail(
+                                Answers.JUNK, "the server answered a plain question with nothing but '" + unit + "'")
+                        .shownBy(reply.line()));
+    }
+
+    /**
+     * Whether a model that repeats itself merely has random weights. Its probabilities are then numbers, and low; broken
+     * arithmetic gives none, or selects token 0.
+     */
+    public static boolean guesses(HttpReply reply) {
+        JsonNode given = JsonRecords.parse(reply.body()).at("/choices/0/logprobs");
+        JsonNode first = given.has("content") ? given.at("/content/0/logprob") : given.at("/token_logprobs/0");
+        return first.isNumber()
+                && GUESS_LOGPROBS.contains(first.asDouble())
+                && AnswerText.repeated(text(reply))
+                        .filter(AnswerText::isTokenZero)
+                        .isEmpty();
+    }
+
+    /** The longest sequence that the server takes, if its list of models says. */
+    public static OptionalInt context(List<HttpReply> replies) {
+        JsonNode length = JsonRecords.parse(replies.get(0).body()).at("/data/0/max_model_len");
+        return length.isInt() ? OptionalInt.of(length.asInt()) : OptionalInt.empty();
     }
 
     /** What is wrong with the first of the replies that is not right. */
@@ -45,7 +85,7 @@ public final class SmokeTests {
                         tests(recipe).stream(),
                         replies.stream().skip(1),
                         (test, reply) -> Optional.of(reply)
-                                .filter(given -> !given.ok() || !sensible(test, JsonRecords.parse(given.body())))
+                                .filter(given -> !given.ok() || !(recipe.dummyWeights() || sensible(test, JsonRecords.parse(given.body()))))
                                 .map(given -> finding(
                                         "the smoke test '" + Ascii.toLowerCase(test.name()) + "' failed", given)))
                 .flatMap(Optional::stream)
@@ -73,7 +113,29 @@ public final class SmokeTests {
                 : recipe.config().smoke();
     }
 
-    private static String body(InferenceConfig.Smoke test, String model) {
+    private static String text(HttpReply reply) {
+        JsonNode choice = JsonRecords.parse(reply.body()).at("/choices/0");
+        return Stream.of("/text", "/message/reasoning_content", "/message/reasoning", "/message/content")
+                .map(key -> choice.at(key).asText(""))
+                .collect(joining());
+    }
+
+    private static HttpCall call(Recipe recipe, Site site, InferenceConfig.Smoke test, boolean probabilities) {
+        boolean chat = test != InferenceConfig.Smoke.COMPLETIONS;
+        ObjectNode body = body(test, recipe.servedName());
+        if (probabilities && chat) {
+            body.put("logprobs", true).put("top_logprobs", 1);
+        } else if (probabilities) {
+            body.put("logprobs", 1);
+        }
+        return new HttpCall(
+                recipe.front(site),
+                chat ? "/v1/chat/completions" : "/v1/completions",
+                Optional.of(body.toString()),
+                false);
+    }
+
+    private static ObjectNode body(InferenceConfig.Smoke test, String model) {
         ObjectNode body =
                 JsonNodeFactory.instance.objectNode().put("model", model).put("temperature", 0);
         boolean json = test == InferenceConfig.Smoke.JSON;
@@ -92,7 +154,7 @@ public final class SmokeTests {
         if (json) {
             body.putObject("response_format").put("type", "json_object");
         }
-        return body.put("max_tokens", json ? 256 : 32).toString();
+        return body.put("max_tokens", json ? 256 : 32);
     }
 
     /** A reasoning model may spend all its tokens before it has any content. */

@@ -21,9 +21,6 @@ import java.util.stream.Stream;
 
 /** vLLM on one node, or on several with its own executor or Ray. */
 public final class VllmRecipe extends EngineRecipe {
-    /** Room for the special tokens that a tokenizer adds. */
-    private static final int MARGIN = 8;
-
     private static final String RAY_BANNER = "Ray runtime started";
 
     private final VllmConfig config;
@@ -43,38 +40,46 @@ public final class VllmRecipe extends EngineRecipe {
         Map<String, String> ranks = new LinkedHashMap<>();
         if (ray()) {
             waves.addAll(rayCluster(site));
-            ranks.put(
-                    site.head().name(),
-                    "RAY_ADDRESS=" + Shell.quote(master(site).hostAndPort()) + " " + server(site, task, 0));
+            String packing = config.dataParallel() > 1 && config.dataParallel() < nodesPerServer()
+                    ? "VLLM_RAY_DP_PACK_STRATEGY=span "
+                    : "";
+            String head = site.head().name();
+            String variables = "RAY_ADDRESS=" + Shell.quote(master(site).hostAndPort()) + " " + packing;
+            ranks.put(head, networked(site, head, variables + server(site, task, 0)));
         } else {
-            site.names().forEach(node -> ranks.put(node, server(site, task, ranks.size())));
+            site.names().forEach(node -> ranks.put(node, networked(site, node, server(site, task, ranks.size()))));
         }
         waves.add(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front(site), healthPath())))));
         boolean meets = ray() || site.nodes().size() > 1;
         return new Layout(
-                waves, meets ? List.of(front(site), master(site)) : List.of(front(site)), List.of(front(site)));
+                waves, meets ? List.of(front(site), master(site)) : List.of(front(site)), front(site));
     }
 
     /** With {@code --block}, each daemon has a process that is watched and stopped like any other. */
     private List<List<Role>> rayCluster(Site site) {
-        String head = Arguments.program(
-                        "ray",
-                        "start",
-                        "--block",
-                        "--head",
-                        "--port=" + master(site).port())
-                .set("--disable-usage-stats")
-                .toString();
-        String worker = Arguments.program(
-                        "ray", "start", "--block", "--address=" + master(site).hostAndPort())
-                .toString();
-        List<String> workers = site.names().subList(1, site.nodes().size());
+        Address master = master(site);
+        List<String> names = site.names();
         return Stream.of(
-                        new Role("ray-head", Map.of(site.head().name(), head), List.of(), Optional.of(RAY_BANNER)),
-                        new Role("ray-worker", Maps.toMap(workers, node -> worker), List.of(), Optional.of(RAY_BANNER)))
+                        rayRole(
+                                site,
+                                "ray-head",
+                                names.subList(0, 1),
+                                "--head",
+                                "--port=" + master.port(),
+                                "--include-dashboard=false",
+                                "--disable-usage-stats"),
+                        rayRole(site, "ray-worker", names.subList(1, names.size()), "--address=" + master.hostAndPort()))
                 .filter(role -> !role.scripts().isEmpty())
                 .map(List::of)
                 .toList();
+    }
+
+    /** vLLM finds its nodes in Ray by their addresses, so both must be told the same one. */
+    private Role rayRole(Site site, String name, List<String> nodes, String... arguments) {
+        String command = "ray start --block " + Shell.join(List.of(arguments))
+                + " ${VLLM_HOST_IP:+\"--node-ip-address=$VLLM_HOST_IP\"}";
+        return new Role(
+                name, Maps.toMap(nodes, node -> networked(site, node, command)), List.of(), Optional.of(RAY_BANNER));
     }
 
     private String server(Site site, Task task, int rank) {
@@ -90,7 +95,9 @@ public final class VllmRecipe extends EngineRecipe {
         if (ray()) {
             command.set("--distributed-executor-backend", "ray");
             if (config.dataParallel() > 1) {
-                command.set("--data-parallel-backend", "ray");
+                // Otherwise all copies must fit on the first node.
+                command.set("--data-parallel-backend", "ray")
+                        .set("--data-parallel-size-local", Math.max(1, config.dataParallel() / nodesPerServer()));
             }
         } else if (site.nodes().size() > 1) {
             command.set("--distributed-executor-backend", "mp")
@@ -109,7 +116,7 @@ public final class VllmRecipe extends EngineRecipe {
             return config.maxModelLen();
         }
         int needed = task instanceof EvaluationTask exam ? exam.evaluation().maxLength() : longest((Cell) task);
-        return OptionalInt.of(Math.max(SmokeTests.CONTEXT, needed + MARGIN));
+        return OptionalInt.of(Math.max(SmokeTests.CONTEXT, needed + CONTEXT_MARGIN));
     }
 
     private int longest(Cell cell) {
@@ -133,7 +140,7 @@ public final class VllmRecipe extends EngineRecipe {
                         "--trust-remote-code",
                         config.trustRemoteCode() || serverArgs().has("--trust-remote-code"));
         cell.load().goodput().ifPresent(limits -> command.set("--goodput", goodput(limits)));
-        return command.set("--save-result").set("--result-dir", folder).set("--result-filename", RESULT_FILE);
+        return command.set("--save-result").set("--save-detailed").set("--result-dir", folder).set("--result-filename", RESULT_FILE);
     }
 
     private static Object[] goodput(Goodput limits) {
@@ -166,18 +173,45 @@ public final class VllmRecipe extends EngineRecipe {
     @Override
     public void check() {
         super.check();
-        checkContext(this::longest);
         checkArgument(
                 gpus().orElseThrow() % nodesPerServer() == 0,
                 "tensor_parallel, pipeline_parallel and data_parallel make %s GPUs, which do not divide among %s nodes",
                 gpus().orElseThrow(),
                 nodesPerServer());
+        checkArgument(
+                config.dataParallel() % nodesPerServer() == 0 || nodesPerServer() % config.dataParallel() == 0,
+                "data_parallel makes %s copies, which do not divide among %s nodes",
+                config.dataParallel(),
+                nodesPerServer());
+        if (!ray() && nodesPerServer() == 1) {
+            refuseMaster();
+        }
+    }
+
+    @Override
+    public OptionalInt contextNeeded(Cell cell) {
+        return randomLengths() ? OptionalInt.of(longest(cell)) : OptionalInt.empty();
+    }
+
+    @Override
+    String python() {
+        return "python3";
+    }
+
+    @Override
+    String addressVariable() {
+        return "VLLM_HOST_IP";
+    }
+
+    @Override
+    Map<String, Integer> gpusNeeded(Site site) {
+        return Maps.toMap(site.names(), node -> gpus().orElseThrow() / nodesPerServer());
     }
 
     @Override
     List<String> programChecks(Site site, Node node) {
-        return ray() && site.nodes().contains(node)
-                ? List.of("need_program vllm", "need_program ray")
+        return site.nodes().contains(node) && (ray() || nodesPerServer() > 1)
+                ? List.of("need_program vllm", ray() ? "need_program ray" : "need_vllm_across_nodes")
                 : List.of("need_program vllm");
     }
 

@@ -26,19 +26,25 @@ public enum Cause {
     KV_CACHE(
             "kv-cache",
             Kind.SIZING,
-            "there is too little memory for the KV cache",
+            "there is too little memory for the KV cache; check tensor_parallel and max_model_len",
             "To serve at least one request|No available memory for the cache blocks|can be stored in KV cache"
                     + "|Not enough memory\\. Please"),
     BAD_ARGUMENTS(
             "bad-arguments",
             Kind.SETUP,
-            "it refused its arguments",
+            "it refused its arguments; check the sizes, max_model_len and server_args, or command",
             "unrecognized arguments|invalid choice|error: argument |error: invalid argument|arguments are required"
-                    + "|validation errors? for \\w+Config|greater than the derived (max_model_len|context_length)"),
+                    + "|validation errors? for \\w+Config|greater than the derived (max_model_len|context_length)"
+                    + "|was removed in SGLang|assert self\\.total_num_(kv_)?heads %|AssertionError: \\d+ is not divisible by"),
+    NO_GPU(
+            "gpu-count",
+            Kind.SETUP,
+            "it found no GPU; check container.gpus",
+            "No (CUDA|HIP) GPUs are available|Failed to infer device type|No accelerator \\(|Found no NVIDIA driver"),
     MODEL(
             "model-not-loaded",
             Kind.SETUP,
-            "the model could not be loaded",
+            "the model could not be loaded; check model and hf_token",
             "Cannot access gated repo|(GatedRepo|RepositoryNotFound|LocalEntryNotFound)Error|failed to load model"
                     + "|is not a local folder|Invalid repository ID"),
     PORT_IN_USE("port-in-use", Kind.SETUP, "its port is in use", "Address already in use|couldn't bind"),
@@ -88,13 +94,16 @@ public enum Cause {
                 .findFirst();
     }
 
+    public String code() {
+        return code;
+    }
+
     public Kind kind() {
         return kind;
     }
 
     /** The event is what became of the server, such as {@code the server exited with 1}. */
     public Finding finding(String event) {
-
         String message = event + ": " + words;
         return kind == Kind.SETUP ? Finding.error(code, message) : Finding.fail(code, message);
     }

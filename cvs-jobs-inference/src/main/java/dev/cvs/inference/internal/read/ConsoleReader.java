@@ -27,6 +27,7 @@ final class ConsoleReader {
             .put("benchmark duration (s)", Metrics.DURATION)
             .put("total input tokens", Metrics.INPUT_TOKENS)
             .put("total generated tokens", Metrics.OUTPUT_TOKENS)
+            .put("total generated tokens (retokenized)", Metric.neutral(Figures.RETOKENIZED, ""))
             .put("request throughput (req/s)", Metrics.REQUEST_THROUGHPUT)
             .put("request goodput (req/s)", Metrics.GOODPUT)
             .put("output token throughput (tok/s)", Metrics.OUTPUT_THROUGHPUT)

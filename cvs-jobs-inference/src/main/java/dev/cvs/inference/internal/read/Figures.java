@@ -1,5 +1,7 @@
 package dev.cvs.inference.internal.read;
 
+import java.util.stream.DoubleStream;
+import com.google.common.math.Stats;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
@@ -29,12 +31,22 @@ public final class Figures {
     /** The tokens in all prompts, sent or not, which SGLang prints in place of their number. */
     static final String PLANNED_INPUT_TOKENS = "planned_input_tokens";
 
+    /** The tokens that SGLang's client found when it tokenised the answers again. */
+    static final String RETOKENIZED = "total_output_tokens_retokenized";
+
+    /** The tokens that the server says it generated during the run, warm-up included. */
+    static final String SERVER_TOKENS = "server_tokens";
+
+    /** The requests that the server says it aborted or failed during the run. */
+    static final String SERVER_FAILURES = "server_failures";
+
     private final Map<String, Double> values = new LinkedHashMap<>();
     private final Map<String, LogLine> lines = new HashMap<>();
     private final Map<String, String> labels = new LinkedHashMap<>();
     private final Map<String, String> facts = new LinkedHashMap<>();
     private final List<Finding> findings = new ArrayList<>();
     private ImmutableMultiset<String> errors = ImmutableMultiset.of();
+    private List<Answers.Entry> answers = List.of();
 
     /** A later value of the same name replaces it. */
     public void put(String name, double value, @Nullable LogLine line) {
@@ -85,8 +97,51 @@ public final class Figures {
     }
 
     /** Why requests failed, with one entry for each. */
-    public void errors(Collection<String> errors) {
-        this.errors = Multisets.copyHighestCountFirst(ImmutableMultiset.copyOf(errors));
+    public void addErrors(Collection<String> more) {
+        errors = Multisets.copyHighestCountFirst(Multisets.sum(errors, ImmutableMultiset.copyOf(more)));
+    }
+
+    /** The requests that the client took for successes, if it lists them. */
+    public void answers(List<Answers.Entry> answers) {
+        this.answers = answers;
+    }
+
+    List<Answers.Entry> answers() {
+        return answers;
+    }
+
+    void remove(Metric metric) {
+        values.remove(metric.name());
+    }
+
+    /** Sets the statistics of a latency by the definitions of {@code vllm bench serve}, unless the sample is empty. */
+    public void putLatency(String time, DoubleStream sample, List<Double> percentiles) {
+        double[] sorted = sample.sorted().toArray();
+        if (sorted.length == 0) {
+            return;
+        }
+        Stats stats = Stats.of(sorted);
+        put(Metrics.latency("mean", time), stats.mean());
+        put(Metrics.latency("std", time), stats.populationStandardDeviation());
+        put(Metrics.latency("median", time), percentile(sorted, 50));
+        percentiles.forEach(
+                percentile -> put(Metrics.latency(Metrics.percentile(percentile), time), percentile(sorted, percentile)));
+    }
+
+    /** Replaces the client's statistics of a latency with those of a better sample. */
+    void restateLatency(String time, DoubleStream sample) {
+        List<Double> percentiles = values.keySet().stream()
+                .filter(name -> name.matches("p\\d\\d?(\\.\\d+)?_" + time + "_ms"))
+                .map(name -> Double.valueOf(name.substring(1, name.indexOf('_'))))
+                .toList();
+        dropLatencies(time);
+        putLatency(time, sample, percentiles);
+    }
+
+    private static double percentile(double[] sorted, double percentile) {
+        double position = percentile / 100 * (sorted.length - 1);
+        int below = (int) position;
+        return sorted[below] + (position - below) * (sorted[Math.min(below + 1, sorted.length - 1)] - sorted[below]);
     }
 
     /** Takes what another account of the same run adds. Where they differ on failures, the worse one holds. */
@@ -100,6 +155,7 @@ public final class Figures {
         findings.addAll(other.findings);
         facts.putAll(other.facts);
         errors = other.errors;
+        answers = other.answers;
     }
 
     /** How many requests failed for such a reason. */

@@ -31,7 +31,7 @@ public final class JsonRecords {
             .build();
 
     /** Details of each request, which can be most of a file and are not needed. */
-    private static final ImmutableSet<String> BULK = ImmutableSet.of("itls", "ttfts", "generated_texts", "samples");
+    private static final ImmutableSet<String> BULK = ImmutableSet.of("itls", "samples");
 
     /** An object, with the line on which each of its keys stands. */
     public record Item(ObjectNode json, Map<String, LogLine> lines) {}

@@ -1,41 +1,78 @@
 package dev.cvs.inference.internal.read;
 
+import java.util.stream.Stream;
+import java.util.OptionalDouble;
+import dev.cvs.result.Verdict;
 import dev.cvs.inference.FailureLimit;
 import dev.cvs.result.Finding;
 import java.util.List;
 
-/** What a {@code /metrics} page says of everything since the server started. */
-final class PageCounts {
+/** What the counters of a {@code /metrics} page say of the requests. */
+public final class PageCounts {
     private static final String FINISHED = "vllm:request_success_total";
+
+    /** A client that hangs up causes an abort too, so a server's whole life may hold a few. */
+    private static final FailureLimit USUAL_ABORTS = new FailureLimit(5, true);
 
     private PageCounts() {}
 
+    /** Adds to a run's figures what the counters grew by during it. Nobody else used the server, and nobody hung up. */
+    public static void addGrowth(Scrape growth, Figures figures) {
+        figures.put(Figures.SERVER_FAILURES, lost(growth), null);
+        tokens(growth, "generation").ifPresent(tokens -> figures.put(Figures.SERVER_TOKENS, tokens, null));
+    }
+
+    /** Judges everything since the server started. */
     static Figures of(Scrape page, FailureLimit limit) {
-        double finished =
-                page.sum(FINISHED).orElse(page.sum("sglang:num_requests_total").orElse(0));
-        double failed = page.sum(FINISHED, "finished_reason=\"error\"").orElse(0);
-        double aborted = page.sum(FINISHED, "finished_reason=\"abort\"")
-                .orElse(page.sum("sglang:num_aborted_requests_total").orElse(0));
-        double completed = Math.max(0, finished - failed - aborted);
+        long finished = (long) page.sum(FINISHED).orElse(total(page, "sglang:num_requests_total"));
+        long failed = (long) failed(page);
+        long aborted = (long) aborted(page);
+        double completed = Math.max(0, finished - lost(page));
         Figures figures = new Figures();
         figures.put(Metrics.COMPLETED, completed);
-        for (String engine : List.of("vllm", "sglang")) {
-            page.sum(engine + ":prompt_tokens_total").ifPresent(tokens -> figures.put(Metrics.INPUT_TOKENS, tokens));
-            page.sum(engine + ":generation_tokens_total")
-                    .ifPresent(tokens -> figures.put(Metrics.OUTPUT_TOKENS, tokens));
-        }
+        tokens(page, "prompt").ifPresent(tokens -> figures.put(Metrics.INPUT_TOKENS, tokens));
+        tokens(page, "generation").ifPresent(tokens -> figures.put(Metrics.OUTPUT_TOKENS, tokens));
         page.addTimes(figures);
-        if (!limit.allows((long) failed, (long) finished)) {
-            figures.add(Finding.fail(
-                    RequestGate.FAILED_REQUESTS, "the server counted " + (long) failed + " failed requests"));
+        if (!limit.allows(failed, finished)) {
+            figures.add(Finding.fail(RequestGate.FAILED_REQUESTS, "the server counted " + failed + " failed requests"));
         } else if (completed == 0) {
             figures.add(Finding.error(RequestGate.NONE_COMPLETED, "the page counts no completed request"));
         }
-        // A client that hangs up causes an abort too, so they are not held against the server.
         if (aborted > 0) {
-            figures.add(
-                    Finding.warning("aborted-requests", "the server counted " + (long) aborted + " aborted requests"));
+            boolean few = USUAL_ABORTS.allows(aborted, finished) || limit.allows(failed + aborted, finished);
+            figures.add(Finding.of(
+                    few ? Verdict.PASS : Verdict.FAIL,
+                    "aborted-requests",
+                    "the server counted " + aborted + " aborted requests among " + Math.max(aborted, finished)));
         }
         return figures;
+    }
+
+    private static double lost(Scrape page) {
+        return failed(page) + aborted(page);
+    }
+
+    /** vLLM calls a request corrupted if its logits held a NaN. */
+    private static double failed(Scrape page) {
+        return page.sum(FINISHED, "finished_reason=\"error\"").orElse(0)
+                + total(
+                        page,
+                        "vllm:corrupted_requests_total",
+                        "sglang:num_bootstrap_failed_reqs_total",
+                        "sglang:num_transfer_failed_reqs_total",
+                        "sglang:num_retraction_aborted_requests_total");
+    }
+
+    private static double aborted(Scrape page) {
+        return page.sum(FINISHED, "finished_reason=\"abort\"").orElse(total(page, "sglang:num_aborted_requests_total"));
+    }
+
+    private static OptionalDouble tokens(Scrape page, String kind) {
+        OptionalDouble vllm = page.sum("vllm:" + kind + "_tokens_total");
+        return vllm.isPresent() ? vllm : page.sum("sglang:" + kind + "_tokens_total");
+    }
+
+    private static double total(Scrape page, String... names) {
+        return Stream.of(names).mapToDouble(name -> page.sum(name).orElse(0)).sum();
     }
 }

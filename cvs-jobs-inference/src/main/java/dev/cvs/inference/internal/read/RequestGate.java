@@ -16,8 +16,9 @@ import java.util.regex.Pattern;
  * @param requested how many were to be sent, if that is known apart from the client's output
  * @param maxFailed if given, failures that cannot be counted are an error
  * @param leastMeanOutput the fewest tokens that answers can have on average, if the server had to generate them all
+ * @param answers what each answer is held to
  */
-public record RequestGate(OptionalInt requested, Optional<FailureLimit> maxFailed, OptionalInt leastMeanOutput) {
+public record RequestGate(OptionalInt requested, Optional<FailureLimit> maxFailed, OptionalInt leastMeanOutput, Answers answers) {
     public static final String NONE_COMPLETED = "no-requests";
     public static final String SHORT_OUTPUT = "short-output";
     public static final String FAILED_REQUESTS = "failed-requests";
@@ -41,8 +42,10 @@ public record RequestGate(OptionalInt requested, Optional<FailureLimit> maxFaile
                     .shownBy(figures.lineOf(Metrics.COMPLETED)));
             return;
         }
-        long completed = (long) count.getAsDouble();
-        countFailures(figures, completed);
+        OptionalDouble sent =
+                requested.isPresent() ? OptionalDouble.of(requested.getAsInt()) : figures.get(Figures.NUM_PROMPTS);
+        long completed = answers.discount(figures, (long) count.getAsDouble(), sent);
+        countFailures(figures, completed, sent);
         if (completed == 0) {
             figures.dropLatencies("");
             figures.add(
@@ -54,9 +57,7 @@ public record RequestGate(OptionalInt requested, Optional<FailureLimit> maxFaile
         derive(figures);
     }
 
-    private void countFailures(Figures figures, long completed) {
-        OptionalDouble sent =
-                requested.isPresent() ? OptionalDouble.of(requested.getAsInt()) : figures.get(Figures.NUM_PROMPTS);
+    private void countFailures(Figures figures, long completed, OptionalDouble sent) {
         double planned = figures.get(Figures.PLANNED_INPUT_TOKENS).orElse(Double.NaN);
         if (sent.isPresent()) {
             figures.put(
@@ -126,12 +127,22 @@ public record RequestGate(OptionalInt requested, Optional<FailureLimit> maxFaile
             figures.add(Finding.error(UNREADABLE, "the result does not say how many tokens were generated"));
         }
         double each = tokens.orElse(Double.NaN) / completed;
+        double generated = figures.get(Figures.SERVER_TOKENS).orElse(Double.NaN);
         if (each == 0 || each < leastMeanOutput.orElse(0) * LEAST_OUTPUT_SHARE) {
             figures.add(Finding.fail(
                             SHORT_OUTPUT,
                             "answers had " + Numbers.format(each) + " tokens on average, but at least "
                                     + leastMeanOutput.orElse(1) + " were expected")
                     .shownBy(figures.lineOf(Metrics.OUTPUT_TOKENS)));
+        } else if (generated < tokens.orElse(0) * LEAST_OUTPUT_SHARE) {
+            figures.add(Finding.fail(
+                            SHORT_OUTPUT,
+                            "the server generated " + Numbers.format(generated) + " tokens, but the client reports "
+                                    + Numbers.format(tokens.orElse(0)))
+                    .shownBy(figures.lineOf(Metrics.OUTPUT_TOKENS)));
+        } else {
+            answers.judge(figures, completed)
+                    .ifPresent(finding -> figures.add(finding.shownBy(figures.lineOf(Metrics.OUTPUT_TOKENS))));
         }
     }
 

@@ -1,12 +1,13 @@
 package dev.cvs.inference.internal.read;
 
+import java.util.stream.IntStream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Reads one record of {@code vllm bench serve --save-result} or {@code sglang.bench_serving --output-file}. */
+/** Reads one record of {@code vllm bench serve --save-result} or of SGLang's client with {@code --output-file}. */
 public final class ResultJsonReader {
     private static final ImmutableMap<String, String> RENAMED = ImmutableMap.of(
             "request_goodput:", Metrics.GOODPUT.name(), "total_throughput", Metrics.TOTAL_THROUGHPUT.name());
@@ -18,7 +19,7 @@ public final class ResultJsonReader {
             "request_rate", Metrics.REQUEST_RATE);
 
     private static final Pattern FIGURE = Pattern.compile(
-            "\\w[\\w.]*_(ttft|tpot|itl|e2el)_ms|\\w+_throughput|total_(in|out)put_tokens|request_goodput"
+            "\\w[\\w.]*_(ttft|tpot|itl|e2el)_ms|\\w+_throughput|total_(in|out)put_tokens(_retokenized)?|request_goodput"
                     + "|completed|failed|num_prompts|duration|max_output_tokens_per_s|max_concurrent_requests");
 
     private ResultJsonReader() {}
@@ -44,10 +45,30 @@ public final class ResultJsonReader {
             }
         });
         errors(json.path("errors"), figures);
+        answers(json, figures);
         if (json.path("server_info").path("version").isTextual()) {
             figures.fact("sglang", json.path("server_info").path("version").asText());
         }
         return figures;
+    }
+
+    /** Whether SGLang says that its model had random weights. */
+    static boolean dummyWeights(JsonRecords.Item item) {
+        return item.json().path("server_info").findValuesAsText("load_format").contains("dummy");
+    }
+
+    private static void answers(JsonNode json, Figures figures) {
+        JsonNode texts = json.path("generated_texts");
+        JsonNode lengths = json.path("output_lens");
+        if (texts.size() == lengths.size()) {
+            figures.answers(IntStream.range(0, texts.size())
+                    .filter(index -> json.path("errors").path(index).asText("").isEmpty())
+                    .mapToObj(index -> new Answers.Entry(
+                            AnswerText.start(texts.path(index).asText("")),
+                            lengths.path(index).asLong(),
+                            1000 * json.path("ttfts").path(index).asDouble(Double.MIN_VALUE)))
+                    .toList());
+        }
     }
 
     /** A detailed result has one entry for each request that was sent, which is empty if it succeeded. */
@@ -56,7 +77,7 @@ public final class ResultJsonReader {
             if (figures.get(Figures.NUM_PROMPTS).isEmpty()) {
                 figures.put(Figures.NUM_PROMPTS, errors.size(), null);
             }
-            figures.errors(errors.valueStream()
+            figures.addErrors(errors.valueStream()
                     .flatMap(error -> Streams.findLast(error.asText("").strip().lines()).stream())
                     .toList());
         }

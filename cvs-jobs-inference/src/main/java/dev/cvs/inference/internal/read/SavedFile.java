@@ -29,6 +29,7 @@ final class SavedFile implements LogFormat.Judge {
     private final JsonRecords json = new JsonRecords();
     private final ConsoleReader console = new ConsoleReader();
     private final ServerLog server;
+    private final KvTransfers transfers = new KvTransfers();
     private final Scrape scrape = new Scrape();
     private final LineQuota quota = new LineQuota();
     private boolean begun;
@@ -63,6 +64,7 @@ final class SavedFile implements LogFormat.Judge {
         } else {
             console.accept(line);
             server.accept(line);
+            transfers.accept(line);
         }
     }
 
@@ -84,7 +86,7 @@ final class SavedFile implements LogFormat.Judge {
         json.finish().ifPresent(outcome::addFindings);
         List<JsonRecords.Item> records = RunPairing.merge(summaries, json.items());
         List<Outcome> runs = new ArrayList<>();
-        summaries.forEach(summary -> runs.add(judged(summary)));
+        summaries.forEach(summary -> runs.add(judged(summary, true)));
         records.forEach(item -> runs.add(judged(item)));
         if (scrape.size() > 0) {
             Figures page = PageCounts.of(scrape, settings.maxFailed().orElse(FailureLimit.NONE));
@@ -99,6 +101,7 @@ final class SavedFile implements LogFormat.Judge {
         if (server.recognized()) {
             server.failure().ifPresent(outcome::addFindings);
         }
+        transfers.finding(settings.maxFailed().orElse(FailureLimit.NONE)).ifPresent(outcome::addFindings);
         Map<String, String> facts = new LinkedHashMap<>(server.facts());
         for (int index = 0; index < runs.size(); index++) {
             Map<String, String> label = runs.size() > 1 ? Map.of(Metrics.RUN, Integer.toString(index + 1)) : Map.of();
@@ -133,7 +136,7 @@ final class SavedFile implements LogFormat.Judge {
 
     private Outcome judged(JsonRecords.Item item) {
         if (ResultJsonReader.recognizes(item)) {
-            return judged(ResultJsonReader.read(item));
+            return judged(ResultJsonReader.read(item), !ResultJsonReader.dummyWeights(item));
         }
         return Scores.recognizes(item)
                 ? Scores.read(item)
@@ -144,9 +147,9 @@ final class SavedFile implements LogFormat.Judge {
                         .build();
     }
 
-    private Outcome judged(Figures figures) {
+    private Outcome judged(Figures figures, boolean trained) {
         if (figures.get(Metrics.COMPLETED).isPresent() || figures.findings().isEmpty()) {
-            new RequestGate(settings.numPrompts(), settings.maxFailed(), settings.outputLen()).judge(figures);
+            new RequestGate(settings.numPrompts(), settings.maxFailed(), settings.outputLen(), new Answers(settings.outputLen(), trained)).judge(figures);
         }
         figures.perGpu(settings.gpus());
         figures.derive(

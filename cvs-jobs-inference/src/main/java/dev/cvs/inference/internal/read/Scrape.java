@@ -67,9 +67,12 @@ public final class Scrape {
         Scrape growth = new Scrape();
         growth.samples.putAll(samples);
         earlier.samples.forEach((series, value) -> growth.samples.merge(series, -value, Double::sum));
-        boolean reset = TIMES.keySet().stream()
-                .flatMap(source -> growth.select(source.family() + "_bucket", source.labels()))
-                .anyMatch(bucket -> bucket.getValue() < 0);
+        boolean reset = Stream.concat(
+                        TIMES.keySet().stream()
+                                .flatMap(source -> growth.select(source.family() + "_bucket", source.labels())),
+                        Stream.of("vllm", "sglang")
+                                .flatMap(engine -> growth.select(engine + ":generation_tokens_total", "")))
+                .anyMatch(counter -> counter.getValue() < 0);
         return reset ? Optional.empty() : Optional.of(growth);
     }
 

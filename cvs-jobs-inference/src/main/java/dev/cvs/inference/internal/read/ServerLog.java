@@ -16,13 +16,14 @@ public final class ServerLog {
     /** The exception that follows such a line is the root cause. */
     private static final Pattern DOOMED =
             Pattern.compile("(EngineCore|WorkerProc) (failed to start|hit an exception|encountered a fatal error)"
-                    + "|(Scheduler|TpModelWorkerClient|DetokenizerManager|DataParallelController) hit an exception");
+                    + "|(Scheduler|TpModelWorkerClient|DetokenizerManager|DataParallelController|TokenizerManager) hit an exception");
 
     /** The engine is gone, even if the process lingers. */
     private static final Pattern DEAD = Pattern.compile(
             "Engine core initialization failed|Engine process failed to start|EngineDeadError|died unexpectedly"
                     + "|Received sigquit from a child|SIGQUIT received|Memory access fault by GPU|Watchdog timeout \\("
-                    + "|Watchdog caught collective|Segmentation fault|Fatal Python error");
+                    + "|watchdog timeout \\(.*soft=False|Some Ray subprocesses exited unexpectedly"
++ "|Watchdog caught collective|Segmentation fault|Fatal Python error");
 
     /** How a shell reports a signal, which is all that a saved log has in place of an exit status. */
     private static final Pattern SIGNALLED = Pattern.compile(
@@ -30,11 +31,16 @@ public final class ServerLog {
 
     /** An engine that is being shut down may complain that its workers are gone. */
     private static final Pattern SHUTDOWN =
-            Pattern.compile("Shutting down FastAPI|INFO: +Shutting down|SIGTERM received|KeyboardInterrupt");
+            Pattern.compile("Shutting down FastAPI|INFO: +Shutting down|SIGTERM received|KeyboardInterrupt"
++ "|API server: shutdown triggered");
+
+    /** An exception that comes through such a frame is the engine's refusal of its arguments. */
+    private static final Pattern CHECKING_ARGUMENTS = Pattern.compile(
+            "File \".*, in (check_server_args|prepare_server_args|resolve_once|create_engine_config)\\s*$");
 
     private static final Pattern EXCEPTION = Pattern.compile("(^|[\\s.\\]])[A-Z]\\w*(Error|Exception)(: |\\s*$)");
     private static final Pattern HARMLESS = Pattern.compile(
-            "(?<![=\\w])(INFO|DEBUG|WARNING|WARN)\\b|Warning: |Failed to import|Ignore import error|File \"|\\sraise ");
+            "(?<![=\\w])(INFO|DEBUG|WARNING|WARN)\\b|(?<!Error: )Warning: |Failed to import|Ignore import error|File \"|\\sraise ");
     private static final Pattern VLLM_VERSION =
             Pattern.compile("(?:LLM engine \\(v|vLLM API server version |\\u2588 +version )(\\d[\\w.+]*)");
     private static final Pattern COLLECTIVES_VERSION = Pattern.compile("using (nccl|rccl)==(\\d[\\w.]*)");
@@ -54,6 +60,7 @@ public final class ServerLog {
     private boolean awaitsEngine;
     private boolean serving;
     private boolean leaving;
+    private boolean checkingArguments;
 
     /** A log that may be any server's. */
     public ServerLog() {}
@@ -69,7 +76,7 @@ public final class ServerLog {
             return;
         }
         last = line;
-        sglang |= text.contains("server_args=ServerArgs(");
+        sglang |= text.contains("server_args=ServerArgs(") || text.contains("server_args={");
         // SGLang's HTTP server is up well before its engine is.
         if (text.contains("fired up and ready to roll")
                 || (!sglang && !awaitsEngine && text.contains("Application startup complete"))) {
@@ -77,6 +84,7 @@ public final class ServerLog {
             nowServing();
         } else if (!serving && !dead) {
             versions(text);
+            checkingArguments |= CHECKING_ARGUMENTS.matcher(text).find();
         }
         leaving |= serving && !failed() && SHUTDOWN.matcher(text).find();
         if (!leaving && !HARMLESS.matcher(text).find()) {
@@ -118,7 +126,7 @@ public final class ServerLog {
                     .orElse(new Clue(Cause.KILLED, last));
         }
         if (exception != null && sign.isEmpty()) {
-            return new Clue(Cause.CRASH, exception);
+            return new Clue(checkingArguments && !serving && doomed == null ? Cause.BAD_ARGUMENTS : Cause.CRASH, exception);
         }
         return sign.orElse(doomed == null ? new Clue(Cause.EXITED, last) : new Clue(Cause.CRASH, doomed));
     }

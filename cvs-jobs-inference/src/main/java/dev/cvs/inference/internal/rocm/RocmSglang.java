@@ -149,9 +149,12 @@ final class RocmSglang {
             oneServer(1);
         } else {
             oneServer(serving.size());
-            job.copy(config, "dist_init_addr", "master_address", String.class);
-            job.config.put(
-                    "master_port", config.value("dist_init_port", Integer.class).orElse(40_001));
+            if (serving.size() > 1) {
+                job.copy(config, "dist_init_addr", "master_address", String.class);
+                job.config.put(
+                        "master_port",
+                        config.value("dist_init_port", Integer.class).orElse(40_001));
+            }
         }
         if (new HashSet<>(serving).size() < serving.size()) {
             file.refuse("config", "its node lists name a node twice: " + serving);

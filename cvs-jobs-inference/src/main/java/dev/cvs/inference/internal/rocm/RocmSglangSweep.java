@@ -74,7 +74,9 @@ final class RocmSglangSweep {
         Section random = tests.section("bench_serv_random");
         int requests = random.value("num_prompts", Integer.class).orElse(1000);
         job.copy(random, "data_set_name", "dataset", String.class);
-        job.copy(random, "random_range_ratio", "range_ratio", Double.class);
+        if (random.text("data_set_name").orElse("random").startsWith("random")) {
+            job.copy(random, "random_range_ratio", "range_ratio", Double.class);
+        }
         job.config.put(
                 "model_parameters",
                 random.value("model_num_params", Double.class).orElse(70e9));

@@ -138,10 +138,17 @@ final class RocmVllm {
     private List<Double> client() {
         job.copy(params, "dataset_name", "dataset", String.class);
         job.copy(params, "seed", "seed", Integer.class);
-        job.copy(params, "burstiness", "burstiness", Double.class);
-        job.copy(params, "random_prefix_len", "prefix_len", Integer.class);
-        job.config.put(
-                "range_ratio", params.value("random_range_ratio", Double.class).orElse(0.8));
+        if (params.text("request_rate").orElse("inf").equalsIgnoreCase("inf")) {
+            params.text("burstiness");
+        } else {
+            job.copy(params, "burstiness", "burstiness", Double.class);
+        }
+        if (params.text("dataset_name").orElse("random").startsWith("random")) {
+            job.copy(params, "random_prefix_len", "prefix_len", Integer.class);
+            job.config.put(
+                    "range_ratio",
+                    params.value("random_range_ratio", Double.class).orElse(0.8));
+        }
         params.text("backend")
                 .filter(name -> !name.equals("vllm"))
                 .ifPresent(name -> job.clientArgs.addAll(List.of("--backend", name)));

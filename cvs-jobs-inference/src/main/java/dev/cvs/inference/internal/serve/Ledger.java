@@ -1,5 +1,8 @@
 package dev.cvs.inference.internal.serve;
 
+import dev.cvs.result.Verdict;
+import dev.cvs.inference.internal.read.Cause;
+import dev.cvs.inference.internal.read.Answers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.LinkedHashMultimap;
@@ -30,7 +33,7 @@ import java.util.stream.Stream;
 final class Ledger {
     /** What a wrong configuration causes as readily as a bad node does. */
     private static final ImmutableSet<String> CIRCUMSTANTIAL =
-            ImmutableSet.of(RequestGate.NONE_COMPLETED, RequestGate.SHORT_OUTPUT, RequestGate.FAILED_REQUESTS);
+            ImmutableSet.of(RequestGate.NONE_COMPLETED, RequestGate.SHORT_OUTPUT, RequestGate.FAILED_REQUESTS, Answers.EMPTY, Answers.JUNK);
 
     /** A task's measurements, and whether nothing stood against it. */
     record Page(Task task, List<Measurement> measurements, boolean passed) {
@@ -107,9 +110,7 @@ final class Ledger {
         for (Site site : sites) {
             faults.get(site)
                     .forEach(fault -> outcome.addFindings(
-                            fault.circumstantial() && !someoneCoped
-                                    ? fault.finding().onNobody()
-                                    : fault.finding()));
+                            fault.circumstantial() && !someoneCoped ? unproven(fault.finding()) : fault.finding()));
             Outcome capacity = Capacity.of(recipe.config().latencyLimits(), pages.get(site));
             capacity.findings()
                     .forEach(
@@ -129,6 +130,11 @@ final class Ledger {
                 .skipped(idle)
                 .facts(Maps.transformValues(facts.asMap(), values -> String.join(", ", values)))
                 .build();
+    }
+
+    /** A model that leaves no room for its cache on any server has been given the wrong sizes. */
+    private static Finding unproven(Finding finding) {
+        return finding.code().equals(Cause.KV_CACHE.code()) ? finding.withVerdict(Verdict.ERROR) : finding.onNobody();
     }
 
     private List<Finding> unjudged(GateCoverage coverage) {

@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.serve;
 
+import java.util.OptionalInt;
 import dev.cvs.inference.internal.plan.Layout;
 import dev.cvs.inference.internal.plan.Role;
 import dev.cvs.inference.internal.plan.Site;
@@ -26,6 +27,12 @@ final class Server {
 
     /** What its start measured, which each of its cells reports. */
     final Figures start = new Figures();
+
+    /** The longest sequence that it says it takes. */
+    OptionalInt context = OptionalInt.empty();
+
+    /** Whether the text of its answers means anything. */
+    boolean trained = true;
 
     private final List<Rank> ranks = new ArrayList<>();
     private Optional<ServerFault> symptom = Optional.empty();

@@ -1,5 +1,8 @@
 package dev.cvs.inference.internal.serve;
 
+import dev.cvs.inference.internal.plan.GpuCounts;
+import dev.cvs.inference.internal.plan.NodeFacts;
+import java.util.HashMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
@@ -80,8 +83,20 @@ public final class ServingJob implements TrainingJob {
             return Lists.transform(misfit.problems(), problem -> Finding.error("misfit", problem));
         }
         serving = serving(context, recipe, all);
-        Map<String, Finding> obstacles = obstacles(all);
-        for (Site site : all) {
+        Map<String, Finding> obstacles = new LinkedHashMap<>();
+        Map<String, NodeFacts> facts = new HashMap<>();
+        for (ExecResult result : check(all)) {
+            result.obstacle().ifPresent(finding -> obstacles.putIfAbsent(result.node(), finding));
+            facts.put(result.node(), NodeFacts.read(result.stdout()));
+        }
+        List<Site> known = all.stream().map(site -> site.knowing(facts)).toList();
+        if (recipe instanceof EngineRecipe engine) {
+            GpuCounts.shortages(engine, known).forEach(obstacles::putIfAbsent);
+        }
+        facts.values().stream()
+                .flatMap(found -> found.sglangVersion().stream())
+                .forEach(version -> serving.ledger().facts(Map.of("sglang", version)));
+        for (Site site : known) {
             List<Finding> own = Preflight.involved(recipe, site).stream()
                     .flatMap(node -> Stream.ofNullable(obstacles.get(node.name())))
                     .toList();
@@ -93,7 +108,7 @@ public final class ServingJob implements TrainingJob {
         return sites.isEmpty() ? List.copyOf(obstacles.values()) : List.of();
     }
 
-    private Map<String, Finding> obstacles(List<Site> all) {
+    private List<ExecResult> check(List<Site> all) {
         List<ExecResult> results = new ArrayList<>();
         Map<String, Command> checks = new LinkedHashMap<>();
         all.forEach(site -> checks.putAll(Preflight.commands(recipe, site)));
@@ -104,10 +119,7 @@ public final class ServingJob implements TrainingJob {
         if (!checks.isEmpty()) {
             results.addAll(context.orchestrator().execEach(checks));
         }
-        Map<String, Finding> obstacles = new LinkedHashMap<>();
-        results.forEach(
-                result -> result.obstacle().ifPresent(finding -> obstacles.putIfAbsent(result.node(), finding)));
-        return obstacles;
+        return results;
     }
 
     @Override

@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 final class Startup {
     private final ServingContext serving;
     private final Deployment deployment;
+    private final Map<Server, Finding> repeaters = new LinkedHashMap<>();
     private Map<Site, Double> idleMemory = Map.of();
     private Instant began = Instant.EPOCH;
 
@@ -41,6 +42,7 @@ final class Startup {
         List<Supplier<Stage<?>>> stages = new ArrayList<>();
         IntStream.range(0, waves).forEach(wave -> stages.add(() -> start(wave, wave == waves - 1)));
         stages.add(this::smoke);
+        stages.add(this::questionRepeaters);
         return stages;
     }
 
@@ -112,6 +114,36 @@ final class Startup {
         SmokeTests.fingerprint(replies).ifPresent(build -> serving.ledger().facts(Map.of("server", build)));
         boolean dying = replies.stream().anyMatch(reply -> reply.status() == 0 || reply.status() >= 500);
         SmokeTests.judge(serving.recipe(), replies).ifPresent(finding -> serving.refused(server, finding, dying));
+        server.context = SmokeTests.context(replies);
+        server.trained = !serving.recipe().dummyWeights();
+        if (server.trained) {
+            replies.stream()
+                    .flatMap(reply -> SmokeTests.junk(reply).stream())
+                    .findFirst()
+                    .ifPresent(finding -> repeaters.put(server, finding));
+        }
+    }
+
+    /** A model with random weights repeats one character too, but then on every server, and without conviction. */
+    private Stage<?> questionRepeaters() {
+        if (!repeaters.keySet().containsAll(deployment.sound())) {
+            repeaters.forEach((server, finding) -> serving.refused(server, finding, false));
+            return Stage.none();
+        }
+        return new Stage<List<HttpReply>>(
+                "smoke test",
+                deployment.sound(),
+                sites -> serving.clients()
+                        .call(
+                                deployment.name("smoke-again"),
+                                Maps.toMap(sites, site -> List.of(SmokeTests.again(serving.recipe(), site, true)))),
+                (server, replies) -> {
+                    server.trained = false;
+                    if (!SmokeTests.guesses(replies.get(0))) {
+                        serving.refused(server, requireNonNull(repeaters.get(server)), false);
+                    }
+                },
+                serving.deadline(ServingContext.CALLS_TIMEOUT, "the smoke test was not answered", ""));
     }
 
     private Map<Site, Double> memory() {

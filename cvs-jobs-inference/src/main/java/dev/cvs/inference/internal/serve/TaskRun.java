@@ -1,5 +1,11 @@
 package dev.cvs.inference.internal.serve;
 
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import dev.cvs.inference.internal.plan.SmokeTests;
+import dev.cvs.inference.internal.plan.Address;
+import dev.cvs.inference.internal.read.PageCounts;
+import dev.cvs.inference.internal.read.Answers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.inference.EngineConfig;
@@ -37,7 +43,7 @@ final class TaskRun {
     private final ServingContext serving;
     private final Deployments deployments;
     private final Task task;
-    private final Map<Site, Scrape> before = new HashMap<>();
+    private final Map<Site, Map<Address, HttpReply>> before = new HashMap<>();
     private final Map<Site, Figures> figures = new HashMap<>();
     private final Map<Site, Outcome> scores = new HashMap<>();
 
@@ -48,25 +54,29 @@ final class TaskRun {
     }
 
     List<Supplier<Stage<?>>> stages() {
-        Supplier<Stage<?>> after = () -> look("after", this::lookedAfter);
+        Supplier<Stage<?>> after = () -> look(true);
         if (task instanceof EvaluationTask exam) {
             return List.of(() -> examine(exam), after, this::conclude);
         }
         return List.of(
-                () -> look("before", (server, scrape) -> before.put(server.site, scrape)),
+                () -> look(false),
                 () -> load((Cell) task),
                 after,
                 this::conclude);
     }
 
-    /** Asks whether each server is healthy, and for its counters. */
-    private Stage<?> look(String when, BiConsumer<Server, Scrape> scraped) {
+    /** Asks whether each server is healthy, and for its counters. After a load, it must also still make sense. */
+    private Stage<?> look(boolean after) {
+        String when = after ? "after" : "before";
+        Recipe recipe = serving.recipe();
         Map<Site, List<HttpCall>> calls = new LinkedHashMap<>();
         for (Server server : deployments.sound()) {
-            Stream<HttpCall> health = Stream.of(HttpCall.get(
-                    serving.recipe().front(server.site), serving.recipe().healthPath()));
-            Stream<HttpCall> pages = server.layout.metrics().stream().map(address -> HttpCall.get(address, "/metrics"));
-            calls.put(server.site, (task instanceof Cell ? Stream.concat(health, pages) : health).toList());
+            List<HttpCall> own = new ArrayList<>(List.of(HttpCall.get(recipe.front(server.site), recipe.healthPath())));
+            pages(server).forEach(address -> own.add(HttpCall.get(address, "/metrics")));
+            if (after && server.trained) {
+                own.add(SmokeTests.again(recipe, server.site, false));
+            }
+            calls.put(server.site, own);
         }
         return new Stage<List<HttpReply>>(
                 task.title(),
@@ -74,28 +84,57 @@ final class TaskRun {
                 sites -> serving.clients().call(task.name() + "-" + when, calls),
                 (server, replies) -> {
                     HttpReply health = replies.get(0);
-                    List<HttpReply> pages = replies.subList(1, replies.size());
+                    Map<Address, HttpReply> pages = Maps.toMap(
+                            pages(server), address -> replies.get(1 + pages(server).indexOf(address)));
                     if (!health.ok()) {
                         String message = "the server was not healthy " + when + " the load: " + health.describe();
                         serving.refused(
                                 server, Finding.fail("unhealthy", message).shownBy(health.line()), true);
-                    } else if (pages.stream().allMatch(HttpReply::ok)) {
-                        scraped.accept(server, Scrape.of(Lists.transform(pages, HttpReply::body)));
+                    } else if (after) {
+                        addGrowth(server, pages);
+                        replies.stream()
+                                .skip(1L + pages.size())
+                                .flatMap(reply -> SmokeTests.junk(reply).stream())
+                                .forEach(junk -> serving.refused(
+                                        server, junk.withMessage("after the load, " + junk.message()), false));
+                    } else {
+                        before.put(server.site, pages);
                     }
                 },
                 serving.deadline(ServingContext.CALLS_TIMEOUT, "the server's health check was not answered", ""));
     }
 
-    private void lookedAfter(Server server, Scrape after) {
-        Scrape earlier = before.get(server.site);
+    private List<Address> pages(Server server) {
+        return task instanceof Cell ? server.layout.pages() : List.of();
+    }
+
+    private void addGrowth(Server server, Map<Address, HttpReply> after) {
+        Map<Address, HttpReply> earlier = before.get(server.site);
         Figures measured = figures.get(server.site);
-        if (earlier != null && measured != null) {
-            after.since(earlier)
-                    .ifPresentOrElse(
-                            growth -> growth.addTimes(measured),
-                            () -> measured.add(Finding.warning(
-                                    "counter-reset", "the server's counters were reset during the cell")));
+        if (earlier == null
+                || measured == null
+                || !Stream.concat(earlier.values().stream(), after.values().stream())
+                        .allMatch(HttpReply::ok)) {
+            return;
         }
+        Optional<Scrape> times =
+                scrape(after, server.layout.metrics()).since(scrape(earlier, server.layout.metrics()));
+        Optional<Scrape> counts =
+                scrape(after, server.layout.counters()).since(scrape(earlier, server.layout.counters()));
+        if (times.isEmpty() || counts.isEmpty()) {
+            measured.add(Finding.warning("counter-reset", "the server's counters were reset during the cell"));
+            return;
+        }
+        times.get().addTimes(measured);
+        // Somebody else's server has other clients, or is one of several behind its address.
+        if (!serving.recipe().external()) {
+            PageCounts.addGrowth(counts.get(), measured);
+        }
+    }
+
+    private static Scrape scrape(Map<Address, HttpReply> pages, List<Address> chosen) {
+        return Scrape.of(Lists.transform(
+                chosen, address -> requireNonNull(pages.get(address)).body()));
     }
 
     private Stage<?> load(Cell cell) {
@@ -155,8 +194,19 @@ final class TaskRun {
             new RequestGate(
                             OptionalInt.of(cell.requests()),
                             Optional.of(serving.config().maxFailed()),
-                            recipe.leastMeanOutput(cell, answers))
+                            recipe.leastMeanOutput(cell, answers),
+new Answers(recipe.leastMeanOutput(cell, 1), server.trained))
                     .judge(measured);
+        }
+        OptionalInt needed = recipe.contextNeeded(cell);
+        if (needed.orElse(0) > server.context.orElse(Integer.MAX_VALUE)
+                && measured.findings().stream().anyMatch(Finding::blocks)) {
+            return Outcome.builder()
+                    .addFindings(Finding.error(
+                            "context",
+                            "the sweep's input_len and output_len need a context of " + needed.getAsInt()
+                                    + " tokens, but the server has " + server.context.getAsInt()))
+                    .build();
         }
         measured.perGpu(recipe.gpus());
         measured.derive(

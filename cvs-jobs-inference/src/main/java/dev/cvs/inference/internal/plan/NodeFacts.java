@@ -1,0 +1,49 @@
+package dev.cvs.inference.internal.plan;
+
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
+import com.google.common.primitives.Ints;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** What the checks found on a node, which a dry run does not know. {@code checks.sh} prints them. */
+public record NodeFacts(Map<String, String> values) {
+    static final NodeFacts UNKNOWN = new NodeFacts(Map.of());
+
+    private static final Pattern LINE = Pattern.compile("(?m)^cvs-found (\\w+) ([\\w.:+@-]+)$");
+
+    public static NodeFacts read(String output) {
+        return new NodeFacts(LINE.matcher(output)
+                .results()
+                .collect(toUnmodifiableMap(found -> found.group(1), found -> found.group(2), (first, last) -> last)));
+    }
+
+    /** 0 also where no tool can tell. */
+    int gpus() {
+        return get("gpus").map(Ints::tryParse).orElse(0);
+    }
+
+    /** The one that leads to the server's other nodes. */
+    Optional<String> networkInterface() {
+        return get("interface");
+    }
+
+    /** Its own address on that interface. */
+    Optional<String> address() {
+        return get("address");
+    }
+
+    public Optional<String> sglangVersion() {
+        return get("sglang");
+    }
+
+    /** The module of SGLang's benchmark client, which has been renamed twice. */
+    String sglangClient() {
+        return get("client").orElse("sglang.bench_serving");
+    }
+
+    private Optional<String> get(String name) {
+        return Optional.ofNullable(values.get(name));
+    }
+}
