@@ -1,4 +1,4 @@
-# SGLang on four nodes: two prefill servers and one decode server of two nodes, behind the router.
+# SGLang on each four nodes: two prefill servers and two decode servers, behind the router.
 # The limits are examples: take yours from a run on nodes that you trust.
 name: disaggregated
 jobs:
@@ -11,9 +11,11 @@ jobs:
       volumes: ["/shared/models:/models:ro"]
     config:
       model: /models/Llama-3.1-70B-Instruct
-      server_args: ["--disaggregation-ib-device rdma0,rdma1,rdma2,rdma3"]
+      tensor_parallel: 0 # as many GPUs as a node has
+      # SGLang finds the RDMA devices itself. To choose among them:
+      # server_args: ["--disaggregation-ib-device rdma0,rdma1,rdma2,rdma3"]
       prefill: {servers: 2}
-      decode: {tensor_parallel: 16}
+      decode: {servers: 2}
       sweep: {input_len: 4096, output_len: 512, concurrency: [16, 64, 256]}
     thresholds:
       - {metric: p99_ttft_ms, max: 5000, where: {concurrency: 64}}

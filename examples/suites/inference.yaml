@@ -12,7 +12,7 @@ jobs:
       volumes: ["/shared/models:/models:ro"]
     config:
       model: /models/Llama-3.1-70B-Instruct
-      tensor_parallel: 8
+      tensor_parallel: 0 # as many GPUs as a node has
       server_args: [--kv-cache-dtype fp8]
       sweep:
         - {input_len: 1024, output_len: 1024, concurrency: [4, 16, 64, 256]}
@@ -29,9 +29,8 @@ jobs:
     container: *vllm
     config:
       model: /models/Llama-3.1-70B-Instruct
-      tensor_parallel: 8
+      tensor_parallel: 0
       pipeline_parallel: 2
-      executor: ray
       sweep: {concurrency: 64}
       # lm_eval must be in the image, or be installed by 'setup'.
       accuracy: {task: gsm8k, num_fewshot: 5, limit: 250}

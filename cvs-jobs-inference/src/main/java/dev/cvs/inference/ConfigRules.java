@@ -44,10 +44,10 @@ final class ConfigRules {
                 !config.model().matches("[~.-].*"),
                 "model must be a Hugging Face name or an absolute path, not '%s'",
                 config.model());
-        size("tensor_parallel", OptionalInt.of(config.tensorParallel()));
+        sizeOrZero("tensor_parallel", config.tensorParallel());
         size("pipeline_parallel", OptionalInt.of(config.pipelineParallel()));
         size("data_parallel", OptionalInt.of(config.dataParallel()));
-        size("gpus_per_node", OptionalInt.of(config.gpusPerNode()));
+        sizeOrZero("gpus_per_node", config.gpusPerNode());
         port("master_port", config.masterPort());
         config.masterAddress()
                 .ifPresent(address ->
@@ -76,6 +76,10 @@ final class ConfigRules {
     static void size(String key, OptionalInt value) {
         checkArgument(
                 value.orElse(1) >= 1 && value.orElse(1) <= LARGEST_SIZE, "%s must be from 1 to %s", key, LARGEST_SIZE);
+    }
+
+    private static void sizeOrZero(String key, int value) {
+        checkArgument(value >= 0 && value <= LARGEST_SIZE, "%s must be from 0 to %s", key, LARGEST_SIZE);
     }
 
     /** Bounded so that ten times as many is still an int. */

@@ -9,8 +9,8 @@ import org.immutables.value.Value;
 
 /** The keys that vLLM and SGLang share. */
 public interface EngineConfig extends InferenceConfig {
-    /** The GPUs across which each layer is split. */
-    @Help("The GPUs across which each layer is split.")
+    /** The GPUs across which each layer is split, or 0 for as many as a node has. */
+    @Help("The GPUs across which each layer is split, or 0 for as many as a node has.")
     @Value.Default
     default int tensorParallel() {
         return 8;
@@ -30,11 +30,11 @@ public interface EngineConfig extends InferenceConfig {
         return 1;
     }
 
-    /** The GPUs of each node, from which {@link #nodesPerServer} follows. */
-    @Help("The GPUs of each node, from which nodes_per_server follows.")
+    /** The GPUs of each node, from which {@link #nodesPerServer} follows. With 0, they are counted. */
+    @Help("The GPUs of each node, from which nodes_per_server follows. With 0, they are counted.")
     @Value.Default
     default int gpusPerNode() {
-        return 8;
+        return 0;
     }
 
     /** The longest sequence that the server takes. */

@@ -11,7 +11,7 @@ jobs:
       volumes: ["/shared/models:/models:ro"]  # where the nodes keep the models
     config:
       model: /models/Llama-3.1-70B-Instruct  # a path in the container, or a Hugging Face name
-      tensor_parallel: 8  # a server that fits one node runs on every node, side by side
+      tensor_parallel: 0  # all of a node's GPUs; the nodes then serve side by side
       # The highest load that meets these is reported.
       latency_limits: {p99_ttft_ms: 2000}
       sweep:

@@ -28,6 +28,9 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     /** Room for the special tokens that a tokenizer adds, and for the few that SGLang keeps back. */
     static final int CONTEXT_MARGIN = 8;
 
+    /** What a node is taken to have until its GPUs have been counted, as in a dry run. */
+    private static final int USUAL_GPUS = 8;
+
     /** The details of a large cell are tens of megabytes, most of them the gaps between tokens. */
     private static final String PRINT_SHORTENED = "import json, sys; r = json.load(open(sys.argv[1])); r.pop(\"itls\", 0);"
             + " r[\"generated_texts\"] = [(t or \"\")[:" + AnswerText.MAX_CHARS + "] for t in r[\"generated_texts\"]];"
@@ -81,8 +84,8 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     /** The variable that tells the engine its node's address. */
     abstract String addressVariable();
 
-    /** The GPUs that each node of the server must have. */
-    abstract Map<String, Integer> gpusNeeded(Site site);
+    /** The same, once it is known how many GPUs a node has. It throws as {@link #check} does. */
+    abstract EngineRecipe forNodesOf(int gpus);
 
     /** The script that runs a cell and prints its result. */
     public final String clientScript(Site site, Cell cell) {
@@ -118,7 +121,7 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     }
 
     /**
-     * A script of a server that spans nodes. Left to themselves, Gloo takes the address of the node's own name, which is often
+     * A script with the addresses that a server needs to span nodes. Left to themselves, Gloo takes the address of the node's own name, which is often
      * the loopback, and the engines take the one that leads to the internet. The user's variables win.
      */
     final String networked(Site site, String node, Object command) {
@@ -176,7 +179,6 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
         if (!site.nodes().contains(node)) {
             return checks;
         }
-        checks.add("found gpus \"$(count_gpus)\"");
         if (site.nodes().size() > 1) {
             String peer = node.equals(site.head())
                     ? site.nodes().get(1).peerAddress()
@@ -257,9 +259,28 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
         return config().dataset().matches("random(-ids)?");
     }
 
+    final int tensorParallel() {
+        return config().tensorParallel() == 0 ? gpusPerNode() : config().tensorParallel();
+    }
+
+    private int gpusPerNode() {
+        return config().gpusPerNode() == 0 ? USUAL_GPUS : config().gpusPerNode();
+    }
+
+    /** Refuses a server that cannot take the same GPUs on each of its nodes. Ray would wait for them for ever. */
+    final void checkSpread(int gpus, int nodes) {
+        String sizes = "tensor_parallel, pipeline_parallel and data_parallel make " + gpus + " GPUs";
+        checkArgument(gpus % nodes == 0, "%s, which do not divide among %s nodes", sizes, nodes);
+        checkArgument(
+                config().gpusPerNode() == 0 || gpus / nodes <= config().gpusPerNode(),
+                "%s, but nodes_per_server and gpus_per_node give only %s",
+                sizes,
+                nodes * config().gpusPerNode());
+    }
+
     /** The nodes that hold so many GPUs, unless the configuration says. */
     final int nodesFor(int gpus) {
-        return config().nodesPerServer().orElse(IntMath.divide(gpus, config().gpusPerNode(), RoundingMode.CEILING));
+        return config().nodesPerServer().orElse(IntMath.divide(gpus, gpusPerNode(), RoundingMode.CEILING));
     }
 
     /** Where the nodes of a server meet. */

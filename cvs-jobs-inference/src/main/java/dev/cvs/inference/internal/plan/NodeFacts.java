@@ -2,7 +2,6 @@ package dev.cvs.inference.internal.plan;
 
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
-import com.google.common.primitives.Ints;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -17,11 +16,6 @@ public record NodeFacts(Map<String, String> values) {
         return new NodeFacts(LINE.matcher(output)
                 .results()
                 .collect(toUnmodifiableMap(found -> found.group(1), found -> found.group(2), (first, last) -> last)));
-    }
-
-    /** 0 also where no tool can tell. */
-    int gpus() {
-        return get("gpus").map(Ints::tryParse).orElse(0);
     }
 
     /** The one that leads to the server's other nodes. */

@@ -18,10 +18,10 @@ public final class Preflight {
     /** Setup may install packages. */
     private static final Duration SETUP_TIMEOUT = Duration.ofMinutes(30);
 
-    private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(2);
+    static final Duration CHECK_TIMEOUT = Duration.ofMinutes(2);
 
     private static final String FUNCTIONS =
-            NodeDiscovery.COUNT_GPUS + NodeDiscovery.FIND_INTERFACE + Bundled.text(Preflight.class, "checks.sh");
+            NodeDiscovery.FIND_INTERFACE + Bundled.text(Preflight.class, "checks.sh");
 
     private Preflight() {}
 

@@ -59,6 +59,11 @@ public abstract sealed class Recipe permits EngineRecipe, OpenAiRecipe {
         return false;
     }
 
+    /** What the server generates for the cell's warm-up, where its count must vouch for answers without text. */
+    public int warmUpTokens(Cell cell) {
+        return 0;
+    }
+
     /** The context that the cell's longest request needs, if that is known. */
     public OptionalInt contextNeeded(Cell cell) {
         return OptionalInt.empty();

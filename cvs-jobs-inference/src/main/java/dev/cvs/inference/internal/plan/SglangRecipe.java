@@ -1,5 +1,7 @@
 package dev.cvs.inference.internal.plan;
 
+import com.google.common.math.IntMath;
+import com.google.common.primitives.Ints;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
@@ -28,6 +30,8 @@ public final class SglangRecipe extends EngineRecipe {
     private static final int SHARED_PORTS = 3;
 
     private static final int PORTS_PER_WORKER = 3;
+
+    private static final int MAX_WARM_UP_TOKENS = 32;
 
     private static final String DP_ATTENTION = "--enable-dp-attention";
 
@@ -157,7 +161,7 @@ public final class SglangRecipe extends EngineRecipe {
             }
             Arguments command = place.apply(Arguments.program(config.python(), "-m", "sglang.launch_server")
                             .set("--model-path", config.model()))
-                    .set("--tp-size", group.tensorParallel().orElse(config.tensorParallel()))
+                    .set("--tp-size", group.tensorParallel().orElse(tensorParallel()))
                     .size("--pp-size", group.pipelineParallel().orElse(config.pipelineParallel()))
                     .size(attention ? "--attn-dp-size" : "--dp-size", config.dataParallel())
                     .set("--context-length", config.maxModelLen())
@@ -220,11 +224,7 @@ public final class SglangRecipe extends EngineRecipe {
         }
         groups().values().forEach(group -> checkServerArgs(argumentsOf(group)));
         for (ServerGroup group : servers()) {
-            checkArgument(
-                    gpusOf(group) % nodesOf(group) == 0,
-                    "tensor_parallel, pipeline_parallel and data_parallel make %s GPUs, which do not divide among %s nodes",
-                    gpusOf(group),
-                    nodesOf(group));
+            checkSpread(gpusOf(group), nodesOf(group));
             checkDataParallel(group);
         }
     }
@@ -233,7 +233,7 @@ public final class SglangRecipe extends EngineRecipe {
         int copies = config.dataParallel();
         if (argumentsOf(group).has(DP_ATTENTION)) {
             checkArgument(
-                    group.tensorParallel().orElse(config.tensorParallel()) % copies == 0,
+                    group.tensorParallel().orElse(tensorParallel()) % copies == 0,
                     "data_parallel must divide tensor_parallel with %s",
                     DP_ATTENTION);
         } else {
@@ -263,14 +263,17 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    Map<String, Integer> gpusNeeded(Site site) {
-        Iterator<String> nodes = site.names().iterator();
-        Map<String, Integer> needed = new LinkedHashMap<>();
-        for (ServerGroup group : servers()) {
-            Iterators.limit(nodes, group.servers() * nodesOf(group))
-                    .forEachRemaining(node -> needed.put(node, gpusOf(group) / nodesOf(group)));
-        }
-        return needed;
+    EngineRecipe forNodesOf(int gpus) {
+        return new SglangRecipe(SglangConfig.builder().from(config).gpusPerNode(gpus).build());
+    }
+
+    @Override
+    public int warmUpTokens(Cell cell) {
+        int requests = clientArgs()
+                .valueOf("--warmup-requests")
+                .map(Ints::tryParse)
+                .orElse(config.warmupRequests().orElse(1));
+        return IntMath.saturatedMultiply(requests, Math.min(cell.load().outputLen(), MAX_WARM_UP_TOKENS));
     }
 
     @Override
@@ -338,7 +341,7 @@ public final class SglangRecipe extends EngineRecipe {
 
     /** With data-parallel attention, the copies share the tensor-parallel GPUs. */
     private int gpusOf(ServerGroup group) {
-        return group.tensorParallel().orElse(config.tensorParallel())
+        return group.tensorParallel().orElse(tensorParallel())
                 * group.pipelineParallel().orElse(config.pipelineParallel())
                 * (argumentsOf(group).has(DP_ATTENTION) ? 1 : config.dataParallel());
     }

@@ -86,7 +86,7 @@ public final class VllmRecipe extends EngineRecipe {
         Arguments command = Arguments.program("vllm", "serve", config.model())
                 .set("--host", listenHost(front(site)))
                 .set("--port", front(site).port())
-                .set("--tensor-parallel-size", config.tensorParallel())
+                .set("--tensor-parallel-size", tensorParallel())
                 .size("--pipeline-parallel-size", config.pipelineParallel())
                 .size("--data-parallel-size", config.dataParallel())
                 .set("--max-model-len", context(task))
@@ -160,7 +160,7 @@ public final class VllmRecipe extends EngineRecipe {
 
     @Override
     public OptionalInt gpus() {
-        return OptionalInt.of(config.tensorParallel() * config.pipelineParallel() * config.dataParallel());
+        return OptionalInt.of(tensorParallel() * config.pipelineParallel() * config.dataParallel());
     }
 
     @Override
@@ -173,11 +173,7 @@ public final class VllmRecipe extends EngineRecipe {
     @Override
     public void check() {
         super.check();
-        checkArgument(
-                gpus().orElseThrow() % nodesPerServer() == 0,
-                "tensor_parallel, pipeline_parallel and data_parallel make %s GPUs, which do not divide among %s nodes",
-                gpus().orElseThrow(),
-                nodesPerServer());
+        checkSpread(gpus().orElseThrow(), nodesPerServer());
         checkArgument(
                 config.dataParallel() % nodesPerServer() == 0 || nodesPerServer() % config.dataParallel() == 0,
                 "data_parallel makes %s copies, which do not divide among %s nodes",
@@ -204,8 +200,8 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    Map<String, Integer> gpusNeeded(Site site) {
-        return Maps.toMap(site.names(), node -> gpus().orElseThrow() / nodesPerServer());
+    EngineRecipe forNodesOf(int gpus) {
+        return new VllmRecipe(VllmConfig.builder().from(config).gpusPerNode(gpus).build());
     }
 
     @Override

@@ -20,8 +20,9 @@ import java.util.TreeMap;
  *
  * @param minTokens the fewest tokens of one answer, if the server had to generate them all
  * @param trained false for a model with random weights, whose text means nothing
+ * @param warmUpTokens what the server generated beside the measured answers
  */
-public record Answers(OptionalInt minTokens, boolean trained) {
+public record Answers(OptionalInt minTokens, boolean trained, int warmUpTokens) {
     public static final String EMPTY = "empty-answers";
     public static final String JUNK = "junk-answers";
 
@@ -47,14 +48,15 @@ public record Answers(OptionalInt minTokens, boolean trained) {
     long discount(Figures figures, long completed, OptionalDouble sent) {
         List<Entry> claimed = figures.answers();
         boolean counted = figures.get(Figures.SERVER_TOKENS).isPresent();
-        boolean vouched = figures.get(Figures.SERVER_TOKENS).orElse(-1)
-                >= figures.get(Metrics.OUTPUT_TOKENS).orElse(0);
+        double missing = figures.get(Metrics.OUTPUT_TOKENS).orElse(0)
+                + warmUpTokens
+                - figures.get(Figures.SERVER_TOKENS).orElse(0);
         List<Entry> whole = claimed.stream()
                 .filter(answer ->
                         answer.tokens() > 0 && answer.tokens() >= minTokens.orElse(0) * RequestGate.LEAST_OUTPUT_SHARE)
                 // An answer of special tokens has no text either, but then the server has counted them.
                 .filter(answer ->
-                        answer.ttftMs() > 0 || vouched || (!counted && answer.tokens() < AnswerText.MIN_TOKENS))
+                        answer.ttftMs() > 0 || (counted ? 2 * missing < answer.tokens() : answer.tokens() < AnswerText.MIN_TOKENS))
                 .toList();
         long left = claimed.isEmpty() ? completed : Math.min(completed, whole.size());
         if (left < completed) {

@@ -40,7 +40,7 @@ public final class ServerLog {
 
     private static final Pattern EXCEPTION = Pattern.compile("(^|[\\s.\\]])[A-Z]\\w*(Error|Exception)(: |\\s*$)");
     private static final Pattern HARMLESS = Pattern.compile(
-            "(?<![=\\w])(INFO|DEBUG|WARNING|WARN)\\b|(?<!Error: )Warning: |Failed to import|Ignore import error|File \"|\\sraise ");
+            "(?<![=\\w])(INFO|DEBUG|WARNING|WARN)\\b|(?<!Error: )Warning: |[Ff]ailed to import|Ignore import error|File \"|\\sraise ");
     private static final Pattern VLLM_VERSION =
             Pattern.compile("(?:LLM engine \\(v|vLLM API server version |\\u2588 +version )(\\d[\\w.+]*)");
     private static final Pattern COLLECTIVES_VERSION = Pattern.compile("using (nccl|rccl)==(\\d[\\w.]*)");

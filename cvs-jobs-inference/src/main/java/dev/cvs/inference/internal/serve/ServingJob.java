@@ -1,6 +1,7 @@
 package dev.cvs.inference.internal.serve;
 
-import dev.cvs.inference.internal.plan.GpuCounts;
+import java.util.function.Consumer;
+import dev.cvs.inference.internal.plan.NodeGpus;
 import dev.cvs.inference.internal.plan.NodeFacts;
 import java.util.HashMap;
 import com.google.common.collect.Lists;
@@ -41,7 +42,6 @@ public final class ServingJob implements TrainingJob {
     private static final int MOST_FREE_PORTS = 1000;
 
     private final JobContext context;
-    private final Recipe recipe;
     private final Deque<Task> tasks;
     private final Deque<Supplier<Stage<?>>> agenda = new ArrayDeque<>();
 
@@ -49,6 +49,10 @@ public final class ServingJob implements TrainingJob {
     private final Set<List<Object>> hopeless = new HashSet<>();
 
     private final List<Site> sites = new ArrayList<>();
+
+    /** It is replaced once the nodes' GPUs have been counted. */
+    private Recipe recipe;
+
     private ServingContext serving;
     private final Deployments deployments = new Deployments();
     private GpuDrain drain;
@@ -73,26 +77,31 @@ public final class ServingJob implements TrainingJob {
     /** A server whose nodes lack something is left out, and the job ends here only if that is all of them. */
     @Override
     public List<Finding> prepare() {
+        Map<String, Finding> obstacles = new LinkedHashMap<>();
+        Consumer<Finding> obstruct = finding -> obstacles.putIfAbsent(finding.node().orElseThrow(), finding);
+        Optional<NodeGpus> gpus = countGpus(obstruct);
         List<Site> all;
         try {
+            recipe = gpus.<Recipe>map(NodeGpus::fitted).orElse(recipe);
             all = Site.divide(
                     recipe,
                     context.orchestrator().nodes(),
                     count -> Lists.transform(context.freePorts(Math.min(count, MOST_FREE_PORTS)), Object::toString));
         } catch (ConfigException misfit) {
-            return Lists.transform(misfit.problems(), problem -> Finding.error("misfit", problem));
+            gpus.ifPresent(counted -> counted.findings(List.of()).forEach(obstruct));
+            return Stream.concat(
+                            obstacles.values().stream(),
+                            misfit.problems().stream().map(problem -> Finding.error("misfit", problem)))
+                    .toList();
         }
         serving = serving(context, recipe, all);
-        Map<String, Finding> obstacles = new LinkedHashMap<>();
+        gpus.ifPresent(counted -> counted.findings(all).forEach(obstruct));
         Map<String, NodeFacts> facts = new HashMap<>();
         for (ExecResult result : check(all)) {
-            result.obstacle().ifPresent(finding -> obstacles.putIfAbsent(result.node(), finding));
+            result.obstacle().ifPresent(obstruct);
             facts.put(result.node(), NodeFacts.read(result.stdout()));
         }
         List<Site> known = all.stream().map(site -> site.knowing(facts)).toList();
-        if (recipe instanceof EngineRecipe engine) {
-            GpuCounts.shortages(engine, known).forEach(obstacles::putIfAbsent);
-        }
         facts.values().stream()
                 .flatMap(found -> found.sglangVersion().stream())
                 .forEach(version -> serving.ledger().facts(Map.of("sglang", version)));
@@ -106,6 +115,15 @@ public final class ServingJob implements TrainingJob {
             }
         }
         return sites.isEmpty() ? List.copyOf(obstacles.values()) : List.of();
+    }
+
+    private Optional<NodeGpus> countGpus(Consumer<Finding> obstruct) {
+        if (!(recipe instanceof EngineRecipe engine)) {
+            return Optional.empty();
+        }
+        List<ExecResult> results = context.orchestrator().execEach(Maps.toMap(context.nodes(), node -> NodeGpus.COUNT));
+        results.forEach(result -> result.obstacle().ifPresent(obstruct));
+        return Optional.of(NodeGpus.read(engine, results));
     }
 
     private List<ExecResult> check(List<Site> all) {

@@ -139,8 +139,15 @@ final class Startup {
                                 Maps.toMap(sites, site -> List.of(SmokeTests.again(serving.recipe(), site, true)))),
                 (server, replies) -> {
                     server.trained = false;
-                    if (!SmokeTests.guesses(replies.get(0))) {
-                        serving.refused(server, requireNonNull(repeaters.get(server)), false);
+                    Finding junk = requireNonNull(repeaters.get(server));
+                    if (SmokeTests.guesses(replies.get(0))) {
+                        Finding doubt = Finding.warning(
+                                        "untrained",
+                                        junk.message() + ", at random; its weights seem untrained, so its text is not judged")
+                                .shownBy(replies.get(0).line());
+                        serving.ledger().note(server.site, serving.ledger().placed(server.site, doubt));
+                    } else {
+                        serving.refused(server, junk, false);
                     }
                 },
                 serving.deadline(ServingContext.CALLS_TIMEOUT, "the smoke test was not answered", ""));

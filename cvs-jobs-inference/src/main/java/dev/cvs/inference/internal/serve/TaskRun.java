@@ -195,7 +195,7 @@ final class TaskRun {
                             OptionalInt.of(cell.requests()),
                             Optional.of(serving.config().maxFailed()),
                             recipe.leastMeanOutput(cell, answers),
-new Answers(recipe.leastMeanOutput(cell, 1), server.trained))
+new Answers(recipe.leastMeanOutput(cell, 1), server.trained, recipe.warmUpTokens(cell)))
                     .judge(measured);
         }
         OptionalInt needed = recipe.contextNeeded(cell);
