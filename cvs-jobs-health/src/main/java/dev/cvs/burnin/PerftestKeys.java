@@ -19,8 +19,8 @@ final class PerftestKeys {
 
     static void refuseClashes(List<String> extraArgs) {
         for (String word : extraArgs) {
-            KEYS_BY_OPTION.forEach((option, key) ->
-                    checkArgument(!word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
+            KEYS_BY_OPTION.forEach((option, key) -> checkArgument(
+                    !word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.cvs.burnin;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.cvs.burnin.Outputs.blame;
 import static dev.cvs.burnin.Outputs.values;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import dev.cvs.result.Finding;
@@ -258,7 +258,8 @@ class PerftestJobTest {
                 .replyOn("n1", "/sys/class/infiniband", FakeReply.printing(addresses.replace(".N", ".1") + "binds\n"))
                 .replyOn("n2", "/sys/class/infiniband", FakeReply.printing(addresses.replace(".N", ".2")));
 
-        assertThat(run(cluster, "config: {rdma_cm: true, port: 1516}").verdict()).isEqualTo(Verdict.PASS);
+        assertThat(run(cluster, "config: {rdma_cm: true, port: 1516}").verdict())
+                .isEqualTo(Verdict.PASS);
 
         List<String> clients = cluster.commands().stream()
                 .filter(FakeFabric::isClient)

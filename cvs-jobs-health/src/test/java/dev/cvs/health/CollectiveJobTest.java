@@ -85,7 +85,13 @@ class CollectiveJobTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"active, IB, PASS", "active, Socket, ERROR", "down, Socket, ERROR", "off, Socket, PASS", "none, Socket, PASS"})
+    @CsvSource({
+        "active, IB, PASS",
+        "active, Socket, ERROR",
+        "down, Socket, ERROR",
+        "off, Socket, PASS",
+        "none, Socket, PASS"
+    })
     void tcpBetweenNodesWithRdmaIsNoPass(String rdma, String network, Verdict verdict) {
         String channel = "n2:7:7 [0] NCCL INFO Channel 00/0 : 3[1] -> 0[0] [send] via NET/" + network + "/0\n";
         cluster.reply("\nsurvey_rdma\n", FakeReply.printing("cvs-rdma " + rdma + "\ntorch=2.9\ngpus=2\n"))

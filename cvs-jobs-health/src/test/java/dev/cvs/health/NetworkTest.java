@@ -1,7 +1,5 @@
 package dev.cvs.health;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.cvs.health.Machines.lines;
 import static dev.cvs.health.Machines.unchecked;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NetworkTest {
     @TempDir
@@ -72,7 +72,10 @@ class NetworkTest {
                 .port("n1", "b", "ACTIVE", 400)
                 .check("{checks: rdma}");
 
-        assertThat(result.nodes().values()).startsWith(Verdict.PASS).containsOnlyOnce(Verdict.PASS).containsOnly(Verdict.PASS, others);
+        assertThat(result.nodes().values())
+                .startsWith(Verdict.PASS)
+                .containsOnlyOnce(Verdict.PASS)
+                .containsOnly(Verdict.PASS, others);
         assertThat(result.findings()).allMatch(finding -> finding.labels().containsValue("b/1"));
     }
 

@@ -1,11 +1,8 @@
 package dev.cvs.rccl;
 
-import com.google.common.collect.ImmutableMap;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.ImmutableMap;
 import dev.cvs.ByteSize;
 import dev.cvs.rccl.internal.read.Criteria;
 import dev.cvs.rccl.internal.read.Names;
@@ -45,8 +42,8 @@ final class ConfigRules {
 
     private static void checkExtraArgs(RcclConfig config) {
         for (String word : config.extraArgs()) {
-            KEYS_BY_OPTION.forEach((option, key) ->
-                    checkArgument(!word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
+            KEYS_BY_OPTION.forEach((option, key) -> checkArgument(
+                    !word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
         }
     }
 

@@ -60,7 +60,8 @@ class EvidenceTest {
                 Arguments.of(logged(TABLE, SOCKET), ""),
                 Arguments.of(logged(ON_TWO_NODES, SOCKET), "PASS tcp-fallback"),
                 Arguments.of(logged(ON_TWO_NODES, "NCCL_IB_DISABLE set by environment to 1.", SOCKET), ""),
-                Arguments.of(logged(ON_TWO_NODES, "NET/IB : Unable to open device mlx5_0", SOCKET), "FAIL tcp-fallback"));
+                Arguments.of(
+                        logged(ON_TWO_NODES, "NET/IB : Unable to open device mlx5_0", SOCKET), "FAIL tcp-fallback"));
     }
 
     @ParameterizedTest
@@ -127,7 +128,8 @@ class EvidenceTest {
             0 | extra_args     | all_reduce_perf: unrecognized option '--fast'
             """)
     void aMistakeInTheSetUpIsAnErrorThatNamesItsKey(int exitCode, String key, String line) {
-        JobResult result = run(cluster("a,b", "", FakeReply.printing(line + "\n").exit(exitCode)));
+        JobResult result =
+                run(cluster("a,b", "", FakeReply.printing(line + "\n").exit(exitCode)));
 
         assertThat(summary(result)).isEqualTo("ERROR not-run");
         assertThat(result.findings().get(0).message()).contains(key).endsWith(line);
@@ -174,7 +176,8 @@ class EvidenceTest {
 
     private static String logged(String table, String... texts) {
         return table.replace(
-                "#    out-of-place", "a:7:7 [0] NCCL INFO " + String.join("\na:7:7 [0] NCCL INFO ", texts) + "\n#    out-of-place");
+                "#    out-of-place",
+                "a:7:7 [0] NCCL INFO " + String.join("\na:7:7 [0] NCCL INFO ", texts) + "\n#    out-of-place");
     }
 
     private static FakeOrchestrator cluster(String nodes, String survey, FakeReply launch) {

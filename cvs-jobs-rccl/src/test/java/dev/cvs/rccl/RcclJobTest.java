@@ -64,7 +64,8 @@ class RcclJobTest {
 
         assertThat(cluster.commands().get(2).script())
                 .startsWith("source \"$HOME\"/env.sh\nset +eu\nexport NCCL_ALGO=Tree; ")
-                .endsWith("\nexec '/opt/my tests/all_reduce_perf' -b 1024 -e 4096 -f 2 -t 2 -g 3 -w 5 -n 20 -c 0 -d float");
+                .endsWith(
+                        "\nexec '/opt/my tests/all_reduce_perf' -b 1024 -e 4096 -f 2 -t 2 -g 3 -w 5 -n 20 -c 0 -d float");
     }
 
     static Stream<Arguments> badLaunches() {

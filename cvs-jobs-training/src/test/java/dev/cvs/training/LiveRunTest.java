@@ -211,8 +211,7 @@ class LiveRunTest {
                 "RuntimeError: Rank 9: found NaN in local forward loss calculation."
             })
     void aFailureThatNeedNotBeTheNodesOwnSaysWhereButBlamesNobody(String exception) {
-        JobResult job =
-                run(QUIET, BEGUN.print("[rank9]: " + exception + "\n").exit(1));
+        JobResult job = run(QUIET, BEGUN.print("[rank9]: " + exception + "\n").exit(1));
 
         assertThat(fault(job).message()).endsWith("rank 9 on n2 failed first");
         assertThat(job.verdict()).isEqualTo(Verdict.FAIL);
@@ -238,7 +237,10 @@ class LiveRunTest {
 
     @Test
     void aNodeThatAloneCannotUseItsDeviceFailsEvenBeforeTheFirstStep() {
-        JobResult job = run(QUIET, FakeReply.printing("[rank9]: RuntimeError: device init failed\n").exit(1));
+        JobResult job = run(
+                QUIET,
+                FakeReply.printing("[rank9]: RuntimeError: device init failed\n")
+                        .exit(1));
 
         assertThat(job.nodes()).containsExactly(entry("n1", Verdict.ERROR), entry("n2", Verdict.FAIL));
     }
@@ -352,7 +354,11 @@ class LiveRunTest {
 
     @Test
     void sizesAddressesAndVariablesThatDoNotFitAreRefusedBeforeAnyCommand() {
-        config.gpusPerNode(8).tensorParallel(2).microBatchSize(3).globalBatchSize(32).masterAddress("127.0.0.1");
+        config.gpusPerNode(8)
+                .tensorParallel(2)
+                .microBatchSize(3)
+                .globalBatchSize(32)
+                .masterAddress("127.0.0.1");
 
         assertThat(run(spec().putEnv("MBS", "1")).findings())
                 .extracting(Finding::message)

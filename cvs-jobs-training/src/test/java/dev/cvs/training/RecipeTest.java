@@ -120,7 +120,12 @@ class RecipeTest {
                 .matches("direct --log_file /\\S+/primus.log -- .*\n")
                 .endsWith("-- train pretrain --config " + experiment + " " + overrides + " --lr 1e-4\n");
         assertThat(nodes.saw("n2", "environment").lines())
-                .contains("NNODES=2", "NODE_RANK=1", "GPUS_PER_NODE=8", "NVTE_CK_IS_V3_ATOMIC_FP32=1", "LOCAL_RANKS=--local-ranks-filter=0,1,2,3,4,5,6,7");
+                .contains(
+                        "NNODES=2",
+                        "NODE_RANK=1",
+                        "GPUS_PER_NODE=8",
+                        "NVTE_CK_IS_V3_ATOMIC_FP32=1",
+                        "LOCAL_RANKS=--local-ranks-filter=0,1,2,3,4,5,6,7");
     }
 
     @ParameterizedTest
@@ -158,7 +163,8 @@ class RecipeTest {
         JobResult job = nodes.withNodes(1)
                 .install("runner/primus-cli")
                 .write("examples/maxtext/configs/MI300X/m-pretrain.yaml", "  quantization: \"nanoo_fp8\"\n")
-                .run("type: primus, env: " + env + ", config: {ROOT, backend: maxtext, model: m, gpu_arch: MI300X, precision: bf16}");
+                .run("type: primus, env: " + env
+                        + ", config: {ROOT, backend: maxtext, model: m, gpu_arch: MI300X, precision: bf16}");
 
         assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
         assertThat(fault(job).message()).startsWith(message);
@@ -168,7 +174,8 @@ class RecipeTest {
     void primusSavesWhereWeLookEvenIfTheExperimentNamesItsOwnWorkspace() {
         JobResult job = nodes.install("runner/primus-cli")
                 .write("e.yaml", "workspace: ./output\nmodules: {}\n")
-                .run("type: primus, config: {ROOT, backend: megatron, experiment: e.yaml, steps: 5, checkpoint: {dir: ~/saved}}");
+                .run(
+                        "type: primus, config: {ROOT, backend: megatron, experiment: e.yaml, steps: 5, checkpoint: {dir: ~/saved}}");
 
         assertPassed(job);
         assertThat(nodes.saw("n1", "arguments")).contains("--disable_last_saving false");
@@ -206,8 +213,10 @@ class RecipeTest {
 
     @Test
     void torchTitanOverridesAGivenFile() {
-        assertPassed(nodes.install("torchtitan/train.py", "own.toml")
-                .run("type: torchtitan, config: {ROOT, steps: 3, options: {compile.enable: false}, config_file: own.toml}"));
+        assertPassed(
+                nodes.install("torchtitan/train.py", "own.toml")
+                        .run(
+                                "type: torchtitan, config: {ROOT, steps: 3, options: {compile.enable: false}, config_file: own.toml}"));
         assertThat(nodes.saw("n1", "arguments"))
                 .contains("--job.config_file own.toml")
                 .endsWith("--training.steps=3 --metrics.log_freq=1 --compile.no_enable\n");
@@ -231,7 +240,8 @@ class RecipeTest {
                 TITAN_WITHOUT_TOML + " | model: qwen3, flavor: 8B, tokenizer: ./t, precision: fp8 | precision fp8 needs"
             })
     void aKeyOfAnotherGenerationOfTorchTitanIsRefused(String file, String keys, String message) {
-        JobResult job = nodes.withNodes(1).install(file, "own.toml").run("type: torchtitan, config: {ROOT, " + keys + "}");
+        JobResult job =
+                nodes.withNodes(1).install(file, "own.toml").run("type: torchtitan, config: {ROOT, " + keys + "}");
 
         assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
         assertThat(fault(job).message()).contains(message);
@@ -254,7 +264,8 @@ class RecipeTest {
                         "quantization: \"nanoo_fp8\"",
                         "profiler: \"\"",
                         "dcn_data_parallelism: -1",
-                        "enable_checkpointing: false", "packing: false",
+                        "enable_checkpointing: false",
+                        "packing: false",
                         "tokenizer_path: '~/o''k'");
         assertThat(nodes.saw("n2", "environment").lines())
                 .contains("JAX_COORDINATOR_IP=localhost", "JAX_PROCESS_INDEX=1", "NNODES=2", "XLA_FLAGS=--a=1 --b=")

@@ -47,8 +47,9 @@ class InferenceRealTest {
              RAY_OVERRIDE_RESOURCES: '{"GPU": 1, "CPU": 2, "object_store_memory": 100000000}', MC_FORCE_TCP: '1', LOSER: lab4}
             """.formatted(STAGE);
 
-    private static final String SGLANG_ON_CPU = "--device cpu --attention-backend torch_native --sampling-backend pytorch"
-            + " --grammar-backend none --dtype float32 --max-total-tokens 2048 --disable-cuda-graph";
+    private static final String SGLANG_ON_CPU =
+            "--device cpu --attention-backend torch_native --sampling-backend pytorch"
+                    + " --grammar-backend none --dtype float32 --max-total-tokens 2048 --disable-cuda-graph";
 
     private static final String CAPITALS = "extra_args: ['--include_path " + STAGE + "/tasks'], concurrency: 1";
 
@@ -70,7 +71,8 @@ class InferenceRealTest {
     void nothingIsLeftBehind() {
         assertThat(Lab.leftovers(NODES)).isEmpty();
         // These programs retitle their processes, which could hide the variable that marks ours.
-        NODES.forEach(node -> assertThat(Lab.on(node, "ps -eo args=")).doesNotContain("VLLM::", "sglang::", "ray::", "raylet"));
+        NODES.forEach(node ->
+                assertThat(Lab.on(node, "ps -eo args=")).doesNotContain("VLLM::", "sglang::", "ray::", "raylet"));
     }
 
     @Test
@@ -82,7 +84,10 @@ class InferenceRealTest {
         assertThat(job.nodes())
                 .as("%s", job.findings())
                 .containsExactly(entry("lab3", Verdict.PASS), entry("lab4", Verdict.FAIL));
-        assertThat(job.findings()).filteredOn(Finding::blocks).extracting(Finding::code).containsExactly("failed-requests");
+        assertThat(job.findings())
+                .filteredOn(Finding::blocks)
+                .extracting(Finding::code)
+                .containsExactly("failed-requests");
         assertThat(values(job, "failed")).containsExactly(0.0, 1.0);
         assertThat(values(job, "request_goodput")).hasSize(2);
         assertThat(values(job, "mean_queue_time_ms")).hasSize(2);
@@ -125,7 +130,10 @@ class InferenceRealTest {
 
         assertThat(job.findings())
                 .filteredOn(Finding::blocks)
-                .extracting(Finding::verdict, Finding::code, finding -> finding.labels().get("concurrency"))
+                .extracting(
+                        Finding::verdict,
+                        Finding::code,
+                        finding -> finding.labels().get("concurrency"))
                 .containsExactly(tuple(Verdict.FAIL, "failed-requests", "12"));
         assertThat(values(job, "completed")).first().isEqualTo(2.0);
     }

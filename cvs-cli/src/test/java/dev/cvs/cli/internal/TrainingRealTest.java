@@ -94,10 +94,13 @@ class TrainingRealTest {
 
     @Test
     void aTorchTitanThatHasNoGradientFails() {
-        JobResult job = run(torchTitan("0.2").with("{env: {FAULT: no-gradient}, config: {micro_batch_size: 8, steps: 4}}"));
+        JobResult job =
+                run(torchTitan("0.2").with("{env: {FAULT: no-gradient}, config: {micro_batch_size: 8, steps: 4}}"));
 
         assertThat(job.verdict()).isEqualTo(Verdict.FAIL);
-        assertThat(job.findings()).singleElement().satisfies(fault -> assertThat(fault.code()).isEqualTo("gradient"));
+        assertThat(job.findings())
+                .singleElement()
+                .satisfies(fault -> assertThat(fault.code()).isEqualTo("gradient"));
     }
 
     @ParameterizedTest
@@ -146,11 +149,18 @@ class TrainingRealTest {
                 env: {PATH: '%s', DECOUPLE_GCLOUD: 'TRUE'}
                 config: {root: %s, scripts: maxtext/trainers/pre_train/train.py, model: gpt3-52k}
                 """.formatted(
-                        RealPrograms.path("maxtext"), RealPrograms.folder("maxtext").resolve(PACKAGES)));
+                RealPrograms.path("maxtext"), RealPrograms.folder("maxtext").resolve(PACKAGES)));
     }
 
     private JobResult run(StarterSuite suite) {
-        return Cli.run("run", suite.writeIn(folder), "--cluster", Lab.clusterFile(), "--out", folder.resolve("run"), "--json")
+        return Cli.run(
+                        "run",
+                        suite.writeIn(folder),
+                        "--cluster",
+                        Lab.clusterFile(),
+                        "--out",
+                        folder.resolve("run"),
+                        "--json")
                 .result(folder)
                 .jobs()
                 .get(0);
@@ -187,7 +197,9 @@ class TrainingRealTest {
     }
 
     private static void assertKilled(JobResult job, String culprit, String victim) {
-        assertThat(job.findings()).singleElement().satisfies(fault -> assertThat(fault.code()).isEqualTo("killed"));
+        assertThat(job.findings())
+                .singleElement()
+                .satisfies(fault -> assertThat(fault.code()).isEqualTo("killed"));
         assertThat(job.nodes()).containsOnly(entry(culprit, Verdict.FAIL), entry(victim, Verdict.ERROR));
     }
 

@@ -11,10 +11,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,8 @@ public final class NcclTransport {
      * Defines {@code survey_rdma} for the checks before a launch, and {@code use_interface HOST} and {@code watch_nccl} for the
      * script that starts the library. The last makes it print the lines that this class reads.
      */
-    public static final String FUNCTIONS = NodeDiscovery.FIND_INTERFACE + Bundled.script(NcclTransport.class, "nccl.sh");
+    public static final String FUNCTIONS =
+            NodeDiscovery.FIND_INTERFACE + Bundled.script(NcclTransport.class, "nccl.sh");
 
     private static final String FALLBACK = "tcp-fallback";
     private static final String TURN_OFF = "; if TCP is meant, set NCCL_NET: Socket in env";
@@ -103,7 +104,8 @@ public final class NcclTransport {
         if (!anyActive && !nodes.containsValue(Rdma.DOWN)) {
             return nodes.containsValue(Rdma.OFF)
                     ? List.of()
-                    : onTcp(Verdict.PASS, "the nodes have no RDMA devices").stream().toList();
+                    : onTcp(Verdict.PASS, "the nodes have no RDMA devices").stream()
+                            .toList();
         }
         if (sound && chosen == null) {
             return List.of(Finding.error(
@@ -112,7 +114,8 @@ public final class NcclTransport {
                             + " changed on the way to it"));
         }
         if (!anyActive) {
-            return onTcp(Verdict.ERROR, "no RDMA port is active on any node" + TURN_OFF).stream().toList();
+            return onTcp(Verdict.ERROR, "no RDMA port is active on any node" + TURN_OFF).stream()
+                    .toList();
         }
         List<Finding> findings = new ArrayList<>();
         nodes.forEach((node, rdma) -> (switch (rdma) {
@@ -154,7 +157,8 @@ public final class NcclTransport {
     /** The library chooses a network even if NVLink joins the nodes, so the channels decide where the log has any. */
     private Optional<Finding> onTcp(Verdict verdict, String devices) {
         return Optional.ofNullable(channels ? channelOnTcp : chosenTcp)
-                .map(line -> Finding.of(verdict, FALLBACK, "the data went between the nodes over TCP sockets: " + devices)
+                .map(line -> Finding.of(
+                                verdict, FALLBACK, "the data went between the nodes over TCP sockets: " + devices)
                         .shownBy(line));
     }
 }

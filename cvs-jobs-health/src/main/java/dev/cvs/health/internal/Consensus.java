@@ -1,11 +1,8 @@
 package dev.cvs.health.internal;
 
-import java.util.Collections;
-import java.util.Comparator;
-import com.google.common.collect.TreeMultiset;
-import com.google.common.collect.BoundType;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.BoundType;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
@@ -16,6 +13,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.TreeMultiset;
 import dev.cvs.HostList;
 import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
@@ -24,6 +22,8 @@ import dev.cvs.result.Measurement;
 import dev.cvs.result.Percent;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -91,7 +91,8 @@ final class Consensus {
     /** What most nodes lack may be a switch's fault, or be meant. */
     private static List<Finding> behindTheBest(String name, Collection<Ranked> all) {
         Ranked best = Collections.max(all, Comparator.comparingDouble(Ranked::rank));
-        TreeMultiset<Double> ranks = TreeMultiset.create(all.stream().map(Ranked::rank).toList());
+        TreeMultiset<Double> ranks =
+                TreeMultiset.create(all.stream().map(Ranked::rank).toList());
         List<Finding> findings = new ArrayList<>();
         for (Ranked own : all) {
             int better = ranks.tailMultiset(own.rank(), BoundType.OPEN).size();

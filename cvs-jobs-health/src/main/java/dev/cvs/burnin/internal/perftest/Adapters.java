@@ -67,7 +67,15 @@ record Adapters(
                 version = Optional.of(words.get(words.size() - 1));
             }
         }
-        return new Adapters(survey.node(), ports, addresses, unfit, gpus, lines.contains("dmabuf"), lines.contains("binds"), version);
+        return new Adapters(
+                survey.node(),
+                ports,
+                addresses,
+                unfit,
+                gpus,
+                lines.contains("dmabuf"),
+                lines.contains("binds"),
+                version);
     }
 
     private static String nameOf(String device, String number) {

@@ -1,6 +1,5 @@
 package dev.cvs.burnin.internal.perftest;
 
-import dev.cvs.jobs.internal.NodeDiscovery;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -12,6 +11,7 @@ import dev.cvs.burnin.internal.Transcript;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.job.JobContext;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,8 +84,8 @@ final class PerftestLaunch {
                 String server = serverAddress(pair.server(), rail);
                 words.add(server);
                 if (config.rdmaCm() && !node.binds()) {
-                    script.append(Shell.join(
-                                    List.of("misrouted", rail, node.addressOf(device).networkInterface(), server)))
+                    script.append(Shell.join(List.of(
+                                    "misrouted", rail, node.addressOf(device).networkInterface(), server)))
                             .append(" ||\n");
                 }
             }

@@ -97,7 +97,8 @@ public final class PerftestReader extends ToolReader {
     }
 
     private void begin(Matcher title) {
-        String test = "ib_" + Ascii.toLowerCase(title.group(1)) + (title.group(2).length() == 2 ? "_bw" : "_lat");
+        String test =
+                "ib_" + Ascii.toLowerCase(title.group(1)) + (title.group(2).length() == 2 ? "_bw" : "_lat");
         boolean otherSide = announced == 1 && tables == 0 && rows == 0 && test.equals(name());
         if (!otherSide && (announced > 0 || (tables > 0 && rows == 0))) {
             incomplete(name() + " has no result");

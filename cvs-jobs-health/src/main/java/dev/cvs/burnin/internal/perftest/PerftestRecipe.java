@@ -43,7 +43,9 @@ public final class PerftestRecipe implements ToolRecipe {
                                 PerftestCase.word(config.gpuMemory()),
                                 config.dmabuf().orElse(false).toString(),
                                 Boolean.toString(config.rdmaCm()),
-                                config.gidIndex().isPresent() ? Integer.toString(config.gidIndex().getAsInt()) : "''"),
+                                config.gidIndex().isPresent()
+                                        ? Integer.toString(config.gidIndex().getAsInt())
+                                        : "''"),
                         cases.stream().map(work -> work.program(config)).distinct())
                 .toList();
         return Command.of(ToolScripts.call("rails.sh", arguments)).withTimeout(SURVEY_TIMEOUT);

@@ -107,7 +107,8 @@ final class Rails {
         for (String rail : names) {
             Adapters.Port port = placed.get(rail);
             if (port != null && port.active() && node.unfit().containsKey(port.name())) {
-                findings.add(Finding.error("not-run", port.name() + " " + node.unfit().get(port.name()))
+                findings.add(Finding.error(
+                                "not-run", port.name() + " " + node.unfit().get(port.name()))
                         .on(node.node())
                         .labelled(Map.of(Measurement.DEVICE, port.name())));
             } else if (port != null && port.active()) {

@@ -1,16 +1,13 @@
 package dev.cvs.health.internal.collective;
 
-import dev.cvs.Shell;
-import com.google.common.collect.Maps;
-import dev.cvs.jobs.internal.GpuCount;
-import java.util.OptionalInt;
-import dev.cvs.cluster.Node;
-import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
+import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.health.TorchCollectiveConfig;
@@ -21,6 +18,8 @@ import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;
 import dev.cvs.job.TrainingJob;
+import dev.cvs.jobs.internal.GpuCount;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LineSplitter;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -30,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -69,7 +69,7 @@ public final class CollectiveJob implements TrainingJob {
     @Override
     public List<Finding> prepare() {
         Command survey = Command.of((crossesNodesOnGpus() ? NcclTransport.FUNCTIONS + "survey_rdma\n" : "")
- + ProbeScripts.python(config.python(), PROGRAM, List.of("--survey")));
+                + ProbeScripts.python(config.python(), PROGRAM, List.of("--survey")));
         List<Finding> obstacles = new ArrayList<>();
         surveys = context.orchestrator().exec(survey.withTimeout(IMPORT_TIMEOUT));
         for (ExecResult result : surveys) {
@@ -128,7 +128,8 @@ public final class CollectiveJob implements TrainingJob {
             arguments.add("--world=" + (apart ? log.ranks : world()));
             arguments.add("--first=" + (apart ? 0 : first));
             arguments.add("--ranks=" + log.ranks);
-            commands.put(log.node, Command.of(network(log.node) + ProbeScripts.python(config.python(), PROGRAM, arguments)));
+            commands.put(
+                    log.node, Command.of(network(log.node) + ProbeScripts.python(config.python(), PROGRAM, arguments)));
             first += log.ranks;
         }
         processes = context.orchestrator().startEach(ProcessGroup.MAIN, commands);

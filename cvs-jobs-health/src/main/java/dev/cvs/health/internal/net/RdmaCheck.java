@@ -135,8 +135,12 @@ public final class RdmaCheck implements Check {
     private static void likeTheOthers(Inspection node, List<RdmaPort> ports) {
         compareCount(node, ports);
         for (RdmaPort port : ports) {
-            node.compareWithBest("rdma-port " + port.name(), port.active() ? "up" : "down",
- ACTIVE.measured(port.active() ? 1 : 0).labelled(port.label()).shownBy(port.line()));
+            node.compareWithBest(
+                    "rdma-port " + port.name(),
+                    port.active() ? "up" : "down",
+                    ACTIVE.measured(port.active() ? 1 : 0)
+                            .labelled(port.label())
+                            .shownBy(port.line()));
             if (!port.active()) {
                 node.report(Finding.warning("rdma-port", port.name() + " is " + port.state())
                         .labelled(port.label())
@@ -173,7 +177,10 @@ public final class RdmaCheck implements Check {
     private static List<RdmaPort> rates(Inspection node, RdmaConfig config, List<RdmaPort> active) {
         if (config.rate().isEmpty()) {
             active.forEach(port -> port.rate()
-                    .ifPresent(rate -> node.compareWithBest("rdma-rate " + port.name(), Numbers.format(rate, RATE.unit()), RATE.measured(rate).labelled(port.label()))));
+                    .ifPresent(rate -> node.compareWithBest(
+                            "rdma-rate " + port.name(),
+                            Numbers.format(rate, RATE.unit()),
+                            RATE.measured(rate).labelled(port.label()))));
             return active;
         }
         double least = config.rate().getAsDouble();

@@ -91,8 +91,10 @@ class SurveyTest {
     }
 
     private ExecResult survey() {
-        try (Orchestrator node = Orchestrator.open(
-                Cluster.builder().from(Cluster.local()).workDir(folder.toString()).build())) {
+        try (Orchestrator node = Orchestrator.open(Cluster.builder()
+                .from(Cluster.local())
+                .workDir(folder.toString())
+                .build())) {
             Map<String, String> env =
                     Map.of("CVS_SYSROOT", folder.toString(), "PATH", folder.resolve("bin") + ":/usr/bin:/bin");
             return node.forJob("survey", env)

@@ -1,8 +1,8 @@
 package dev.cvs.inference.internal.load;
 
+import com.google.common.primitives.ImmutableLongArray;
 import dev.cvs.inference.internal.read.AnswerText;
 import dev.cvs.inference.internal.read.Answers;
-import com.google.common.primitives.ImmutableLongArray;
 import dev.cvs.inference.internal.read.RequestGate;
 import java.util.Optional;
 import java.util.OptionalDouble;

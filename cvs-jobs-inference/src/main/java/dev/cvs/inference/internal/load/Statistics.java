@@ -1,15 +1,12 @@
 package dev.cvs.inference.internal.load;
 
-import com.google.common.math.Stats;
 import dev.cvs.inference.Goodput;
 import dev.cvs.inference.internal.read.Figures;
 import dev.cvs.inference.internal.read.Metrics;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.DoubleStream;
 
 /**
  * Sums up a cell's answers by the definitions of {@code vllm bench serve}.
@@ -31,7 +28,8 @@ public record Statistics(List<Double> percentiles, Optional<Goodput> goodput, in
                 .sum();
         long output = good.stream().mapToLong(Answer::outputTokens).sum();
         Figures figures = new Figures();
-        figures.addErrors(all.stream().flatMap(answer -> answer.error().stream()).toList());
+        figures.addErrors(
+                all.stream().flatMap(answer -> answer.error().stream()).toList());
         figures.answers(good.stream().map(Answer::entry).toList());
         figures.put(Metrics.COMPLETED, good.size());
         figures.put(Metrics.FAILED, all.size() - good.size());

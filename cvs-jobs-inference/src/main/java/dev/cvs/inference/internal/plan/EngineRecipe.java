@@ -1,7 +1,5 @@
 package dev.cvs.inference.internal.plan;
 
-import dev.cvs.inference.internal.read.AnswerText;
-import java.util.function.BiConsumer;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
@@ -11,6 +9,7 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.EngineConfig;
 import dev.cvs.inference.Evaluation;
+import dev.cvs.inference.internal.read.AnswerText;
 import dev.cvs.inference.internal.read.Metrics;
 import dev.cvs.result.Metric;
 import java.math.RoundingMode;
@@ -18,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** A recipe for an engine that brings its own benchmark client, which runs on the cluster. */
@@ -32,9 +31,11 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     private static final int USUAL_GPUS = 8;
 
     /** The details of a large cell are tens of megabytes, most of them the gaps between tokens. */
-    private static final String PRINT_SHORTENED = "import json, sys; r = json.load(open(sys.argv[1])); r.pop(\"itls\", 0);"
-            + " r[\"generated_texts\"] = [(t or \"\")[:" + AnswerText.MAX_CHARS + "] for t in r[\"generated_texts\"]];"
-            + " print(json.dumps(r))";
+    private static final String PRINT_SHORTENED =
+            "import json, sys; r = json.load(open(sys.argv[1])); r.pop(\"itls\", 0);"
+                    + " r[\"generated_texts\"] = [(t or \"\")[:" + AnswerText.MAX_CHARS
+                    + "] for t in r[\"generated_texts\"]];"
+                    + " print(json.dumps(r))";
 
     private static final ImmutableMap<String, String> OWN_SERVER_FLAGS = ImmutableMap.<String, String>builder()
             .put("--port", "port")
@@ -60,7 +61,11 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
                             "--max-concurrency",
                             "--request-rate",
                             "--random-input-len",
-                            "--random-output-len", "--random-input", "--random-output", "--input-len", "--output-len"),
+                            "--random-output-len",
+                            "--random-input",
+                            "--random-output",
+                            "--input-len",
+                            "--output-len"),
                     flag -> "sweep"))
             .putAll(Maps.toMap(
                     List.of("--result-dir", "--result-filename", "--output-file", "--base-url", "--host", "--port"),
@@ -209,13 +214,17 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
         // must then add the first token itself, as the server does for text.
         String tokens = evaluation.chat() ? "False" : "True";
         return ImmutableMap.of(
-                "tokenized_requests", tokens,
-                "add_bos_token", tokens,
-                "tokenizer", tokenizer(),
-                "trust_remote_code", config().trustRemoteCode() ? "True" : "False",
+                "tokenized_requests",
+                tokens,
+                "add_bos_token",
+                tokens,
+                "tokenizer",
+                tokenizer(),
+                "trust_remote_code",
+                config().trustRemoteCode() ? "True" : "False",
                 "max_length",
-                        Integer.toString(Math.min(
-                                evaluation.maxLength(), config().maxModelLen().orElse(Integer.MAX_VALUE))));
+                Integer.toString(
+                        Math.min(evaluation.maxLength(), config().maxModelLen().orElse(Integer.MAX_VALUE))));
     }
 
     @Override

@@ -17,7 +17,8 @@ public final class JobShell {
     /** The script with the job's secrets, which reach it only as variables. */
     public static Command command(InferenceConfig config, String script) {
         // The engines and Ray retitle their processes, which otherwise wipes the variables by which ours are found.
-        Command.Builder command = Command.builder().putEnv("PYTHONUNBUFFERED", "1").putEnv("SPT_NOENV", "1");
+        Command.Builder command =
+                Command.builder().putEnv("PYTHONUNBUFFERED", "1").putEnv("SPT_NOENV", "1");
         config.hfToken()
                 .ifPresent(token -> command.putEnv("HF_TOKEN", token.reveal().strip()));
         if (config instanceof OpenAiConfig openAi) {

@@ -1,7 +1,7 @@
 package dev.cvs.inference.internal.plan;
 
-import java.util.stream.Stream;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Everything that makes one server. A running server is reused for as long as tasks ask for an equal layout.

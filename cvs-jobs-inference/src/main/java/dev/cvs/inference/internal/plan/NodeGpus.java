@@ -59,8 +59,8 @@ public record NodeGpus(EngineRecipe recipe, Map<String, Integer> counts) {
 
     /** A node that is named as the client's or the router's may be a login node. */
     private Optional<GpuCount> withoutHelpers() {
-        return among(
-                Maps.filterKeys(counts, node -> !recipe.helpers().contains(node)).keySet());
+        return among(Maps.filterKeys(counts, node -> !recipe.helpers().contains(node))
+                .keySet());
     }
 
     private Optional<GpuCount> among(Collection<String> nodes) {

@@ -1,11 +1,11 @@
 package dev.cvs.inference.internal.plan;
 
-import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.InferenceConfig;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,8 +20,7 @@ public final class Preflight {
 
     static final Duration CHECK_TIMEOUT = Duration.ofMinutes(2);
 
-    private static final String FUNCTIONS =
-            NodeDiscovery.FIND_INTERFACE + Bundled.text(Preflight.class, "checks.sh");
+    private static final String FUNCTIONS = NodeDiscovery.FIND_INTERFACE + Bundled.text(Preflight.class, "checks.sh");
 
     private Preflight() {}
 

@@ -1,13 +1,13 @@
 package dev.cvs.inference.internal.plan;
 
-import com.google.common.math.IntMath;
-import com.google.common.primitives.Ints;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
+import com.google.common.math.IntMath;
+import com.google.common.primitives.Ints;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.ServerGroup;
@@ -70,8 +70,9 @@ public final class SglangRecipe extends EngineRecipe {
 
     private Layout disaggregated(Site site) {
         List<Worker> workers = workers(site);
-        List<Role> groups =
-                groups().keySet().stream().map(mode -> role(site, mode, workers)).toList();
+        List<Role> groups = groups().keySet().stream()
+                .map(mode -> role(site, mode, workers))
+                .toList();
         Address front = front(site);
         Arguments router =
                 Arguments.program(config.python(), "-m", "sglang_router.launch_router", "--pd-disaggregation");
@@ -180,12 +181,17 @@ public final class SglangRecipe extends EngineRecipe {
 
     @Override
     Arguments client(Site site, Cell cell, String folder) {
-        return Arguments.program(config.python(), "-m", site.factsOf(site.client().name()).sglangClient())
+        return Arguments.program(
+                        config.python(),
+                        "-m",
+                        site.factsOf(site.client().name()).sglangClient())
                 .set("--backend", "sglang")
                 .set("--random-range-ratio", config.rangeRatio().orElse(1))
                 .set("--warmup-requests", config.warmupRequests())
                 // Random ids grow in number when they are turned into text and back.
-                .flag("--tokenize-prompt", config.dataset().equals("random-ids") && !clientArgs().has("--backend"))
+                .flag(
+                        "--tokenize-prompt",
+                        config.dataset().equals("random-ids") && !clientArgs().has("--backend"))
                 .set("--output-details")
                 .set("--output-file", folder + "/" + RESULT_FILE);
     }
@@ -264,7 +270,8 @@ public final class SglangRecipe extends EngineRecipe {
 
     @Override
     EngineRecipe forNodesOf(int gpus) {
-        return new SglangRecipe(SglangConfig.builder().from(config).gpusPerNode(gpus).build());
+        return new SglangRecipe(
+                SglangConfig.builder().from(config).gpusPerNode(gpus).build());
     }
 
     @Override

@@ -1,12 +1,12 @@
 package dev.cvs.inference.internal.plan;
 
-import java.util.Map;
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
 import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param freePorts as many as the recipe asked for
  * @param facts by node, once the checks have run
  */
-public record Site(List<Node> nodes, Node client, List<Node> cluster, List<String> freePorts, Map<String, NodeFacts> facts) {
+public record Site(
+        List<Node> nodes, Node client, List<Node> cluster, List<String> freePorts, Map<String, NodeFacts> facts) {
     /**
      * Divides the job's nodes into servers.
      *
@@ -46,7 +47,8 @@ public record Site(List<Node> nodes, Node client, List<Node> cluster, List<Strin
                     nodes,
                     IntStream.range(first, first + each)
                             .mapToObj(index -> ports.get(index % ports.size()))
-                            .toList(), Map.of()));
+                            .toList(),
+                    Map.of()));
         }
         return sites;
     }

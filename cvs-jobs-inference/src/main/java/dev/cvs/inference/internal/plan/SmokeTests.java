@@ -1,22 +1,23 @@
 package dev.cvs.inference.internal.plan;
 
 import static java.util.stream.Collectors.joining;
-import java.util.OptionalInt;
-import com.google.common.collect.Range;
-import dev.cvs.inference.internal.read.AnswerText;
-import dev.cvs.inference.internal.read.Answers;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
 import dev.cvs.inference.InferenceConfig;
+import dev.cvs.inference.internal.read.AnswerText;
+import dev.cvs.inference.internal.read.Answers;
 import dev.cvs.inference.internal.read.JsonRecords;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 
 /** The requests that a new server must answer, and what counts as an answer. */
@@ -85,7 +86,8 @@ public final class SmokeTests {
                         tests(recipe).stream(),
                         replies.stream().skip(1),
                         (test, reply) -> Optional.of(reply)
-                                .filter(given -> !given.ok() || !(recipe.dummyWeights() || sensible(test, JsonRecords.parse(given.body()))))
+                                .filter(given -> !given.ok()
+                                        || !(recipe.dummyWeights() || sensible(test, JsonRecords.parse(given.body()))))
                                 .map(given -> finding(
                                         "the smoke test '" + Ascii.toLowerCase(test.name()) + "' failed", given)))
                 .flatMap(Optional::stream)

@@ -51,8 +51,7 @@ public final class VllmRecipe extends EngineRecipe {
         }
         waves.add(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front(site), healthPath())))));
         boolean meets = ray() || site.nodes().size() > 1;
-        return new Layout(
-                waves, meets ? List.of(front(site), master(site)) : List.of(front(site)), front(site));
+        return new Layout(waves, meets ? List.of(front(site), master(site)) : List.of(front(site)), front(site));
     }
 
     /** With {@code --block}, each daemon has a process that is watched and stopped like any other. */
@@ -68,7 +67,11 @@ public final class VllmRecipe extends EngineRecipe {
                                 "--port=" + master.port(),
                                 "--include-dashboard=false",
                                 "--disable-usage-stats"),
-                        rayRole(site, "ray-worker", names.subList(1, names.size()), "--address=" + master.hostAndPort()))
+                        rayRole(
+                                site,
+                                "ray-worker",
+                                names.subList(1, names.size()),
+                                "--address=" + master.hostAndPort()))
                 .filter(role -> !role.scripts().isEmpty())
                 .map(List::of)
                 .toList();
@@ -140,7 +143,10 @@ public final class VllmRecipe extends EngineRecipe {
                         "--trust-remote-code",
                         config.trustRemoteCode() || serverArgs().has("--trust-remote-code"));
         cell.load().goodput().ifPresent(limits -> command.set("--goodput", goodput(limits)));
-        return command.set("--save-result").set("--save-detailed").set("--result-dir", folder).set("--result-filename", RESULT_FILE);
+        return command.set("--save-result")
+                .set("--save-detailed")
+                .set("--result-dir", folder)
+                .set("--result-filename", RESULT_FILE);
     }
 
     private static Object[] goodput(Goodput limits) {
@@ -201,7 +207,8 @@ public final class VllmRecipe extends EngineRecipe {
 
     @Override
     EngineRecipe forNodesOf(int gpus) {
-        return new VllmRecipe(VllmConfig.builder().from(config).gpusPerNode(gpus).build());
+        return new VllmRecipe(
+                VllmConfig.builder().from(config).gpusPerNode(gpus).build());
     }
 
     @Override

@@ -55,17 +55,22 @@ public record Answers(OptionalInt minTokens, boolean trained, int warmUpTokens) 
                 .filter(answer ->
                         answer.tokens() > 0 && answer.tokens() >= minTokens.orElse(0) * RequestGate.LEAST_OUTPUT_SHARE)
                 // An answer of special tokens has no text either, but then the server has counted them.
-                .filter(answer ->
-                        answer.ttftMs() > 0 || (counted ? 2 * missing < answer.tokens() : answer.tokens() < AnswerText.MIN_TOKENS))
+                .filter(answer -> answer.ttftMs() > 0
+                        || (counted ? 2 * missing < answer.tokens() : answer.tokens() < AnswerText.MIN_TOKENS))
                 .toList();
         long left = claimed.isEmpty() ? completed : Math.min(completed, whole.size());
         if (left < completed) {
             figures.addErrors(Collections.nCopies((int) (completed - left), "the answer was empty or cut off"));
-            scale(figures, (double) tokens(whole) / Math.max(1, tokens(claimed)), Metrics.OUTPUT_TOKENS, Metrics.OUTPUT_THROUGHPUT);
+            scale(
+                    figures,
+                    (double) tokens(whole) / Math.max(1, tokens(claimed)),
+                    Metrics.OUTPUT_TOKENS,
+                    Metrics.OUTPUT_THROUGHPUT);
         }
         figures.answers(whole);
         if (claimed.stream().anyMatch(answer -> answer.ttftMs() == 0)) {
-            figures.restateLatency("ttft", whole.stream().mapToDouble(Entry::ttftMs).filter(time -> time > 0));
+            figures.restateLatency(
+                    "ttft", whole.stream().mapToDouble(Entry::ttftMs).filter(time -> time > 0));
         }
         double all = sent.orElse(completed + figures.get(Metrics.FAILED).orElse(0));
         long lost = (long) Math.min(left, figures.get(Figures.SERVER_FAILURES).orElse(0) - (all - left));
@@ -75,7 +80,12 @@ public record Answers(OptionalInt minTokens, boolean trained, int warmUpTokens) 
         }
         if (left < completed) {
             figures.put(Metrics.FAILED, figures.get(Metrics.FAILED).orElse(0) + completed - left);
-            scale(figures, (double) left / completed, Metrics.INPUT_TOKENS, Metrics.REQUEST_THROUGHPUT, Metrics.GOODPUT);
+            scale(
+                    figures,
+                    (double) left / completed,
+                    Metrics.INPUT_TOKENS,
+                    Metrics.REQUEST_THROUGHPUT,
+                    Metrics.GOODPUT);
             figures.put(Metrics.COMPLETED, (double) left);
             figures.remove(Metrics.TOTAL_THROUGHPUT);
         }

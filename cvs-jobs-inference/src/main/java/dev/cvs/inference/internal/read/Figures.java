@@ -1,11 +1,10 @@
 package dev.cvs.inference.internal.read;
 
-import java.util.stream.DoubleStream;
-import com.google.common.math.Stats;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multisets;
+import com.google.common.math.Stats;
 import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -21,6 +20,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** The numbers of one benchmark run under vLLM's names, whichever client or format they came from. */
@@ -124,8 +124,8 @@ public final class Figures {
         put(Metrics.latency("mean", time), stats.mean());
         put(Metrics.latency("std", time), stats.populationStandardDeviation());
         put(Metrics.latency("median", time), percentile(sorted, 50));
-        percentiles.forEach(
-                percentile -> put(Metrics.latency(Metrics.percentile(percentile), time), percentile(sorted, percentile)));
+        percentiles.forEach(percentile ->
+                put(Metrics.latency(Metrics.percentile(percentile), time), percentile(sorted, percentile)));
     }
 
     /** Replaces the client's statistics of a latency with those of a better sample. */

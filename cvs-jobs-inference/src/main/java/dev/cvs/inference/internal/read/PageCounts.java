@@ -1,11 +1,10 @@
 package dev.cvs.inference.internal.read;
 
-import java.util.stream.Stream;
-import java.util.OptionalDouble;
-import dev.cvs.result.Verdict;
 import dev.cvs.inference.FailureLimit;
 import dev.cvs.result.Finding;
-import java.util.List;
+import dev.cvs.result.Verdict;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /** What the counters of a {@code /metrics} page say of the requests. */
 public final class PageCounts {

@@ -18,7 +18,8 @@ import java.util.regex.Pattern;
  * @param leastMeanOutput the fewest tokens that answers can have on average, if the server had to generate them all
  * @param answers what each answer is held to
  */
-public record RequestGate(OptionalInt requested, Optional<FailureLimit> maxFailed, OptionalInt leastMeanOutput, Answers answers) {
+public record RequestGate(
+        OptionalInt requested, Optional<FailureLimit> maxFailed, OptionalInt leastMeanOutput, Answers answers) {
     public static final String NONE_COMPLETED = "no-requests";
     public static final String SHORT_OUTPUT = "short-output";
     public static final String FAILED_REQUESTS = "failed-requests";

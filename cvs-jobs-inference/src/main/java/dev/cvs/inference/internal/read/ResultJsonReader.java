@@ -1,11 +1,11 @@
 package dev.cvs.inference.internal.read;
 
-import java.util.stream.IntStream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Reads one record of {@code vllm bench serve --save-result} or of SGLang's client with {@code --output-file}. */
 public final class ResultJsonReader {

@@ -149,7 +149,12 @@ final class SavedFile implements LogFormat.Judge {
 
     private Outcome judged(Figures figures, boolean trained) {
         if (figures.get(Metrics.COMPLETED).isPresent() || figures.findings().isEmpty()) {
-            new RequestGate(settings.numPrompts(), settings.maxFailed(), settings.outputLen(), new Answers(settings.outputLen(), trained, 0)).judge(figures);
+            new RequestGate(
+                            settings.numPrompts(),
+                            settings.maxFailed(),
+                            settings.outputLen(),
+                            new Answers(settings.outputLen(), trained, 0))
+                    .judge(figures);
         }
         figures.perGpu(settings.gpus());
         figures.derive(

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Follows the log of one server process. A traceback alone means nothing: servers print them for single requests. */
 public final class ServerLog {
     /** The exception that follows such a line is the root cause. */
-    private static final Pattern DOOMED =
-            Pattern.compile("(EngineCore|WorkerProc) (failed to start|hit an exception|encountered a fatal error)"
+    private static final Pattern DOOMED = Pattern.compile(
+            "(EngineCore|WorkerProc) (failed to start|hit an exception|encountered a fatal error)"
                     + "|(Scheduler|TpModelWorkerClient|DetokenizerManager|DataParallelController|TokenizerManager) hit an exception");
 
     /** The engine is gone, even if the process lingers. */
@@ -23,7 +23,7 @@ public final class ServerLog {
             "Engine core initialization failed|Engine process failed to start|EngineDeadError|died unexpectedly"
                     + "|Received sigquit from a child|SIGQUIT received|Memory access fault by GPU|Watchdog timeout \\("
                     + "|watchdog timeout \\(.*soft=False|Some Ray subprocesses exited unexpectedly"
-+ "|Watchdog caught collective|Segmentation fault|Fatal Python error");
+                    + "|Watchdog caught collective|Segmentation fault|Fatal Python error");
 
     /** How a shell reports a signal, which is all that a saved log has in place of an exit status. */
     private static final Pattern SIGNALLED = Pattern.compile(
@@ -32,7 +32,7 @@ public final class ServerLog {
     /** An engine that is being shut down may complain that its workers are gone. */
     private static final Pattern SHUTDOWN =
             Pattern.compile("Shutting down FastAPI|INFO: +Shutting down|SIGTERM received|KeyboardInterrupt"
-+ "|API server: shutdown triggered");
+                    + "|API server: shutdown triggered");
 
     /** An exception that comes through such a frame is the engine's refusal of its arguments. */
     private static final Pattern CHECKING_ARGUMENTS = Pattern.compile(
@@ -126,7 +126,8 @@ public final class ServerLog {
                     .orElse(new Clue(Cause.KILLED, last));
         }
         if (exception != null && sign.isEmpty()) {
-            return new Clue(checkingArguments && !serving && doomed == null ? Cause.BAD_ARGUMENTS : Cause.CRASH, exception);
+            return new Clue(
+                    checkingArguments && !serving && doomed == null ? Cause.BAD_ARGUMENTS : Cause.CRASH, exception);
         }
         return sign.orElse(doomed == null ? new Clue(Cause.EXITED, last) : new Clue(Cause.CRASH, doomed));
     }

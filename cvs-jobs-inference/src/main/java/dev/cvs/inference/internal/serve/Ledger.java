@@ -1,8 +1,5 @@
 package dev.cvs.inference.internal.serve;
 
-import dev.cvs.result.Verdict;
-import dev.cvs.inference.internal.read.Cause;
-import dev.cvs.inference.internal.read.Answers;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.LinkedHashMultimap;
@@ -13,6 +10,8 @@ import dev.cvs.HostList;
 import dev.cvs.inference.internal.plan.Recipe;
 import dev.cvs.inference.internal.plan.Site;
 import dev.cvs.inference.internal.plan.Task;
+import dev.cvs.inference.internal.read.Answers;
+import dev.cvs.inference.internal.read.Cause;
 import dev.cvs.inference.internal.read.Metrics;
 import dev.cvs.inference.internal.read.RequestGate;
 import dev.cvs.job.Outcome;
@@ -20,6 +19,7 @@ import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
+import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,8 +32,12 @@ import java.util.stream.Stream;
 /** What each task showed of each server, and who is to blame for what. */
 final class Ledger {
     /** What a wrong configuration causes as readily as a bad node does. */
-    private static final ImmutableSet<String> CIRCUMSTANTIAL =
-            ImmutableSet.of(RequestGate.NONE_COMPLETED, RequestGate.SHORT_OUTPUT, RequestGate.FAILED_REQUESTS, Answers.EMPTY, Answers.JUNK);
+    private static final ImmutableSet<String> CIRCUMSTANTIAL = ImmutableSet.of(
+            RequestGate.NONE_COMPLETED,
+            RequestGate.SHORT_OUTPUT,
+            RequestGate.FAILED_REQUESTS,
+            Answers.EMPTY,
+            Answers.JUNK);
 
     /** A task's measurements, and whether nothing stood against it. */
     record Page(Task task, List<Measurement> measurements, boolean passed) {

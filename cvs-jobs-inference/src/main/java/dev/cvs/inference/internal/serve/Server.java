@@ -1,6 +1,5 @@
 package dev.cvs.inference.internal.serve;
 
-import java.util.OptionalInt;
 import dev.cvs.inference.internal.plan.Layout;
 import dev.cvs.inference.internal.plan.Role;
 import dev.cvs.inference.internal.plan.Site;
@@ -16,6 +15,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** One life of a server: its processes, and why it was lost. */
 final class Server {

@@ -1,9 +1,5 @@
 package dev.cvs.inference.internal.serve;
 
-import java.util.function.Consumer;
-import dev.cvs.inference.internal.plan.NodeGpus;
-import dev.cvs.inference.internal.plan.NodeFacts;
-import java.util.HashMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
@@ -11,6 +7,8 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.inference.internal.plan.EngineRecipe;
 import dev.cvs.inference.internal.plan.Layout;
+import dev.cvs.inference.internal.plan.NodeFacts;
+import dev.cvs.inference.internal.plan.NodeGpus;
 import dev.cvs.inference.internal.plan.OpenAiRecipe;
 import dev.cvs.inference.internal.plan.Preflight;
 import dev.cvs.inference.internal.plan.Recipe;
@@ -24,6 +22,7 @@ import dev.cvs.result.Finding;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -78,7 +78,8 @@ public final class ServingJob implements TrainingJob {
     @Override
     public List<Finding> prepare() {
         Map<String, Finding> obstacles = new LinkedHashMap<>();
-        Consumer<Finding> obstruct = finding -> obstacles.putIfAbsent(finding.node().orElseThrow(), finding);
+        Consumer<Finding> obstruct =
+                finding -> obstacles.putIfAbsent(finding.node().orElseThrow(), finding);
         Optional<NodeGpus> gpus = countGpus(obstruct);
         List<Site> all;
         try {

@@ -143,7 +143,8 @@ final class Startup {
                     if (SmokeTests.guesses(replies.get(0))) {
                         Finding doubt = Finding.warning(
                                         "untrained",
-                                        junk.message() + ", at random; its weights seem untrained, so its text is not judged")
+                                        junk.message()
+                                                + ", at random; its weights seem untrained, so its text is not judged")
                                 .shownBy(replies.get(0).line());
                         serving.ledger().note(server.site, serving.ledger().placed(server.site, doubt));
                     } else {

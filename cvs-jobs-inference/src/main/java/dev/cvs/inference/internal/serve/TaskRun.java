@@ -1,29 +1,30 @@
 package dev.cvs.inference.internal.serve;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import dev.cvs.inference.internal.plan.SmokeTests;
-import dev.cvs.inference.internal.plan.Address;
-import dev.cvs.inference.internal.read.PageCounts;
-import dev.cvs.inference.internal.read.Answers;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.inference.EngineConfig;
+import dev.cvs.inference.internal.plan.Address;
 import dev.cvs.inference.internal.plan.Cell;
 import dev.cvs.inference.internal.plan.EvaluationTask;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.Recipe;
 import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.SmokeTests;
 import dev.cvs.inference.internal.plan.Task;
+import dev.cvs.inference.internal.read.Answers;
 import dev.cvs.inference.internal.read.Figures;
 import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.PageCounts;
 import dev.cvs.inference.internal.read.RequestGate;
 import dev.cvs.inference.internal.read.Scores;
 import dev.cvs.inference.internal.read.Scrape;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +32,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -58,11 +58,7 @@ final class TaskRun {
         if (task instanceof EvaluationTask exam) {
             return List.of(() -> examine(exam), after, this::conclude);
         }
-        return List.of(
-                () -> look(false),
-                () -> load((Cell) task),
-                after,
-                this::conclude);
+        return List.of(() -> look(false), () -> load((Cell) task), after, this::conclude);
     }
 
     /** Asks whether each server is healthy, and for its counters. After a load, it must also still make sense. */
@@ -85,7 +81,8 @@ final class TaskRun {
                 (server, replies) -> {
                     HttpReply health = replies.get(0);
                     Map<Address, HttpReply> pages = Maps.toMap(
-                            pages(server), address -> replies.get(1 + pages(server).indexOf(address)));
+                            pages(server),
+                            address -> replies.get(1 + pages(server).indexOf(address)));
                     if (!health.ok()) {
                         String message = "the server was not healthy " + when + " the load: " + health.describe();
                         serving.refused(
@@ -117,8 +114,7 @@ final class TaskRun {
                         .allMatch(HttpReply::ok)) {
             return;
         }
-        Optional<Scrape> times =
-                scrape(after, server.layout.metrics()).since(scrape(earlier, server.layout.metrics()));
+        Optional<Scrape> times = scrape(after, server.layout.metrics()).since(scrape(earlier, server.layout.metrics()));
         Optional<Scrape> counts =
                 scrape(after, server.layout.counters()).since(scrape(earlier, server.layout.counters()));
         if (times.isEmpty() || counts.isEmpty()) {
@@ -195,7 +191,7 @@ final class TaskRun {
                             OptionalInt.of(cell.requests()),
                             Optional.of(serving.config().maxFailed()),
                             recipe.leastMeanOutput(cell, answers),
-new Answers(recipe.leastMeanOutput(cell, 1), server.trained, recipe.warmUpTokens(cell)))
+                            new Answers(recipe.leastMeanOutput(cell, 1), server.trained, recipe.warmUpTokens(cell)))
                     .judge(measured);
         }
         OptionalInt needed = recipe.contextNeeded(cell);

@@ -1,8 +1,8 @@
 package dev.cvs.rccl.internal.read;
 
-import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -88,7 +88,9 @@ final class Columns {
     /** Old versions leave the reduction blank for a collective that has none. */
     private List<String> aligned(List<String> words) {
         int redop = names.indexOf("redop");
-        if (redop < 0 || redop >= words.size() || Numbers.parse(words.get(redop)).isEmpty()) {
+        if (redop < 0
+                || redop >= words.size()
+                || Numbers.parse(words.get(redop)).isEmpty()) {
             return words;
         }
         List<String> aligned = new ArrayList<>(words);

@@ -1,9 +1,9 @@
 package dev.cvs.rccl.internal.read;
 
-import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LineSplitter;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -12,9 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** What one live launch printed and wrote, and its judgement. */
 public final class LaunchOutput {
@@ -42,7 +40,8 @@ public final class LaunchOutput {
         table.accept(line);
         if (setUpFault.isEmpty() && latestSize().isEmpty()) {
             setUpFault = SetUpFault.shownBy(line);
-            setUpFindings = setUpFault.map(fault -> fault.finding(line)).stream().toList();
+            setUpFindings =
+                    setUpFault.map(fault -> fault.finding(line)).stream().toList();
         }
     }
 
@@ -115,7 +114,8 @@ public final class LaunchOutput {
             return run.rows;
         }
         // The table has already vouched for the ranks, and the JSON file does not count threads.
-        Expected inJson = new Expected(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep(), false);
+        Expected inJson =
+                new Expected(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep(), false);
         json.get().forEach(one -> {
             one.ranks = run.ranks;
             RunJudge.judge(one, inJson, Map.of()).stream()

@@ -1,7 +1,5 @@
 package dev.cvs.rccl.internal.read;
 
-import dev.cvs.result.Verdict;
-import java.util.Set;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.mapping;
@@ -9,12 +7,14 @@ import static java.util.stream.Collectors.toList;
 
 import dev.cvs.ByteSize;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 

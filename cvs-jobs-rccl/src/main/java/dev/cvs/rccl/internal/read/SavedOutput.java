@@ -80,7 +80,11 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                     own.increment());
             boolean sweepGiven = minSize.isPresent() || maxSize.isPresent() || stepFactor.isPresent();
             return new Expected(
-                    collective.map(Names::collective), type, ranks, sweepGiven ? Optional.of(asked) : Optional.empty(), run.validationOn);
+                    collective.map(Names::collective),
+                    type,
+                    ranks,
+                    sweepGiven ? Optional.of(asked) : Optional.empty(),
+                    run.validationOn);
         }
     }
 

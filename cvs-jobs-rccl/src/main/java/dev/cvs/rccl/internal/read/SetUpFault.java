@@ -13,7 +13,9 @@ enum SetUpFault {
             "the logins from the head to each node's peer_address",
             "Permission denied \\(|Host key verification failed|^ssh: "),
     MPI("mpi_dir", "(?:orted|prted|ssh|mpirun): (?:command )?not found|(?:orted|prted|mpirun): No such file"),
-    DAEMONS("mpi_dir, tcp_interface, and the logins from the head to the other nodes", "TE was unable to reliably start"),
+    DAEMONS(
+            "mpi_dir, tcp_interface, and the logins from the head to the other nodes",
+            "TE was unable to reliably start"),
     LIBRARIES(
             "that env or env_script sets LD_LIBRARY_PATH, and that mpi_dir is the MPI of the benchmark",
             "error while loading shared libraries|symbol lookup error"),
@@ -26,7 +28,9 @@ enum SetUpFault {
                     + "|invalid value was given for btl_tcp_if|no socket interface found"),
     UCX("ucx_tls and hcas", "UCX +ERROR +no (?:usable transports|active messages transport)"),
     PML("pml and mca", "No components were able to be opened in the pml|selected pml \\S+, but peer"),
-    MCA("mca", "A requested component was not found|mutually-exclusive MCA|MPI processes are unable to reach each other"),
+    MCA(
+            "mca",
+            "A requested component was not found|mutually-exclusive MCA|MPI processes are unable to reach each other"),
     // rccl-tests puts the ranks that are too many on the first GPUs again, which the library refuses.
     GPUS(
             "ranks_per_node, threads_per_rank and gpus_per_thread against the GPUs of each node",

@@ -91,7 +91,8 @@ public record Launch(RcclConfig config, String collective, String type) {
         arguments.addAll(config.extraArgs());
         String json = jsonFlag.map(flag -> " -Z json " + flag + " \"$CVS_WORK_DIR\"/" + jsonFile())
                 .orElse("");
-        return environment(config, network, env) + network.setUp() + "exec " + program() + " " + Shell.join(arguments) + json;
+        return environment(config, network, env) + network.setUp() + "exec " + program() + " " + Shell.join(arguments)
+                + json;
     }
 
     Ranks ranks(Network network, Map<String, String> env, Optional<String> jsonFlag) {
@@ -110,6 +111,6 @@ public record Launch(RcclConfig config, String collective, String type) {
                 Optional.of(type),
                 OptionalInt.of(nodes * config.ranksPerNode() * config.threadsPerRank() * config.gpusPerThread()),
                 Optional.of(SizeSweep.of(config)),
- config.validate());
+                config.validate());
     }
 }

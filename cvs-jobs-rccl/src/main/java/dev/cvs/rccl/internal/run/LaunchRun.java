@@ -1,8 +1,5 @@
 package dev.cvs.rccl.internal.run;
 
-import dev.cvs.result.Finding;
-import java.util.ArrayList;
-import java.util.List;
 import com.google.common.collect.Lists;
 import dev.cvs.ByteSize;
 import dev.cvs.Shell;
@@ -15,6 +12,9 @@ import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.rccl.internal.read.Criteria;
 import dev.cvs.rccl.internal.read.LaunchOutput;
+import dev.cvs.result.Finding;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 

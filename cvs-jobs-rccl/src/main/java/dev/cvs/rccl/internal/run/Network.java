@@ -33,7 +33,8 @@ record Network(RcclConfig config, List<Node> nodes, boolean ucx, Optional<String
     String probeMpi() {
         String hasUcx = "[[ $(" + program("ompi_info") + " 2>/dev/null) == *'pml: ucx'* ]]";
         return switch (config.pml().orElse(RcclConfig.Pml.OB1)) {
-            case UCX -> hasUcx + " || { echo 'pml is ucx, but ompi_info does not list it' >&2; exit 1; }\necho " + READY + "\n";
+            case UCX ->
+                hasUcx + " || { echo 'pml is ucx, but ompi_info does not list it' >&2; exit 1; }\necho " + READY + "\n";
             case AUTO ->
                 (config.hcas().isEmpty() ? "compgen -G '/sys/class/infiniband/*' >/dev/null && " : "") + hasUcx
                         + " && echo " + READY + "\n";

@@ -32,7 +32,8 @@ record RankCount(RcclConfig config, Map<String, Integer> gpusByNode) {
         if (config.ranksPerNode() == 0) {
             GpuCount gpus = counted();
             if (gpus.perNode() == 0) {
-                return List.of(Finding.error("gpu-count", "no GPU was found on any node; if there are some, set " + KEY));
+                return List.of(
+                        Finding.error("gpu-count", "no GPU was found on any node; if there are some, set " + KEY));
             }
             if (!gpus.findings().isEmpty()) {
                 return gpus.findings();

@@ -1,8 +1,8 @@
 package dev.cvs.rccl.internal.run;
 
-import dev.cvs.cluster.ExecResult;
 import static java.util.stream.Collectors.joining;
 
+import dev.cvs.cluster.ExecResult;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;

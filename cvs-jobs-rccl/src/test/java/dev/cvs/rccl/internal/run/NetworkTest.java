@@ -1,9 +1,9 @@
 package dev.cvs.rccl.internal.run;
 
-import dev.cvs.cluster.ExecResult;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.Ranks;
@@ -47,17 +47,29 @@ class NetworkTest {
 
     @Test
     void theNetworkOverridesTheScriptAndTheSuiteOverridesBoth() {
-        RcclConfig built = config.pml(RcclConfig.Pml.UCX).ranksPerNode(8)
+        RcclConfig built = config.pml(RcclConfig.Pml.UCX)
+                .ranksPerNode(8)
                 .envScript("/env.sh")
                 .tcpInterface("eth1")
                 .ucxTls("rc")
                 .build();
 
-        Ranks ranks =
-                Launch.all(built).get(0).ranks(Network.asked(built, List.of()), Map.of("UCX_TLS", "tcp"), Optional.empty());
+        Ranks ranks = Launch.all(built)
+                .get(0)
+                .ranks(Network.asked(built, List.of()), Map.of("UCX_TLS", "tcp"), Optional.empty());
 
         assertThat(ranks.mca())
-                .isEqualTo(Map.of("pml", "ucx", "pml_ucx_tls", "any", "pml_ucx_devices", "any", "btl_tcp_if_include", "eth1", "oob_tcp_if_include", "eth1"));
+                .isEqualTo(Map.of(
+                        "pml",
+                        "ucx",
+                        "pml_ucx_tls",
+                        "any",
+                        "pml_ucx_devices",
+                        "any",
+                        "btl_tcp_if_include",
+                        "eth1",
+                        "oob_tcp_if_include",
+                        "eth1"));
         assertThat(ranks.command().script())
                 .containsSubsequence(
                         "source /env.sh",
@@ -75,7 +87,8 @@ class NetworkTest {
     void theDaemonsGetTheInterfaceIfAllNodesAgreeAndTheUserListsNone(String other, String parameter, String chosen) {
         Network network = Network.asked(config.putMca(parameter, "x").build(), Node.list("a,b"))
                 .answered(List.of(
-                        ExecResult.ok("a", "cvs-interface eth1\n"), ExecResult.ok("b", "cvs-interface " + other + "\n")));
+                        ExecResult.ok("a", "cvs-interface eth1\n"),
+                        ExecResult.ok("b", "cvs-interface " + other + "\n")));
 
         assertThat(network.mca().get("oob_tcp_if_include")).isEqualTo(chosen);
     }
@@ -99,7 +112,10 @@ class NetworkTest {
                 .workDir(folder.toString())
                 .build())) {
             Network asked = Network.asked(built, nodes.nodes());
-            return Preflight.read(nodes.forJob("check", Map.of("CVS_SYSROOT", folder.toString())).exec(Preflight.command(asked, Map.of())), asked);
+            return Preflight.read(
+                    nodes.forJob("check", Map.of("CVS_SYSROOT", folder.toString()))
+                            .exec(Preflight.command(asked, Map.of())),
+                    asked);
         }
     }
 }

@@ -60,8 +60,7 @@ class SavedOutputTest {
                         entry("warmup_steps", 2.0));
         assertThat(values(job).get("step_time")).isCloseTo(0.4, within(1e-9));
         assertThat(values(job).get("step_time_p95")).isCloseTo(0.88, within(1e-9));
-        assertThat(values(job).get("tokens_per_gpu"))
-                .isCloseTo(5 * 2000 / 2.0, within(1e-6));
+        assertThat(values(job).get("tokens_per_gpu")).isCloseTo(5 * 2000 / 2.0, within(1e-6));
         assertThat(values(verify("megatron", log.replace(' ', '\u00a0')))).isEqualTo(values(job));
         assertThat(values(verify("megatron", log, "warmup_steps=6"))).containsEntry("step_time", 1.0);
     }
@@ -350,7 +349,10 @@ class SavedOutputTest {
     @Test
     void aMillionStepsGiveASmallResultThatStillShowsOneSlowStep() {
         LogFormat.Judge judge = new SavedOutput(new MaxTextLines())
-                .newJudge(new SavedOutput.Settings.Builder().steps(1_000_000).plausibleLoss(false).build());
+                .newJudge(new SavedOutput.Settings.Builder()
+                        .steps(1_000_000)
+                        .plausibleLoss(false)
+                        .build());
         for (int step = 0; step < 1_000_000; step++) {
             String seconds = step == 654_321 ? "99" : "1." + (1_000_000 + step);
             judge.accept(

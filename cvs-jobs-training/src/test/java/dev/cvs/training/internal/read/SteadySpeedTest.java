@@ -37,9 +37,11 @@ class SteadySpeedTest {
 
     @Test
     void withoutTimesASlowStepStillWeighsAsLongAsItTook() {
-        IntFunction<String> line = step -> "step: " + step + "  loss: 9." + (9 - step) + "  tps: " + (step == 4 ? 100 : 900) + "\n";
+        IntFunction<String> line =
+                step -> "step: " + step + "  loss: 9." + (9 - step) + "  tps: " + (step == 4 ? 100 : 900) + "\n";
 
-        assertThat(verify("torchtitan", steps(1, 4, line), 4).get("tokens_per_gpu")).isCloseTo(180, within(1e-6));
+        assertThat(verify("torchtitan", steps(1, 4, line), 4).get("tokens_per_gpu"))
+                .isCloseTo(180, within(1e-6));
     }
 
     private Map<String, Double> maxText(IntToDoubleFunction seconds) {
