@@ -68,7 +68,7 @@ jobs:
     type: rccl
     needs: rails
     timeout: 10m
-    env: &network {NCCL_SOCKET_IFNAME: eth0, NCCL_IB_GID_INDEX: *gid} # CHANGE: the nodes' Ethernet interface
+    env: &network {NCCL_IB_GID_INDEX: *gid}
     config:
       tests_dir: &tests /usr/local/rccl-tests/build # CHANGE
       min_size: 8GiB

@@ -20,7 +20,7 @@ jobs:
         devices: &rails [mlx5_0, mlx5_3, mlx5_4, mlx5_5, mlx5_6, mlx5_9, mlx5_10, mlx5_11] # CHANGE: the GPUs' NICs
         rate: 400 # CHANGE: Gb/s
 
-  # Every GPU under load. DCGM brings its own targets for each model; nv-hostengine must be running.
+  # Every GPU under load. DCGM brings its own targets for each model.
   - name: burn-in
     type: dcgm
     needs: health
@@ -51,7 +51,7 @@ jobs:
     config:
       tests: [ib_write_bw, ib_send_lat]
       devices: *rails
-      # CHANGE: on RoCE, add gid_index here and NCCL_IB_GID_INDEX below
+      # CHANGE: on RoCE, add gid_index here, and NCCL_IB_GID_INDEX to the env of the jobs below
       gpu_memory: cuda # CHANGE: none if perftest was built without CUDA
     thresholds:
       - {metric: bandwidth, min: 360} # CHANGE: Gb/s, about 90% of the rails' rate
@@ -63,7 +63,6 @@ jobs:
     type: rccl
     needs: rails
     timeout: 10m
-    env: &network {NCCL_SOCKET_IFNAME: eth0} # CHANGE: the nodes' Ethernet interface
     config:
       tests_dir: &tests /usr/local/nccl-tests/build # CHANGE
       min_size: 8GiB
@@ -74,7 +73,6 @@ jobs:
     type: rccl
     needs: pairs
     timeout: 30m
-    env: *network
     config:
       tests_dir: *tests
       collectives: [all_reduce, all_gather, reduce_scatter, alltoall]
@@ -88,7 +86,6 @@ jobs:
     needs: collectives
     timeout: 2h
     watch: *watch
-    env: *network
     container:
       image: "torchtitan:local" # CHANGE: your image with CUDA, PyTorch and TorchTitan
       gpus: nvidia
