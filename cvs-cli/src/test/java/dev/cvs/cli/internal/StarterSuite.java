@@ -22,7 +22,12 @@ final class StarterSuite {
     }
 
     Path writeIn(Path folder) {
-        return Cli.file(folder, "suite.yaml", new Yaml().dump(suite));
+        return Cli.file(folder, "suite.yaml", toString());
+    }
+
+    @Override
+    public String toString() {
+        return new Yaml().dump(suite);
     }
 
     @SuppressWarnings("unchecked")
