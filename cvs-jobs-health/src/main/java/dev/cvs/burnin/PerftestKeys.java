@@ -1,5 +1,6 @@
 package dev.cvs.burnin;
 
+import dev.cvs.jobs.internal.ExtraArgs;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
@@ -18,9 +19,6 @@ final class PerftestKeys {
     private PerftestKeys() {}
 
     static void refuseClashes(List<String> extraArgs) {
-        for (String word : extraArgs) {
-            KEYS_BY_OPTION.forEach((option, key) -> checkArgument(
-                    !word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
-        }
+        ExtraArgs.refuseClashes(extraArgs, KEYS_BY_OPTION);
     }
 }

@@ -1,5 +1,6 @@
 package dev.cvs.rccl;
 
+import dev.cvs.jobs.internal.ExtraArgs;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
@@ -32,7 +33,7 @@ final class ConfigRules {
         checkArgument(config.iterations() >= 1, "iterations must be at least 1");
         checkArgument(config.warmupIterations() >= 0, "warmup_iterations cannot be negative");
         checkArgument(config.pml().isEmpty() || !config.mca().containsKey("pml"), "pml is also set under mca");
-        checkExtraArgs(config);
+        ExtraArgs.refuseClashes(config.extraArgs(), KEYS_BY_OPTION);
         config.hcas()
                 .forEach(hca -> checkArgument(hca.matches("[\\w.-]+(:\\d+)?"), "hcas: '%s' is not one device", hca));
         checkArgument(
@@ -40,12 +41,6 @@ final class ConfigRules {
                 "result_file must be a file's path from / or ~, since the work folder is removed");
     }
 
-    private static void checkExtraArgs(RcclConfig config) {
-        for (String word : config.extraArgs()) {
-            KEYS_BY_OPTION.forEach((option, key) -> checkArgument(
-                    !word.matches(option), "extra_args: %s clashes with %s; set that instead", word, key));
-        }
-    }
 
     private static void checkLaunches(List<String> collectives, List<String> types) {
         checkArgument(!collectives.isEmpty(), "collectives is empty");

@@ -371,13 +371,26 @@ class LiveRunTest {
 
     @Test
     void aRunOverTcpSaysSo() {
-        cluster.replyOn("n1", TRAIN, FakeReply.printing("n1:1:1 [0] NCCL INFO Using network Socket\n"))
+        cluster.reply("bash check.sh", FakeReply.printing("cvs-rdma off\ncvs-training 0 8\n"))
+                .replyOn("n1", TRAIN, FakeReply.printing("n1:1:1 [0] NCCL INFO Using network Socket\n"))
                 .replyOn("n2", TRAIN, FINISHED);
 
         JobResult job = run(spec().putEnv("NCCL_IB_DISABLE", "1"));
 
         assertPassed(job);
-        assertThat(job.findings()).extracting(Finding::code).containsExactly("transport", "not-measured", "transport");
+        assertThat(job.findings()).extracting(Finding::code).containsExactly("transport", "not-measured");
+        assertThat(job.facts()).containsEntry("network", "Socket");
+    }
+
+    @Test
+    void theNodeWhoseRdmaIsDownIsNamedWhenTheRunTakesTcp() {
+        cluster.replyOn("n1", "bash check.sh", FakeReply.printing("cvs-rdma active\ncvs-training 0 8\n"))
+                .replyOn("n2", "bash check.sh", FakeReply.printing("cvs-rdma down\ncvs-training 0 8\n"));
+
+        JobResult job = run(FakeReply.printing("n1:1:1 [0] NCCL INFO Using network Socket\n"), FINISHED);
+
+        assertThat(fault(job).code()).isEqualTo("tcp-fallback");
+        assertThat(job.nodes()).containsExactly(entry("n1", Verdict.ERROR), entry("n2", Verdict.FAIL));
     }
 
     @Test

@@ -76,6 +76,17 @@ class RecipeTest {
                         .orElseThrow());
     }
 
+    @ParameterizedTest
+    @CsvSource({"IB, PASS,", "Socket, ERROR, tcp-fallback", "'', PASS, no-transport"})
+    void betweenNodesWithRdmaTheLibraryIsMadeToNameItsNetwork(String network, Verdict verdict, String code) {
+        Logs.write(nodes.home.resolve("sys/class/infiniband/mlx5_0/ports/1/state"), "4: ACTIVE\n");
+
+        JobResult job = nodes.install(LLAMA).run("env: {NETWORK: '" + network + "'}, " + MEGATRON.formatted(""));
+
+        assertThat(job.verdict()).isEqualTo(verdict);
+        assertThat(job.findings()).extracting(Finding::code).isEqualTo(Stream.ofNullable(code).toList());
+    }
+
     @Test
     void deepSeeksScriptTakesItsLengthUnderOtherNames() {
         assertPassed(nodes.withNodes(1)

@@ -78,7 +78,7 @@ final class StandIns {
     RunResult run(Suite suite) {
         Cluster cluster = Cluster.read(Logs.write(
                 home.resolve("cluster.yaml"),
-                "{orchestrator: local, nodes: '%2$s', env: {HOME: '%1$s', PATH: '%1$s/bin:$PATH', ROCM_HOME: '%1$s/rocm'}}"
+                "{orchestrator: local, nodes: '%2$s', env: {HOME: '%1$s', PATH: '%1$s/bin:$PATH', ROCM_HOME: '%1$s/rocm', CVS_SYSROOT: '%1$s'}}"
                         .formatted(home, names)));
         try (Orchestrator nodes = Orchestrator.open(cluster)) {
             return SuiteRunner.on(nodes)

@@ -20,6 +20,14 @@ done
 [ -z "${HF_TOKEN:-}" ] || echo "token: $HF_TOKEN, staged copies: $(grep -rlF -- "$HF_TOKEN" "$CVS_WORK_DIR" | grep -c .)"
 if [ -n "${FAIL_IF:-}" ] && grep -qx "$FAIL_IF" "$saw.environment"; then exit 1; fi
 
+# As torchrun starts its ranks: with no descriptors but the standard three.
+if [ -n "${NETWORK:-}" ] && [ "${NCCL_DEBUG:-}" = INFO ]; then
+  (
+    for descriptor in {3..20}; do exec {descriptor}>&-; done
+    printf 'node:1:1 [0] NCCL INFO %s\n' 'cudaDriverVersion 12080' "Using network $NETWORK" >"$NCCL_DEBUG_FILE"
+  )
+fi
+
 # The value of a flag or of a key in the generated file.
 setting() {
   sed -nE "s/(^|.* --)$1( = |: |[ =])[\"']?([^ \"']+).*/\\3/p" "$saw.arguments" "$saw.file" | head -n 1

@@ -29,6 +29,8 @@ public final class NcclTransport {
     public static final String FUNCTIONS =
             NodeDiscovery.FIND_INTERFACE + Bundled.script(NcclTransport.class, "nccl.sh");
 
+    public static final String UNKNOWN = "no-transport";
+
     private static final String FALLBACK = "tcp-fallback";
     private static final String TURN_OFF = "; if TCP is meant, set NCCL_NET: Socket in env";
 
@@ -109,7 +111,7 @@ public final class NcclTransport {
         }
         if (sound && chosen == null) {
             return List.of(Finding.error(
-                    "no-transport",
+                    UNKNOWN,
                     "the library did not say whether it used RDMA; NCCL_DEBUG, NCCL_DEBUG_SUBSYS or NCCL_DEBUG_FILE was"
                             + " changed on the way to it"));
         }

@@ -60,5 +60,6 @@ watch_nccl() {
   file=${file//%h/${HOSTNAME%%.*}}
   { [[ -n $file && $file != /dev/std* ]] && exec {sink}>"${file//%p/$$}"; } 2>/dev/null || exec {sink}>&1
   exec {pipe}> >(sift_nccl "$verbose" 3>&"$sink")
-  export NCCL_DEBUG_FILE=/dev/fd/$pipe
+  # Launchers such as torchrun close the descriptor before they start a rank, so the path leads through this process.
+  export NCCL_DEBUG_FILE=/proc/$BASHPID/fd/$pipe
 }

@@ -109,7 +109,6 @@ public final class Clues {
                     "parallelism: (pp=\\d+, dp_replicate=\\d+, dp_shard=\\d+, cp=\\d+, tp=\\d+)"),
             rule(Fact.GPUS, "device mesh with", "-D device mesh with \\[[^\\]]*\\], \\[([\\d, ]+)\\]"),
             rule(Fact.GPUS, "Num_devices: ", "Num_devices: " + COUNT + ", shape"),
-            rule(Fact.NETWORK, "Using network ", "NCCL INFO Using network (\\w+)"),
             rule(Fact.MEMORY, "Using (GB) ", "Using \\(GB\\) " + NUMBER + " / [\\d.]+ \\(" + NUMBER + "%"),
             rule(Fact.RESERVED_MIB, "max reserved: ", "max reserved: " + NUMBER),
             rule(Fact.ARGUMENT, " .....", "(?:^|[\\s:])(\\w++) \\.{5,}+ (\\S+)"),

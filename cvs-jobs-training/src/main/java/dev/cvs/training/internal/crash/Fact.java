@@ -2,7 +2,7 @@ package dev.cvs.training.internal.crash;
 
 /** Something harmless that a framework says about its run. */
 public enum Fact implements Clue {
-    /** Group 1 is the value, here and down to {@link #NETWORK}. */
+    /** Group 1 is the value, here and down to {@link #RESERVED_MIB}. */
     PLANNED,
     /** With a second group, the first counts tokens and the second is the length of a sequence. */
     GLOBAL_BATCH,
@@ -12,7 +12,6 @@ public enum Fact implements Clue {
     SAVE_SECONDS,
     LOAD_SECONDS,
     RESERVED_MIB,
-    NETWORK,
     /** Groups 1 and 2 are GiB and percent. */
     MEMORY,
     /** Groups 1 and 2 are the name and value of one of Megatron's arguments. */

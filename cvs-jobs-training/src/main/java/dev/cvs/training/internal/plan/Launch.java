@@ -105,6 +105,9 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
                     .setUnlessGiven("NCCL_SOCKET_IFNAME", "\"=$interface\"")
                     .setUnlessGiven("GLOO_SOCKET_IFNAME", "\"$interface\"");
         }
+        if (placement.crossesNodesOnGpus(config)) {
+            script.line("source " + Preflight.NCCL_FILE + "; watch_nccl");
+        }
         recipe.launch(script, this);
         return script;
     }

@@ -52,6 +52,10 @@ public record Placement(List<Node> nodes, int gpusPerNode) {
         return nodes.size() > 1;
     }
 
+    public boolean crossesNodesOnGpus(TrainingConfig config) {
+        return isDistributed() && config.device() != TrainingConfig.Device.CPU;
+    }
+
     String master(TrainingConfig config) {
         return config.masterAddress().orElse(isDistributed() ? nodes.get(0).peerAddress() : "127.0.0.1");
     }

@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.plan;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
@@ -28,6 +29,9 @@ public final class Preflight {
 
     /** A shell word for the file in which the checks leave the name of the interface that leads to the other nodes. */
     static final String INTERFACE_FILE = "\"$CVS_WORK_DIR\"/interface";
+
+    /** And one for the file in which they leave {@link NcclTransport#FUNCTIONS}. */
+    static final String NCCL_FILE = "\"$CVS_WORK_DIR\"/nccl.sh";
 
     /** What the checks found. The number of GPUs is of no use if a finding blocks. */
     public record Result(List<Finding> findings, int gpusPerNode) {}
@@ -68,6 +72,9 @@ public final class Preflight {
         }
         if (recipe.config().device() == TrainingConfig.Device.CPU) {
             return script.line("printf '\\n%s\\n' \"" + MARK + "${answers}0\"");
+        }
+        if (placement.isDistributed()) {
+            script.write(NCCL_FILE, NcclTransport.FUNCTIONS).line("source " + NCCL_FILE + "; survey_rdma");
         }
         return script.line(NodeDiscovery.COUNT_GPUS).line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
     }

@@ -64,6 +64,7 @@ final class LogReader {
             clues(hits, line, seen);
         }
         signs.follow(line);
+        facts.transport.accept(line);
         if (matched == null && !fatalPatterns.isEmpty()) {
             matchOwnPatterns(line);
         }

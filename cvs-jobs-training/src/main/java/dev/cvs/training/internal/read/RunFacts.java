@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.read;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import com.google.common.collect.ImmutableSet;
 import dev.cvs.log.LogLine;
 import dev.cvs.training.internal.crash.Fact;
@@ -24,10 +25,10 @@ final class RunFacts {
 
     final Expected expected;
     final CheckpointTimes checkpoints = new CheckpointTimes();
+    final NcclTransport transport = new NcclTransport();
 
     private final Map<Fact, Stated<Double>> numbers = new EnumMap<>(Fact.class);
     private final Map<String, Stated<String>> arguments = new HashMap<>();
-    private @Nullable Stated<String> network;
     private double memoryGib;
     private double memoryPercent;
     private boolean done;
@@ -44,11 +45,6 @@ final class RunFacts {
             }
             // TorchTitan builds further, smaller meshes after the one that spans all ranks.
             case GPUS -> numbers.putIfAbsent(fact, new Stated<>(product(match.group(1)), line));
-            case NETWORK -> {
-                if (network == null || match.group(1).equals("Socket")) {
-                    network = new Stated<>(match.group(1), line);
-                }
-            }
             case RESERVED_MIB -> memoryGib = Math.max(memoryGib, Double.parseDouble(match.group(1)) / 1024);
             case MEMORY -> {
                 memoryGib = Math.max(memoryGib, Double.parseDouble(match.group(1)));
@@ -88,11 +84,6 @@ final class RunFacts {
 
     Optional<Stated<String>> argument(String name) {
         return Optional.ofNullable(arguments.get(name));
-    }
-
-    /** The transport that NCCL or RCCL chose, which they tell with {@code NCCL_DEBUG=INFO}. */
-    Optional<Stated<String>> network() {
-        return Optional.ofNullable(network);
     }
 
     double memoryGib() {

@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.read;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -76,6 +77,10 @@ public final class RunLogs {
                     .ifPresent(sign -> signs.put(node, sign.from(sign.origin().on(node, firstRank))));
         }
         return signs;
+    }
+
+    public NcclTransport transport() {
+        return facts.transport;
     }
 
     public List<String> names() {
@@ -156,6 +161,7 @@ public final class RunLogs {
                 .measurements(Metrics.of(this))
                 .addAllMeasurements(facts.checkpoints.measurements())
                 .series(lead().history.series());
+        transport().network().ifPresent(name -> outcome.putFacts("network", name));
         if (faults.stream().noneMatch(Finding::blocks)) {
             outcome.addAllFindings(Gates.of(this)).addAllFindings(remarks());
         }
@@ -175,10 +181,6 @@ public final class RunLogs {
                                 "restart",
                                 "training began more than once; each step is measured where it first appears")
                         .shownBy(line)));
-        facts.network()
-                .ifPresent(network -> remarks.add(
-                        Finding.warning("transport", "collectives use the network transport " + network.value())
-                                .shownBy(network.line())));
         StepHistory history = lead().history;
         if (history.furthest()
                 .filter(last -> last.number - history.first() < rules.warmupSteps())

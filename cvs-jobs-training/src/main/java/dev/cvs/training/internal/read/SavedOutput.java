@@ -70,7 +70,9 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
 
             @Override
             public Outcome finish() {
-                return run.outcome(faults(run, log));
+                List<Finding> faults = faults(run, log);
+                run.transport().judgeSaved().ifPresent(faults::add);
+                return run.outcome(faults);
             }
         };
     }

@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.run;
 
+import dev.cvs.jobs.internal.NcclTransport;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Command;
@@ -107,7 +108,7 @@ public final class FrameworkJob implements TrainingJob {
         } else if (folder.isPresent() && sound(outcome.build())) {
             outcome.addFindings(Finding.error("not-run", "the run was not resumed from its checkpoint"));
         }
-        outcome.addAllFindings(tidyUp());
+        outcome.addAllFindings(transport(sound(outcome.build()))).addAllFindings(tidyUp());
         // The nodes train as one, so a fault on any leaves the others unproven.
         return sound(outcome.build()) ? outcome.addAllChecked(context.nodes()).build() : outcome.build();
     }
@@ -115,6 +116,18 @@ public final class FrameworkJob implements TrainingJob {
     @Override
     public void close() {
         tidyUp();
+    }
+
+    /** A vendor's script may set NCCL_DEBUG itself, which the user cannot help. So silence is only a warning. */
+    private List<Finding> transport(boolean sound) {
+        if (!preparation.placement().crossesNodesOnGpus(config)) {
+            return List.of();
+        }
+        return Lists.transform(
+                runs.get(0).logs.transport().judge(preparation.surveys(), sound),
+                finding -> finding.code().equals(NcclTransport.UNKNOWN)
+                        ? Finding.warning(finding.code(), finding.message())
+                        : finding);
     }
 
     private List<Finding> tidyUp() {

@@ -37,6 +37,7 @@ final class Preparation {
     private final Recipe recipe;
     private final TrainingConfig config;
     private Placement placement;
+    private List<ExecResult> surveys = List.of();
 
     Preparation(JobContext context, Recipe recipe) {
         this.context = context;
@@ -49,6 +50,11 @@ final class Preparation {
     /** Once the nodes have been checked, it has the number of GPUs that they really have. */
     Placement placement() {
         return placement;
+    }
+
+    /** The nodes' answers to the checks. */
+    List<ExecResult> surveys() {
+        return surveys;
     }
 
     /** An {@code ERROR} for each node on which a command did not succeed. */
@@ -110,8 +116,8 @@ final class Preparation {
                 .toList();
         Command check = Command.of("bash " + Preflight.FILE_NAME)
                 .withTimeout(config.setup().isPresent() ? SETUP_TIMEOUT : CHECK_TIMEOUT);
-        List<ExecResult> answers = staged.isEmpty() ? List.of() : cluster.execEach(Maps.toMap(staged, node -> check));
-        Preflight.Result result = Preflight.read(answers, recipe);
+        surveys = staged.isEmpty() ? List.of() : cluster.execEach(Maps.toMap(staged, node -> check));
+        Preflight.Result result = Preflight.read(surveys, recipe);
         placement = new Placement(placement.nodes(), result.gpusPerNode());
         return Stream.concat(findings.stream(), result.findings().stream()).toList();
     }
