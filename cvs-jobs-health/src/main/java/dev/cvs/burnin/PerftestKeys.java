@@ -1,9 +1,7 @@
 package dev.cvs.burnin;
 
-import dev.cvs.jobs.internal.ExtraArgs;
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.jobs.internal.ExtraArgs;
 import java.util.List;
 
 /** The options of perftest that keys of a {@link PerftestConfig} stand for. */

@@ -1,7 +1,6 @@
 package dev.cvs.inference;
 
 import static dev.cvs.inference.FakeEngine.CLIENT;
-import static dev.cvs.inference.FakeEngine.SENSIBLE;
 import static dev.cvs.inference.Results.findings;
 import static dev.cvs.inference.Results.values;
 import static java.util.stream.Collectors.joining;
@@ -12,7 +11,6 @@ import dev.cvs.result.Verdict;
 import dev.cvs.testkit.FakeOrchestrator;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -92,10 +90,10 @@ class AnswersTest {
             """)
     void whatTheServerCountedDuringTheCellIsBelieved(String counter, int growth, String finding) {
         AtomicInteger scrapes = new AtomicInteger();
-        cluster.reply(
-                command -> command.node().equals("n2") && FakeEngine.calls(command, "/metrics"),
-                command -> FakeEngine.answers(
-                        command, path -> "200 OK\r\n\r\n" + counter + " " + (7 + growth * scrapes.getAndIncrement()) + "\n"));
+        cluster.reply(command -> command.node().equals("n2") && FakeEngine.calls(command, "/metrics"), command -> {
+            String page = counter + " " + (7 + growth * scrapes.getAndIncrement()) + "\n";
+            return FakeEngine.answers(command, path -> "200 OK\r\n\r\n" + page);
+        });
 
         assertThat(findings(run(""))).isEqualTo(Stream.ofNullable(finding).toList());
     }
@@ -109,8 +107,8 @@ class AnswersTest {
             """)
     void oneCharacterForAPlainQuestionPassesOnlyIfEveryServerIsGuessing(
             String nodes, String character, double logprob, Verdict verdict, String code) {
-        String repeated = SENSIBLE.replace(
-                "\"Paris\"", "\"" + character.repeat(32) + "\", \"logprobs\": {\"token_logprobs\": [" + logprob + "]}");
+        String repeated = """
+                {"data": [{"id": "m"}], "choices": [{"text": "%s", "logprobs": {"token_logprobs": [%s]}}]}""".formatted(character.repeat(32), logprob);
         cluster.reply(
                 command -> command.node().matches(nodes) && FakeEngine.calls(command, "/v1/"),
                 command -> FakeEngine.answers(command, path -> "200 OK\r\n\r\n" + repeated));
@@ -118,7 +116,9 @@ class AnswersTest {
         JobResult job = run("");
 
         assertThat(job.verdict()).isEqualTo(verdict);
-        assertThat(job.findings()).isNotEmpty().allMatch(finding -> finding.code().equals(code));
+        assertThat(job.findings())
+                .isNotEmpty()
+                .allMatch(finding -> finding.code().equals(code));
     }
 
     @ParameterizedTest
@@ -144,7 +144,10 @@ class AnswersTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Failed to get kvcache from prefill instance, FAIL kv-transfer -", "Aborted by AbortReq,"})
+    @CsvSource({
+        "Failed to get kvcache from prefill instance, FAIL kv-transfer -",
+        "Aborted by AbortReq, PASS no-benchmark -"
+    })
     void aFailedKvTransferFailsALogUnlessTheClientHungUp(String reason, String finding) {
         String log = """
                 [2026-01-02 03:04:05] server_args=ServerArgs(model_path='m')
@@ -153,18 +156,19 @@ class AnswersTest {
                 [2026-01-02 03:04:07] INFO:     10.0.0.1:1 - "POST /generate HTTP/1.1" 200 OK
                 """.formatted(reason);
 
-        assertThat(findings(saved("sglang.log", log))).isEqualTo(Stream.ofNullable(finding).toList());
+        assertThat(findings(saved("sglang.log", log))).containsExactly(finding);
     }
 
     /** Gives the client of n2 these details, by the request's number. */
     private void answer(IntFunction<String> text, IntFunction<Integer> tokens, IntFunction<Number> ttft) {
-        String details = ", \"generated_texts\": %s, \"output_lens\": %s, \"ttfts\": %s, \"errors\": %s, \"total_output_tokens\": %d"
-                .formatted(
-                        each(index -> '"' + text.apply(index) + '"'),
-                        each(tokens),
-                        each(ttft),
-                        Collections.nCopies(REQUESTS, "\"\""),
-                        IntStream.range(0, REQUESTS).map(tokens::apply).sum());
+        String details =
+                ", \"generated_texts\": %s, \"output_lens\": %s, \"ttfts\": %s, \"errors\": %s, \"total_output_tokens\": %d"
+                        .formatted(
+                                each(index -> '"' + text.apply(index) + '"'),
+                                each(tokens),
+                                each(ttft),
+                                Collections.nCopies(REQUESTS, "\"\""),
+                                IntStream.range(0, REQUESTS).map(tokens::apply).sum());
         cluster.reply(
                 command -> command.node().equals("n2") && command.script().contains(CLIENT),
                 command -> FakeEngine.result(command, 0, details));
@@ -176,7 +180,9 @@ class AnswersTest {
 
     private JobResult run(String keys) {
         return FakeEngine.run(
-                cluster, folder, "type: vllm, config: {model: m, sweep: {output_len: 100, num_prompts: 20}" + keys + "}");
+                cluster,
+                folder,
+                "type: vllm, config: {model: m, sweep: {output_len: 100, num_prompts: 20}" + keys + "}");
     }
 
     private JobResult saved(String name, String content) {

@@ -32,7 +32,9 @@ class FittingTest {
     void eachNodeServesWithAllTheGpusThatItHas() {
         JobResult job = run("vllm", "tensor_parallel: 0");
 
-        assertThat(ran(cluster, SERVER)).extracting(server -> number(server, "--tensor-parallel-size")).containsExactly(4, 4);
+        assertThat(ran(cluster, SERVER))
+                .extracting(server -> number(server, "--tensor-parallel-size"))
+                .containsExactly(4, 4);
         assertThat(values(job, "output_throughput_per_gpu")).containsExactly(200.0, 200.0);
     }
 
@@ -41,14 +43,17 @@ class FittingTest {
         JobResult job = run("vllm", "tensor_parallel: 8");
 
         assertThat(job.verdict()).isEqualTo(Verdict.PASS);
-        assertThat(ran(cluster, SERVER)).extracting(server -> number(server, "--nnodes")).containsExactly(2, 2);
+        assertThat(ran(cluster, SERVER))
+                .extracting(server -> number(server, "--nnodes"))
+                .containsExactly(2, 2);
     }
 
     @Test
     void aNodeThatHasLostAGpuIsNamed() {
         cluster.replyOn("n2", COUNT, FakeReply.printing("3\n"));
 
-        assertThat(findings(run("vllm", "tensor_parallel: 0, gpus_per_node: 4"))).containsExactly("FAIL gpu-count n2");
+        assertThat(findings(run("vllm", "tensor_parallel: 0, gpus_per_node: 4")))
+                .containsExactly("FAIL gpu-count n2");
     }
 
     @ParameterizedTest

@@ -64,7 +64,7 @@ client+=" max-concurrency request-rate seed"
 case "${0##*/} $1 ${2:-}" in
 "vllm bench serve")
   parse "$client random-prefix-len burstiness percentile-metrics metric-percentiles goodput result-dir result-filename" \
-    "ignore-eos save-result disable-tqdm" "${@:3}"
+    "ignore-eos save-result save-detailed disable-tqdm" "${@:3}"
   result mean_e2el_ms >"${given[result-dir]}/${given[result-filename]}"
   ;;
 "vllm serve "*)
@@ -82,7 +82,7 @@ case "${0##*/} $1 ${2:-}" in
   serve
   ;;
 "ray start "*)
-  parse "port address" "block head disable-usage-stats" "${@:2}"
+  parse "port address node-ip-address include-dashboard" "block head disable-usage-stats" "${@:2}"
   place=${given[port]:-${given[address]:-}}
   place=$MEETING/ray-${place##*:}
   [ -z "${given[head]+yes}" ] || mkdir "$place"
@@ -101,7 +101,7 @@ case "${0##*/} $1 ${2:-}" in
   serve
   ;;
 "python3 -m sglang_router.launch_router")
-  parse "prefill decode host port prometheus-port" "pd-disaggregation" "${@:3}"
+  parse "prefill decode host port prometheus-host prometheus-port" "pd-disaggregation" "${@:3}"
   read -r prefill bootstrap <<<"${given[prefill]}"
   [ "$(cat "$MEETING/prefill-${prefill##*:}")" = "$bootstrap" ] || refuse "that is not the prefill server's bootstrap port"
   [ -e "$MEETING/decode-${given[decode]##*:}" ] || refuse "that is no decode server"
@@ -109,7 +109,7 @@ case "${0##*/} $1 ${2:-}" in
   serve
   ;;
 "python3 -m sglang.bench_serving")
-  parse "$client output-file" "disable-tqdm" "${@:3}"
+  parse "$client output-file" "disable-tqdm tokenize-prompt output-details" "${@:3}"
   result mean_e2e_latency_ms >>"${given[output-file]}"
   ;;
 "lm_eval "*)

@@ -1,10 +1,10 @@
 package dev.cvs.rccl;
 
-import dev.cvs.jobs.internal.ExtraArgs;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.ByteSize;
+import dev.cvs.jobs.internal.ExtraArgs;
 import dev.cvs.rccl.internal.read.Criteria;
 import dev.cvs.rccl.internal.read.Names;
 import dev.cvs.rccl.internal.read.SizeSweep;
@@ -40,7 +40,6 @@ final class ConfigRules {
                 config.resultFile().filter(file -> !file.matches("[/~].*[^/]")).isEmpty(),
                 "result_file must be a file's path from / or ~, since the work folder is removed");
     }
-
 
     private static void checkLaunches(List<String> collectives, List<String> types) {
         checkArgument(!collectives.isEmpty(), "collectives is empty");

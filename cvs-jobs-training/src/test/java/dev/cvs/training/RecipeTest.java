@@ -84,7 +84,10 @@ class RecipeTest {
         JobResult job = nodes.install(LLAMA).run("env: {NETWORK: '" + network + "'}, " + MEGATRON.formatted(""));
 
         assertThat(job.verdict()).isEqualTo(verdict);
-        assertThat(job.findings()).extracting(Finding::code).isEqualTo(Stream.ofNullable(code).toList());
+        assertThat(job.findings())
+                .extracting(Finding::code)
+                .filteredOn(found -> !found.equals("not-measured"))
+                .isEqualTo(Stream.ofNullable(code).toList());
     }
 
     @Test

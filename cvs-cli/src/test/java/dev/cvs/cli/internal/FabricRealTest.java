@@ -37,7 +37,8 @@ class FabricRealTest {
         JobResult job = perftest(release, "rdma_cm: " + rdmaCm);
 
         assertPassed(job);
-        assertThat(measured(job, "bandwidth")).containsExactlyInAnyOrder("vm1 rxe0", "vm1 rxe1", "vm2 rxe0", "vm2 rxe1");
+        assertThat(measured(job, "bandwidth"))
+                .containsExactlyInAnyOrder("vm1 rxe0", "vm1 rxe1", "vm2 rxe0", "vm2 rxe1");
         List<Long> after = packetsReceived();
         assertThat(IntStream.range(0, 4).mapToObj(rail -> after.get(rail) - before.get(rail)))
                 .allMatch(packets -> packets > PAYLOAD_PACKETS);
@@ -74,7 +75,9 @@ class FabricRealTest {
             assertThat(check.nodes()).containsEntry("vm1", Verdict.PASS);
 
             JobResult job = perftest("25.01", "rdma_cm: true");
-            assertThat(Guests.blame(job)).contains("FAIL rail-down vm2 rxe1").noneMatch(blame -> blame.matches("FAIL \\S+ vm1.*"));
+            assertThat(Guests.blame(job))
+                    .contains("FAIL rail-down vm2 rxe1")
+                    .noneMatch(blame -> blame.matches("FAIL \\S+ vm1.*"));
             assertThat(measured(job, "bandwidth")).containsExactlyInAnyOrder("vm1 rxe0", "vm2 rxe0");
         } finally {
             Guests.control("restore", "2", "1");
@@ -110,15 +113,17 @@ class FabricRealTest {
     private JobResult perftest(String release, String keys) throws IOException {
         Path programs = release.equals("4.5") ? Path.of("/usr/bin") : RealPrograms.folder("fabric/perftest-25");
         return run(new StarterSuite("perftest")
-                .with("config: {tests: ib_write_bw, sizes: 1KiB, queue_pairs: 1, duration: 4s, retest: 99%, gpu_memory: none}")
+                .with(
+                        "config: {tests: ib_write_bw, sizes: 1KiB, queue_pairs: 1, duration: 4s, retest: 99%, gpu_memory: none}")
                 .with("config: {extra_args: [-t, '4', -Q, '1'], bin_dir: " + programs + ", " + keys + "}"));
     }
 
     private JobResult rccl(String env, String keys) throws IOException {
         return run(new StarterSuite("rccl")
                 .with("env: {STAND_IN_GPUS: 1, " + env + "}")
-                .with("config: {collectives: all_reduce, ranks_per_node: 1, min_size: 64KiB, max_size: 128KiB, iterations: 2,"
-                        + " warmup_iterations: 1}")
+                .with(
+                        "config: {collectives: all_reduce, ranks_per_node: 1, min_size: 64KiB, max_size: 128KiB, iterations: 2,"
+                                + " warmup_iterations: 1}")
                 .with("config: {mpi_dir: %s, tests_dir: %s, %s}"
                         .formatted(RealPrograms.folder("openmpi5"), RealPrograms.folder("fabric/rccl-tests"), keys)));
     }

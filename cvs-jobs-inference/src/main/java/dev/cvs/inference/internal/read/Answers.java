@@ -73,7 +73,8 @@ public record Answers(OptionalInt minTokens, boolean trained, int warmUpTokens) 
                     "ttft", whole.stream().mapToDouble(Entry::ttftMs).filter(time -> time > 0));
         }
         double all = sent.orElse(completed + figures.get(Metrics.FAILED).orElse(0));
-        long lost = (long) Math.min(left, figures.get(Figures.SERVER_FAILURES).orElse(0) - (all - left));
+        long lost = (long)
+                Math.min((double) left, figures.get(Figures.SERVER_FAILURES).orElse(0) - Math.max(0, all - left));
         if (lost > 0) {
             figures.addErrors(Collections.nCopies((int) lost, "the server counted it as aborted or failed"));
             left -= lost;

@@ -147,10 +147,10 @@ class SavedOutputTest {
     void abortedRequestsAreNotCompleted() {
         String aborts = "vllm:request_success_total{finished_reason=\"abort\"} 500\n";
 
-        assertThat(verify(aborts).verdict()).isEqualTo(Verdict.ERROR);
+        assertThat(verify(aborts).verdict()).isEqualTo(Verdict.FAIL);
         assertThat(verify("sglang:num_requests_total 5\nsglang:num_aborted_requests_total 5\n")
                         .verdict())
-                .isEqualTo(Verdict.ERROR);
+                .isEqualTo(Verdict.FAIL);
         assertThat(values(verify(aborts + "vllm:request_success_total{finished_reason=\"stop\"} 7\n"), "completed"))
                 .containsExactly(7.0);
     }

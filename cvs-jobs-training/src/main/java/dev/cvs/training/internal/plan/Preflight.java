@@ -1,6 +1,5 @@
 package dev.cvs.training.internal.plan;
 
-import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
@@ -10,6 +9,7 @@ import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.jobs.internal.GpuCount;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;

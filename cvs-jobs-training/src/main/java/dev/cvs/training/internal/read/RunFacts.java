@@ -1,7 +1,7 @@
 package dev.cvs.training.internal.read;
 
-import dev.cvs.jobs.internal.NcclTransport;
 import com.google.common.collect.ImmutableSet;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LogLine;
 import dev.cvs.training.internal.crash.Fact;
 import dev.cvs.training.internal.read.StepLine.Field;
@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** What the logs of one run say besides steps and trouble. All nodes share it: often only one prints a fact. */
 final class RunFacts {

@@ -1,6 +1,5 @@
 package dev.cvs.training.internal.read;
 
-import dev.cvs.jobs.internal.NcclTransport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -8,6 +7,7 @@ import com.google.common.collect.Streams;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingCriteria;

@@ -1,6 +1,5 @@
 package dev.cvs.training.internal.run;
 
-import dev.cvs.jobs.internal.NcclTransport;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Command;
@@ -12,6 +11,7 @@ import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;
 import dev.cvs.job.TrainingJob;
+import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.TrainingCriteria;
