@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -291,6 +292,36 @@ class PerftestJobTest {
     void anOptionThatAKeyStandsForIsRefused(String keys, String message) {
         assertThatThrownBy(() -> run(FakeFabric.of("n[1-2]", HEALTHY), "config: {" + keys + "}"))
                 .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4, PASS", "5, ERROR"})
+    void aClientThatWasQuickerThanItsServerIsStartedAgain(int falseStarts, Verdict verdict) {
+        AtomicInteger starts = new AtomicInteger();
+        String rejected = "Event: RDMA_CM_EVENT_REJECTED; error: 8.\nFailed to connect RDMA CM events.\n";
+        FakeOrchestrator cluster = FakeFabric.of("n[1-2]", HEALTHY)
+                .reply(
+                        command -> FakeFabric.isClient(command)
+                                && command.node().equals("n1")
+                                && starts.incrementAndGet() <= falseStarts,
+                        command -> FakeReply.printing(Outputs.section("mlx5_0", rejected, 139)
+                                + Outputs.section("mlx5_1", Outputs.bandwidth(1 << 20, 390), 0)));
+
+        assertThat(run(cluster, "").verdict()).isEqualTo(verdict);
+        assertThat(starts).hasValue(5);
+    }
+
+    @Test
+    void aClientThatConnectedAtItsSecondTryPasses() {
+        String log = "Event: RDMA_CM_EVENT_REJECTED; error: 8.\nFailed to handle RDMA CM event.\n"
+                + Outputs.bandwidth(1 << 20, 390);
+        FakeOrchestrator cluster = FakeFabric.of("n[1-2]", HEALTHY)
+                .reply(
+                        FakeFabric::isClient,
+                        command -> FakeReply.printing(
+                                Outputs.section("mlx5_0", log, 0) + Outputs.section("mlx5_1", log, 0)));
+
+        assertThat(run(cluster, "").findings()).isEmpty();
     }
 
     private static FakeFabric.Speed slow(double gbits, String... nodes) {

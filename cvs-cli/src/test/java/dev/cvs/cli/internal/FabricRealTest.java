@@ -71,7 +71,7 @@ class FabricRealTest {
         Guests.control("cut", "2", "1");
         try {
             JobResult check = Guests.run(folder, RDMA_CHECK);
-            assertThat(Guests.blame(check)).isNotEmpty().allMatch(blame -> blame.matches("FAIL \\S+ vm2 rxe1"));
+            assertThat(Guests.blame(check)).isNotEmpty().allMatch(blame -> blame.matches("FAIL rdma-port vm2 rxe1/1"));
             assertThat(check.nodes()).containsEntry("vm1", Verdict.PASS);
 
             JobResult job = perftest("25.01", "rdma_cm: true");

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +87,10 @@ public abstract class ToolReader {
         if (code == TIMED_OUT) {
             all.add(Finding.fail("hung", "the tool did not finish in time").shownBy(last));
         } else if (measurements.isEmpty() && !explained) {
-            return Outcome.builder().addFindings(noResult(code)).facts(facts).build();
+            return Outcome.builder()
+                    .addFindings(whyNoResult().orElseGet(() -> noResult(code)))
+                    .facts(facts)
+                    .build();
         } else if (complaint != null) {
             all.add(Finding.fail("tool-error", quote(complaint)).shownBy(complaint));
         } else if (code != 0 && !explained) {
@@ -99,6 +103,11 @@ public abstract class ToolReader {
                 .findings(all)
                 .facts(facts)
                 .build();
+    }
+
+    /** A better account than the tool's last words of why it gave no result. */
+    protected Optional<Finding> whyNoResult() {
+        return Optional.empty();
     }
 
     private Finding noResult(int code) {

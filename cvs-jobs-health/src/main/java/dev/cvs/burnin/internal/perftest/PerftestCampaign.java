@@ -2,6 +2,8 @@ package dev.cvs.burnin.internal.perftest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.burnin.internal.Transcript;
@@ -24,6 +26,7 @@ import java.util.stream.Stream;
 /** One case on all nodes: a ring in which each is client once and server once, and then retests of what is in doubt. */
 final class PerftestCampaign {
     private static final int MOST_RETESTS = 6;
+    private static final int MOST_FALSE_STARTS = 4;
 
     private record Run(NodePair pair, Transcript client, Transcript server) {}
 
@@ -33,6 +36,8 @@ final class PerftestCampaign {
     private final Map<String, RailTrials> byRail = new LinkedHashMap<>();
     private final Deque<List<NodePair>> ring;
     private final List<Run> running = new ArrayList<>();
+    private final List<NodePair> repeats = new ArrayList<>();
+    private final Multiset<NodePair> falseStarts = HashMultiset.create();
     private int rounds;
     private int retests;
 
@@ -84,7 +89,8 @@ final class PerftestCampaign {
     }
 
     private List<NodePair> nextRound() {
-        List<NodePair> round = new ArrayList<>();
+        List<NodePair> round = new ArrayList<>(repeats);
+        repeats.clear();
         while (round.isEmpty() && !ring.isEmpty()) {
             ring.remove().stream()
                     .filter(pair -> pair.nodes().stream().noneMatch(lost::containsKey))
@@ -107,10 +113,30 @@ final class PerftestCampaign {
                         byRail.values().forEach(rail -> rail.drop(status.node()));
                     });
         }
-        if (run.pair().nodes().stream().noneMatch(lost::containsKey)) {
-            launch.railsOf(run.pair())
-                    .forEach(rail -> requireNonNull(byRail.get(rail)).add(trial(run, rail)));
+        if (run.pair().nodes().stream().anyMatch(lost::containsKey)) {
+            return;
         }
+        List<String> rails = launch.railsOf(run.pair());
+        List<String> unstarted =
+                rails.stream().filter(rail -> cameTooEarly(run, rail)).toList();
+        boolean again = !unstarted.isEmpty() && falseStarts.add(run.pair(), 1) < MOST_FALSE_STARTS;
+        if (again) {
+            repeats.add(run.pair());
+        }
+        for (String rail : rails) {
+            RailTrials.Trial trial = trial(run, rail);
+            // The other rails were not under full load, so only their failures count.
+            if (!again || (trial.failure().isPresent() && !unstarted.contains(rail))) {
+                requireNonNull(byRail.get(rail)).add(trial);
+            }
+        }
+    }
+
+    private static boolean cameTooEarly(Run run, String rail) {
+        return !run.server().endedBeforeListening(rail)
+                && run.client().section(rail).stream()
+                        .flatMap(client -> client.findings().stream())
+                        .anyMatch(finding -> finding.code().equals(PerftestReader.TOO_EARLY));
     }
 
     private RailTrials.Trial trial(Run run, String rail) {

@@ -13,11 +13,16 @@ import dev.cvs.result.Metric;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the tables of perftest's programs. The columns and their units come from each table's header. */
 public final class PerftestReader extends ToolReader {
+    /** With rdma_cm, perftest's server listens anew after the handshake, and its client may be quicker. It then tries again, or crashes. */
+    static final String TOO_EARLY = "not-listening";
+
     private static final String[] LABELS = {"test", "size", "queue_pairs", Measurement.DEVICE};
     public static final Metric BANDWIDTH = Metric.higher("bandwidth", "Gb/s", LABELS);
     public static final Metric LATENCY = Metric.lower("latency", "us", LABELS);
@@ -66,6 +71,7 @@ public final class PerftestReader extends ToolReader {
 
     private boolean gpuBuffer;
     private boolean brokenLink;
+    private @Nullable LogLine rejection;
 
     public PerftestReader(boolean needsGpuBuffer) {
         this.needsGpuBuffer = needsGpuBuffer;
@@ -114,11 +120,14 @@ public final class PerftestReader extends ToolReader {
     private void remark(String text, LogLine line) {
         DEVICE.matcher(text).results().forEach(found -> labels.put(Measurement.DEVICE, found.group(1)));
         QUEUE_PAIRS.matcher(text).results().forEach(found -> labels.put("queue_pairs", found.group(1)));
+        rejection = text.contains("RDMA_CM_EVENT_REJECTED; error: 8.") ? line : rejection;
         gpuBuffer |= text.contains("GPU buffer");
         if (BROKEN_LINK.matcher(text).find() && !brokenLink) {
             brokenLink = true;
             report(Finding.fail("transfer-failed", quote(line)).labelled(labels).shownBy(line));
-        } else if (ERROR.matcher(text).find() && !brokenLink) {
+        } else if (ERROR.matcher(text).find()
+                && !brokenLink
+                && !(rejection != null && text.contains("RDMA CM event"))) {
             complain(line);
         }
     }
@@ -170,6 +179,14 @@ public final class PerftestReader extends ToolReader {
         if (needsGpuBuffer && !gpuBuffer && rows > 0) {
             report(Finding.error("no-gpu-memory", "perftest does not say that it allocated a GPU buffer"));
         }
+    }
+
+    @Override
+    protected Optional<Finding> whyNoResult() {
+        return Optional.ofNullable(rejection)
+                .map(line -> Finding.error(
+                                TOO_EARLY, "the server was not listening for the client's rdma_cm connection")
+                        .shownBy(line));
     }
 
     private String name() {

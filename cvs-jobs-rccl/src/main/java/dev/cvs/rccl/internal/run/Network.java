@@ -72,7 +72,8 @@ record Network(RcclConfig config, List<Node> nodes, boolean ucx, Optional<String
     String setUp() {
         return nodes.size() < 2
                 ? ""
-                : FUNCTIONS + chooseInterface().map(choose -> choose + "\n").orElse("") + "watch_nccl\n";
+                : FUNCTIONS + chooseInterface().map(choose -> choose + "\n").orElse("") + "spare_rails "
+                        + program("mpirun") + "\nwatch_nccl\n";
     }
 
     String pml() {
