@@ -82,7 +82,7 @@ if [ -n "$folder" ] && [ "${FLAW:-}" != no-save ]; then
     echo "[2026-01-02 03:04:05.000000] saving checkpoint at iteration $saved"
     echo "[2026-01-02 03:04:06.500000] successfully saved checkpoint from iteration $saved"
     ;;
-  torchtitan) mkdir -p "$folder/step-$saved" && echo "Finished saving the checkpoint (or staging) in 2.50 seconds." ;;
+  torchtitan) mkdir -p "$folder/step-$saved" && echo "Finished saving the checkpoint (or staging if async is enabled)in 2.50 seconds." ;;
   maxtext) mkdir -p "$folder/$saved" "$folder/99.orbax-checkpoint-tmp" && echo "Finished save in 3.50 seconds" ;;
   esac
 fi

@@ -124,7 +124,7 @@ public final class Clues {
             rule(
                     Fact.SAVE_SECONDS,
                     "Finished ",
-                    "Finished (?:(?:blocking )?save|saving the checkpoint.*?) in " + NUMBER + " s"),
+                    "Finished (?:(?:blocking )?save |saving the checkpoint.*?)in " + NUMBER + " s"),
             rule(
                     Fact.LOAD_SECONDS,
                     "Finished ",

@@ -34,7 +34,7 @@ public record SetUpMistakes(List<String> keys, boolean trained) {
             Topic.of("dataset|data ran out", "experiment|options|extra_args"),
             Topic.of("batch", ".*_batch_size"),
             Topic.of("parallel|world.size", ".*_parallel.*|experiment|options"),
-            Topic.of("seq(uence)?.len|position|context.len", "sequence_length"),
+            Topic.of("seq(uence)?.len|position(?!al.arg)|context.len", "sequence_length"),
             Topic.of("", MODEL));
 
     /** Drivers, libraries and failing devices raise these too. Primus wraps every exception in the one that is left out. */
