@@ -87,6 +87,9 @@ case "${0##*/} $1 ${2:-}" in
   place=$MEETING/ray-${place##*:}
   [ -z "${given[head]+yes}" ] || mkdir "$place"
   [ -n "${MARK:-}" ] || refuse "a Ray daemon lacks the job's variables"
+  [ -n "${RAY_AUTH_TOKEN:-}" ] || refuse "Token authentication is enabled but no authentication token was found."
+  [ -e "$place.token" ] || echo "$RAY_AUTH_TOKEN" >"$place.token"
+  [ "$(<"$place.token")" = "$RAY_AUTH_TOKEN" ] || refuse "that is not the head's token"
   : >"$place/$CVS_NODE" || refuse "there is no head"
   echo "Ray runtime started."
   [ -z "${given[block]+yes}" ] || exec sleep 600

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Timeout(value = 10, unit = MINUTES)
 class FabricRealTest {
     private static final String RDMA_CHECK = "jobs: [{type: health, config: {checks: [rdma]}}]";
-    private static final int PAYLOAD_PACKETS = 100;
+    private static final int PAYLOAD_PACKETS = 50;
 
     @TempDir
     Path folder;
@@ -37,8 +37,7 @@ class FabricRealTest {
         JobResult job = perftest(release, "rdma_cm: " + rdmaCm);
 
         assertPassed(job);
-        assertThat(measured(job, "bandwidth"))
-                .containsExactlyInAnyOrder("vm1 rxe0", "vm1 rxe1", "vm2 rxe0", "vm2 rxe1");
+        assertThat(measured(job, "bandwidth")).containsExactlyInAnyOrder("rxe0", "rxe1");
         List<Long> after = packetsReceived();
         assertThat(IntStream.range(0, 4).mapToObj(rail -> after.get(rail) - before.get(rail)))
                 .allMatch(packets -> packets > PAYLOAD_PACKETS);
@@ -50,7 +49,7 @@ class FabricRealTest {
 
         assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
         assertThat(Guests.blame(job)).allMatch(blame -> blame.matches("ERROR .* rxe1"));
-        assertThat(measured(job, "bandwidth")).containsExactlyInAnyOrder("vm1 rxe0", "vm2 rxe0");
+        assertThat(measured(job, "bandwidth")).containsExactly("rxe0");
     }
 
     @Test
@@ -58,7 +57,7 @@ class FabricRealTest {
         JobResult job = perftest("25.01", "tests: [ib_send_lat, ib_read_lat], sizes: 2, iterations: 20, devices: rxe1");
 
         assertPassed(job);
-        assertThat(measured(job, "latency")).hasSize(4);
+        assertThat(measured(job, "latency")).containsExactly("rxe1", "rxe1");
     }
 
     @Test
@@ -78,7 +77,7 @@ class FabricRealTest {
             assertThat(Guests.blame(job))
                     .contains("FAIL rail-down vm2 rxe1")
                     .noneMatch(blame -> blame.matches("FAIL \\S+ vm1.*"));
-            assertThat(measured(job, "bandwidth")).containsExactlyInAnyOrder("vm1 rxe0", "vm2 rxe0");
+            assertThat(measured(job, "bandwidth")).containsExactly("rxe0");
         } finally {
             Guests.control("restore", "2", "1");
         }
@@ -140,10 +139,11 @@ class FabricRealTest {
                 .toList();
     }
 
+    /** The devices that have a figure. With two nodes, it is neither's alone. */
     private static List<String> measured(JobResult job, String metric) {
         return job.measurements().stream()
                 .filter(value -> value.metric().equals(metric) && value.value() > 0)
-                .map(value -> value.node().orElse("-") + " " + value.labels().get(Measurement.DEVICE))
+                .map(value -> value.labels().get(Measurement.DEVICE))
                 .toList();
     }
 

@@ -140,8 +140,11 @@ class InferenceRealTest {
 
     @Test
     void sglangsRouterJoinsAPrefillAndADecodeServer() throws IOException {
-        assertOneServerPassed(
-                run("sglang", "sglang", "prefill: {}, decode: {}, server_args: ['" + SGLANG_ON_CPU + "']"));
+        assertOneServerPassed(run(
+                "sglang",
+                "sglang",
+                "prefill: {}, decode: {}, server_args: ['" + SGLANG_ON_CPU
+                        + " --disaggregation-decode-retraction-backup cpu_tensor']"));
     }
 
     @Test
@@ -180,7 +183,7 @@ class InferenceRealTest {
         job.remove(List.of("container", "thresholds"));
         job.put("nodes", String.join(",", NODES)).put("timeout", "12m");
         job.putObject("env")
-                .put("PYTHONPATH", type.equals("sglang") ? STAGE + "/for-sglang" : STAGE)
+                .put("PYTHONPATH", type.equals("sglang") ? STAGE + "/for-" + environment : STAGE)
                 .put("PATH", STAGE + "/bin:" + RealPrograms.path(environment) + ":" + RealPrograms.path("vllm"))
                 .setAll(mapping(ENVIRONMENT));
         ObjectNode config = job.withObjectProperty("config");

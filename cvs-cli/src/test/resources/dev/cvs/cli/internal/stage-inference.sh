@@ -15,6 +15,12 @@ mkdir -p for-sglang/vllm
 : >for-sglang/vllm/__init__.py
 echo 'rotary_embedding = None' >for-sglang/vllm/_custom_ops.py
 
+# The older one also imports GPU kernels that it does not call here.
+cp -rT for-sglang for-sglang-0.5
+mkdir -p for-sglang-0.5/sgl_kernel
+: >for-sglang-0.5/sgl_kernel/__init__.py
+printf 'def __getattr__(name):\n    if name.startswith("__"): raise AttributeError(name)\n' >for-sglang-0.5/sgl_kernel/kvcacheio.py
+
 mkdir -p no_kernels-1.dist-info
 printf 'Name: no-kernels\nVersion: 1\n' >no_kernels-1.dist-info/METADATA
 printf '[vllm.platform_plugins]\nno_kernels = vllm_without_kernels:register\n' >no_kernels-1.dist-info/entry_points.txt

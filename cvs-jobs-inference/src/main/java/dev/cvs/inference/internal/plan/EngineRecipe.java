@@ -223,8 +223,8 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
                 "trust_remote_code",
                 config().trustRemoteCode() ? "True" : "False",
                 "max_length",
-                Integer.toString(
-                        Math.min(evaluation.maxLength(), config().maxModelLen().orElse(Integer.MAX_VALUE))));
+                Integer.toString(Math.min(
+                        evaluation.maxLength(), config().maxModelLen().orElse(Integer.MAX_VALUE) - CONTEXT_MARGIN)));
     }
 
     @Override

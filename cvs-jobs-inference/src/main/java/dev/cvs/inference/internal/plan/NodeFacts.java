@@ -28,6 +28,11 @@ public record NodeFacts(Map<String, String> values) {
         return get("address");
     }
 
+    /** A random word that only this job knows. */
+    Optional<String> rayToken() {
+        return get("ray_token");
+    }
+
     public Optional<String> sglangVersion() {
         return get("sglang");
     }

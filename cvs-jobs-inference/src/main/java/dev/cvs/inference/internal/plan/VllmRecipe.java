@@ -45,7 +45,7 @@ public final class VllmRecipe extends EngineRecipe {
                     : "";
             String head = site.head().name();
             String variables = "RAY_ADDRESS=" + Shell.quote(master(site).hostAndPort()) + " " + packing;
-            ranks.put(head, networked(site, head, variables + server(site, task, 0)));
+            ranks.put(head, inRay(site, head, variables + server(site, task, 0)));
         } else {
             site.names().forEach(node -> ranks.put(node, networked(site, node, server(site, task, ranks.size()))));
         }
@@ -82,7 +82,17 @@ public final class VllmRecipe extends EngineRecipe {
         String command = "ray start --block " + Shell.join(List.of(arguments))
                 + " ${VLLM_HOST_IP:+\"--node-ip-address=$VLLM_HOST_IP\"}";
         return new Role(
-                name, Maps.toMap(nodes, node -> networked(site, node, command)), List.of(), Optional.of(RAY_BANNER));
+                name, Maps.toMap(nodes, node -> inRay(site, node, command)), List.of(), Optional.of(RAY_BANNER));
+    }
+
+    /** From 2.61, Ray does not start unless all its nodes have one token. The user's own wins. */
+    private String inRay(Site site, String node, String command) {
+        return site.factsOf(site.head().name())
+                        .rayToken()
+                        .map(token -> "[ -n \"${RAY_AUTH_TOKEN:-}${RAY_AUTH_TOKEN_PATH:-}\" ] || export RAY_AUTH_TOKEN="
+                                + Shell.quote(token) + "\n")
+                        .orElse("")
+                + networked(site, node, command);
     }
 
     private String server(Site site, Task task, int rank) {
@@ -214,7 +224,7 @@ public final class VllmRecipe extends EngineRecipe {
     @Override
     List<String> programChecks(Site site, Node node) {
         return site.nodes().contains(node) && (ray() || nodesPerServer() > 1)
-                ? List.of("need_program vllm", ray() ? "need_program ray" : "need_vllm_across_nodes")
+                ? List.of("need_program vllm", ray() ? "need_ray" : "need_vllm_across_nodes")
                 : List.of("need_program vllm");
     }
 

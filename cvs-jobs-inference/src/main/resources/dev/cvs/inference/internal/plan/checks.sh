@@ -36,6 +36,11 @@ find_sglang() {
   found sglang "$("$1" -c 'import importlib.metadata as m; print(m.version("sglang"))' 2>/dev/null)"
 }
 
+need_ray() {
+  need_program ray
+  found ray_token "$(</proc/sys/kernel/random/uuid)"
+}
+
 # vLLM's own executor spans nodes from 0.11.1 on. Builds from source often have no true version, so this asks the code.
 need_vllm_across_nodes() {
   local file
