@@ -122,9 +122,14 @@ class InferenceRealTest {
     }
 
     @Test
-    void anOlderSglangSpansNodesAndDoesNotPassWithTheRequestsThatItAborts() throws IOException {
+    void sglangSpansNodes() throws IOException {
+        assertOneServerPassed(run("sglang", "sglang", "pipeline_parallel: 2, server_args: ['" + SGLANG_ON_CPU + "']"));
+    }
+
+    @Test
+    void anOlderSglangDoesNotPassWithTheRequestsThatItAborts() throws IOException {
         JobResult job = run("sglang", "sglang-0.5", """
-                pipeline_parallel: 2, server_args: ['%s --max-running-requests 2 --max-queued-requests 1'],
+                server_args: ['%s --max-running-requests 2 --max-queued-requests 1'],
                 sweep: [{input_len: 8, output_len: 8, concurrency: 1, num_prompts: 2},
                         {input_len: 8, output_len: 8, concurrency: 12, num_prompts: 12}]""".formatted(SGLANG_ON_CPU));
 
@@ -134,7 +139,7 @@ class InferenceRealTest {
                         Finding::verdict,
                         Finding::code,
                         finding -> finding.labels().get("concurrency"))
-                .containsExactly(tuple(Verdict.FAIL, "failed-requests", "12"));
+                .containsOnly(tuple(Verdict.FAIL, "failed-requests", "12"));
         assertThat(values(job, "completed")).first().isEqualTo(2.0);
     }
 

@@ -52,7 +52,7 @@ class SchemaTest {
 
         assertThat(draft.validate(new ObjectMapper().readTree(SUITE_TEXT))).isEmpty();
         assertThat(draft.validate(new ObjectMapper().readTree(CLUSTER_TEXT))).isEmpty();
-        assertThat(SUITE_TEXT).contains("MPI ranks on each node. Default: 8.");
+        assertThat(SUITE_TEXT).contains("The longest that the job may take. Default: 1h.");
     }
 
     @Test

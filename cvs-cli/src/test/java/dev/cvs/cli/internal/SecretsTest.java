@@ -66,7 +66,7 @@ class SecretsTest {
             Path suite = write("suite.yaml", SUITE.replace("URL", "http://127.0.0.1:" + port));
             Path cluster = write(
                     "cluster.yaml",
-                    "{orchestrator: local, nodes: n1, work_dir: '%1$s', env: {HOME: '%1$s', PATH: '%1$s/bin:$PATH', SITE_TOKEN: SITE_SECRET}}"
+                    "{orchestrator: local, nodes: n1, work_dir: '%1$s', env: {HOME: '%1$s', ROCM_HOME: '%1$s', PATH: '%1$s/bin:$PATH', SITE_TOKEN: SITE_SECRET}}"
                             .formatted(home));
             // The web server is no SSH server, so this login fails.
             Path remote = write(
@@ -148,6 +148,9 @@ class SecretsTest {
                 "bin/vllm",
                 "bin/docker",
                 "bin/amd-smi",
+                "bin/rocm-smi",
+                "bin/pip",
+                "lib/stand-in",
                 "bin/nvidia-smi",
                 "code/examples/llama/train_llama3.sh",
                 "code/runner/primus-cli",
