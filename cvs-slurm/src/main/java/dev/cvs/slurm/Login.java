@@ -15,6 +15,9 @@ import java.util.regex.Pattern;
 
 /** The host on which Slurm's commands run. */
 final class Login {
+    /** Defines {@code cvs_cancel}. */
+    static final String CANCEL = Bundled.script(Login.class, "cancel.sh");
+
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final ByteSize OUTPUT_LIMIT = new ByteSize(64 << 20);
 

@@ -72,14 +72,15 @@ public final class Slurm {
             }
             doomed |= earlier.state().ended() && !earlier.succeeded();
         }
-        String script = Login.script(
-                "submit.sh",
-                Shell.path(job.workDir().orElse(".")),
-                Shell.path(job.logDir()),
-                Directives.logPattern(job),
-                doomed ? "cancel" : "release",
-                Shell.quote(receipt),
-                Shell.join(Directives.options(job)));
+        String script = Login.CANCEL
+                + Login.script(
+                        "submit.sh",
+                        Shell.path(job.workDir().orElse(".")),
+                        Shell.path(job.logDir()),
+                        Directives.logPattern(job),
+                        doomed ? "cancel" : "release",
+                        Shell.quote(receipt),
+                        Shell.join(Directives.options(job)));
         String number = Streams.findLast(login.run(what, script, job.toScript()).lines())
                 .filter(line -> line.matches("[1-9]\\d{0,9}"))
                 .orElseThrow(() -> new SlurmException(
@@ -129,12 +130,17 @@ public final class Slurm {
         return track(ids).await(timeout, statuses -> {});
     }
 
-    /** Cancels the jobs, in order, and waits until they have left the queue. Those that are over are left as they are. */
+    /**
+     * Cancels the jobs, in order, and waits until they have left the queue. Those that are over are left as they are. A cancel
+     * that does not take effect is sent again, and in the end it throws.
+     */
     public void cancel(Collection<JobId> ids) {
-        for (List<JobId> batch : Iterables.partition(ids, IDS_PER_CANCEL)) {
-            login.run("cannot cancel jobs", "scancel --quiet " + Shell.join(Lists.transform(batch, JobId::toString)));
-        }
-        track(ids).awaitDeparture(CANCEL_PATIENCE);
+        track(ids).awaitDeparture(CANCEL_PATIENCE, () -> {
+            for (List<JobId> batch : Iterables.partition(ids, IDS_PER_CANCEL)) {
+                login.run(
+                        "cannot cancel jobs", "scancel --quiet " + Shell.join(Lists.transform(batch, JobId::toString)));
+            }
+        });
     }
 
     /**

@@ -20,7 +20,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Follows some jobs. squeue is asked first, since it is never behind; sacct only about what squeue has forgotten. An
@@ -36,6 +38,9 @@ final class Tracker {
 
     /** Long enough for a controller to restart, or its backup to take over. */
     private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(5);
+
+    private static final int MOST_CANCELS = 5;
+    private static final Set<JobState> LEAVING = Set.of(JobState.COMPLETING, JobState.STAGE_OUT, JobState.UNKNOWN);
 
     private final Login login;
     private final RunClock clock;
@@ -137,19 +142,44 @@ final class Tracker {
         return latest;
     }
 
-    /** Waits until none of the jobs is in the queue, whether or not Slurm has a record of how they ended. */
-    void awaitDeparture(Duration timeout) {
+    /** Cancels until that shows, and waits until none of the jobs is in the queue, whether or not Slurm has a record of them. */
+    void awaitDeparture(Duration timeout, Runnable cancel) {
         Instant deadline = clock.now().plus(timeout);
+        cancel.run();
+        int cancels = 1;
         for (look(); anyQueued(); look()) {
+            boolean unmoved = queued().anyMatch(record -> !LEAVING.contains(record.state()));
+            if (unmoved && cancels++ == MOST_CANCELS) {
+                throw stillQueued("the cancel did not take effect");
+            }
             backOff(false);
             sleepUntilNextLook(deadline, timeout);
+            if (unmoved) {
+                cancel.run();
+            }
         }
     }
 
     private boolean anyQueued() {
+        return queued().findAny().isPresent();
+    }
+
+    private Stream<JobStatus> queued() {
         return ids.stream()
-                .flatMap(id -> partIds(id).stream().map(recordsOf(id)::get))
-                .anyMatch(record -> record != null && !record.state().ended());
+                .flatMap(id -> partIds(id).stream()
+                        .flatMap(part -> Stream.ofNullable(recordsOf(id).get(part))))
+                .filter(record -> !record.state().ended());
+    }
+
+    private SlurmException stillQueued(String what) {
+        return new SlurmException(
+                SlurmException.Kind.STILL_QUEUED,
+                what,
+                latest.stream()
+                        .filter(status -> !status.state().ended())
+                        .limit(10)
+                        .map(status -> status.id() + " is " + status.describe())
+                        .collect(joining(", ")));
     }
 
     /** The pause grows more slowly while things happen, but a busy array must not keep it short. */
@@ -160,14 +190,7 @@ final class Tracker {
 
     private void sleepUntilNextLook(Instant deadline, Duration timeout) {
         if (!clock.now().isBefore(deadline)) {
-            throw new SlurmException(
-                    SlurmException.Kind.STILL_QUEUED,
-                    "not over after " + Durations.format(timeout),
-                    latest.stream()
-                            .filter(status -> !status.state().ended())
-                            .limit(10)
-                            .map(status -> status.id() + " is " + status.describe())
-                            .collect(joining(", ")));
+            throw stillQueued("not over after " + Durations.format(timeout));
         }
         nextLook = Comparators.min(nextLook, deadline);
         try {

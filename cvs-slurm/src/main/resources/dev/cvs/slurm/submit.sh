@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Submits the script on standard input and prints the job's number. The job is put off until its log folder exists, since
+# Runs after cancel.sh. Submits the script on standard input and prints the job's number. The job is put off until its log folder exists, since
 # that is named after the number. It is not held instead, because Slurm accepts a held job that no node could ever run.
 # Options are given here too, because the user's SBATCH_ variables outrank directives.
 work=$1 logs=$2 pattern=$3 then=$4 receipt=$5
@@ -26,14 +26,14 @@ unset SBATCH_WAIT SBATCH_ARRAY_INX SBATCH_ERROR CVS_{JOB_ID,PROCESS_ID,WORK_DIR,
 
 # Slurm may accept the job although its answer never arrives here, so the job carries a mark by which it is found.
 mark=cvs-$HOSTNAME-$$-$RANDOM
-trap 'squeue --me --noheader --format="%F %k" 2>/dev/null | grep -F " $mark" | cut -d " " -f 1 | xargs -r scancel --quiet' EXIT
+trap 'cvs_cancel $(squeue --me --noheader --format="%F %k" 2>/dev/null | grep -F " $mark" | cut -d " " -f 1)' EXIT
 said=$(sbatch --parsable --comment="$mark" --begin=now+1hour --chdir="$PWD" --output="${logs//%/%%}/$pattern" "$@") || exit
 job=${said##*$'\n'}
 job=${job%%;*}
 [[ $job =~ ^[0-9]+$ ]] || fail "sbatch printed '$said' instead of a job's number"
 
 # From here on, no failure may leave the job in the queue.
-trap 'scancel --quiet "$job"' EXIT
+trap 'cvs_cancel "$job" || exit 1' EXIT
 mkdir -p "$logs/$job" || exit
 if [ "$then" = release ]; then
   # Slurm may already have cancelled it, for a dependency that can no longer be met.

@@ -27,8 +27,9 @@ class InterruptedSubmitTest {
         standIn(
                 "sbatch",
                 "for word; do [[ $word != --comment=* ]] || echo \"7 ${word#*=}\" >>queue; done; exec sleep 600");
-        standIn("squeue", "echo '6 another job of this user'; cat queue");
-        standIn("scancel", "echo \"$@\" >>cancelled");
+        standIn("squeue", "[[ $* == *--jobs=* ]] || echo '6 another job of this user'; cat queue");
+        // The first cancel gets lost.
+        standIn("scancel", "[ ! -e cancelled ] || : >queue; echo \"$@\" >>cancelled");
         BatchJob job =
                 BatchJob.builder("late", "true").workDir(folder.toString()).build();
         ExecutorService submitter = Executors.newSingleThreadExecutor();
@@ -45,7 +46,7 @@ class InterruptedSubmitTest {
             assertThatThrownBy(submission::get).hasCauseInstanceOf(CancelledException.class);
         }
 
-        assertThat(folder.resolve("cancelled")).hasContent("--quiet 7");
+        assertThat(folder.resolve("cancelled")).hasContent("--quiet 7\n--quiet 7");
     }
 
     private void standIn(String name, String script) throws IOException {

@@ -134,4 +134,36 @@ class StatusTest {
     private JobStatus status(String id) {
         return slurm.status(List.of(JobId.parse(id))).get(0);
     }
+
+    @ParameterizedTest
+    @CsvSource({"0, 1", "2, 3"})
+    void aCancelIsSentAgainUntilItShows(int lost, int sent) {
+        loseCancels(lost);
+
+        slurm.cancel(List.of(JobId.of(5)));
+
+        assertThat(cancels()).isEqualTo(sent);
+    }
+
+    @Test
+    void aCancelThatNeverShowsIsReported() {
+        loseCancels(Integer.MAX_VALUE);
+
+        assertThatThrownBy(() -> slurm.cancel(List.of(JobId.of(5))))
+                .hasMessage("the cancel did not take effect: 5 is RUNNING");
+    }
+
+    private void loseCancels(int lost) {
+        login.reply("scancel", FakeReply.ok())
+                .reply(
+                        command -> command.script().contains("squeue"),
+                        command -> FakeReply.printing(
+                                "5|" + (cancels() > lost ? "CANCELLED" : "RUNNING") + "|0|0:00|n1|None|a\n"));
+    }
+
+    private long cancels() {
+        return login.commands().stream()
+                .filter(command -> command.script().contains("scancel"))
+                .count();
+    }
 }

@@ -25,7 +25,7 @@ class TasksContractTest extends JobContract<TaskFarm> {
                 .reply("", FakeReply.ok())
                 .reply("MaxArraySize", fields("/t", "/i.tar", "/r", "", "MaxArraySize = 1001", "a", ""))
                 .reply("sbatch", FakeReply.printing("\n5\n"))
-                .reply("squeue --noheader", FakeReply.printing("5_0|COMPLETED|0|0:05|n2|None|x\n"))
+                .reply(TasksJobTest.QUEUE, FakeReply.printing("5_0|COMPLETED|0|0:05|n2|None|x\n"))
                 .reply("sleep 86400", FakeReply.ok().hang())
                 .reply("excerpt", fields("a", "exit-code", "0"));
     }

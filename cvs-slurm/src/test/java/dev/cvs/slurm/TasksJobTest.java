@@ -19,6 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The {@code slurm-tasks} job, against scripted answers. */
 class TasksJobTest {
+    static final String QUEUE = "squeue --noheader --all";
+
     private static final TaskFarm FARM =
             TaskFarm.builder().tasks("/t").archive("/i.tar").results("/r").build();
 
@@ -30,9 +32,7 @@ class TasksJobTest {
 
     @Test
     void onlyATaskThatSlurmToldWellOfIsMarkedAsPassed() {
-        login.reply(
-                        "squeue --noheader",
-                        FakeReply.printing("5_0|OUT_OF_MEMORY|0|0:09|n1|None|x\n5_1|COMPLETED|0|0:05|n2|None|x\n"))
+        login.reply(QUEUE, FakeReply.printing("5_0|OUT_OF_MEMORY|0|0:09|n1|None|x\n5_1|COMPLETED|0|0:05|n2|None|x\n"))
                 .reply(
                         "excerpt",
                         FakeReply.printing(String.join("\0", "a b", "exit-code", "0", "a_b", "exit-code", "0", "")));
@@ -70,9 +70,7 @@ class TasksJobTest {
             """)
     void aTaskPassesOnlyIfItsContainerAndSlurmAgree(
             String ending, String code, Verdict verdict, @Nullable String message) {
-        login.reply(
-                        "squeue --noheader",
-                        FakeReply.printing("5_0|" + ending + "|0:09|n1|None|x\n5_1|COMPLETED|0|0:05|n2|None|x\n"))
+        login.reply(QUEUE, FakeReply.printing("5_0|" + ending + "|0:09|n1|None|x\n5_1|COMPLETED|0|0:05|n2|None|x\n"))
                 .reply(
                         "excerpt",
                         fields(
@@ -105,7 +103,7 @@ class TasksJobTest {
     @Test
     void arraysKeepToTheClustersLimitAndUnderACapWaitForEachOther() {
         login.reply("MaxArraySize", survey("a", "1", "b", "0", "c", "", "d", "", "e", "7"))
-                .reply("squeue --noheader", FakeReply.printing("5|FAILED|256|0:01|n1|None|x\n"));
+                .reply(QUEUE, FakeReply.printing("5|FAILED|256|0:01|n1|None|x\n"));
 
         Slurm.on(login)
                 .submit(new TaskFarm.Builder()
