@@ -12,6 +12,10 @@ public final class Shell {
     private static final Pattern PLAIN_WORD = Pattern.compile("[A-Za-z0-9_@%+:,./-]+");
     private static final Pattern VARIABLE_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
+    /** On one line, so that bash's line numbers are the user's. */
+    private static final String STRICT =
+            quote(Bundled.script(Shell.class, "strict.sh")).replace("\n", "'$'\\n''");
+
     private Shell() {}
 
     /** Returns one word that bash reads as exactly this text. */
@@ -23,6 +27,14 @@ public final class Shell {
     /** Quotes each word and joins them with spaces. */
     public static String join(List<String> words) {
         return words.stream().map(Shell::quote).collect(joining(" "));
+    }
+
+    /**
+     * The script so that it stops at its first failing step, also in a pipe. A stage that only lost its reader has not failed,
+     * and {@code set +e} opts out. It ends the shell that runs it.
+     */
+    public static String strict(String script) {
+        return "eval " + STRICT + "; eval " + quote(script) + "; exit $((cvs_just_spared ? 0 : $?))";
     }
 
     /** Quotes a path but leaves a leading {@code ~} to the node, whose home may not be the runner's. */

@@ -15,6 +15,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ShellTest {
     @Property(seed = "1", tries = 20)
@@ -53,6 +55,29 @@ class ShellTest {
         String exports = Shell.exports(Map.of("A", "/x:$A", "B", "$B:/y", "C", "/z:${C}", "D", "$A:$(id)"));
 
         assertThat(bash("A=a B=b; unset C; " + exports + "echo $A $B $C $D")).isEqualTo("/x:a b:/y /z $A:$(id)\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '@', textBlock = """
+            true; echo on                                  @ on 0
+            false; echo on                                 @ 1
+            (exit 7) | cat; echo on                        @ 7
+            x=$(false; echo a); echo on                    @ 1
+            f() { false; echo in; }; f; echo on            @ 1
+            false || echo spared                           @ spared 0
+            set +e; false; false | cat; echo on            @ on 0
+            yes | head -1; echo on                         @ y on 0
+            yes | head -1                                  @ y 0
+            x=$(yes | head -1); echo $x                    @ y 0
+            yes | head -1; false; echo on                  @ y 1
+            yes | head -1 | (cat; exit 3); echo on         @ y 3
+            if yes | grep -q y; then echo found; fi        @ found 0
+            ! yes | grep -q y || exit 5                    @ 5
+            sh -c "kill -PIPE \\$\\$"; echo on              @ 141
+            """)
+    void aStrictScriptStopsAtAFailedStepButNotAtOneThatLostItsReader(String script, String output) throws IOException {
+        assertThat(bash("echo $(env --default-signal=PIPE bash -c " + Shell.quote(Shell.strict(script)) + "; echo $?)"))
+                .isEqualTo(output + "\n");
     }
 
     @Test

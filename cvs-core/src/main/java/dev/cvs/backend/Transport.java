@@ -57,6 +57,11 @@ public interface Transport extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** Whether the node is meant to be one of several on its machine. If not, a second name for that machine is refused. */
+    default boolean mayShareMachine(Node node) {
+        return true;
+    }
+
     /** See {@link Orchestrator#reach}. */
     default Endpoint reach(Node node, int port) throws IOException {
         return new Endpoint(node.address(), port, false);

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.cvs.ByteSize;
 import dev.cvs.Shell;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -47,6 +48,18 @@ public interface Command {
      * A result that was cut says so and has not {@link Completion#succeeded}.
      */
     Optional<ByteSize> outputLimit();
+
+    /** Whether the script runs as {@link Shell#strict} has it. */
+    @Value.Default
+    default boolean strict() {
+        return false;
+    }
+
+    /** Files on the node's host that each hold a secret. The runner learns those, and masks them in what is printed. */
+    List<String> secretFiles();
+
+    /** For a detached process: the node notes each silence that is this long, as {@link ProcessStatus#silences}. */
+    Optional<Duration> notableSilence();
 
     /** Refuses what cannot be passed to a shell. */
     @Value.Check

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cvs.log.LineSplitter;
 import dev.cvs.log.LogLine;
+import java.time.Duration;
 import java.util.List;
 import org.immutables.value.Value;
 
@@ -20,6 +21,18 @@ public non-sealed interface ProcessStatus extends Completion {
 
     /** The lines that the new bytes completed. Once the process has ended, a last unterminated line is among them. */
     List<LogLine> lines();
+
+    /**
+     * How far this status was out of date when the poll began. It is zero unless the node is slow to answer or more output is
+     * waiting, so only then does "running" show that the process still runs.
+     */
+    @Value.Default
+    default Duration lag() {
+        return Duration.ZERO;
+    }
+
+    /** Its latest long silences, if the command asked for them with {@link Command#notableSilence}. */
+    List<Silence> silences();
 
     /** Whether nothing more will come of it. */
     default boolean ended() {

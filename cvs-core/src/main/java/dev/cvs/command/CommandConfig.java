@@ -18,8 +18,8 @@ public interface CommandConfig {
         HEAD
     }
 
-    /** A bash script. Its exit status is that of its last command. */
-    @Help("A bash script. It must exit with 0.")
+    /** A bash script. It stops at its first failing step, unless it has {@code set +e}. */
+    @Help("A bash script. Each of its steps must succeed, unless it has 'set +e'.")
     String run();
 
     /** Which nodes run it. */

@@ -1,6 +1,7 @@
 package dev.cvs.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Command;
@@ -13,6 +14,7 @@ import dev.cvs.job.TrainingJob;
 import dev.cvs.result.Finding;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Runs a script on each node. The nodes do not depend on each other, so each is judged on its own. */
 final class CommandJob implements TrainingJob {
@@ -35,7 +37,15 @@ final class CommandJob implements TrainingJob {
 
     @Override
     public void launch() {
-        processes = context.orchestrator().startEach(ProcessGroup.MAIN, Maps.transformValues(scripts, Command::of));
+        processes = context.orchestrator()
+                .startEach(
+                        ProcessGroup.MAIN,
+                        Maps.transformValues(
+                                scripts,
+                                script -> Command.builder()
+                                        .script(script)
+                                        .strict(true)
+                                        .build()));
     }
 
     @Override
@@ -49,7 +59,12 @@ final class CommandJob implements TrainingJob {
     public Outcome verify() {
         Outcome.Builder outcome = Outcome.builder();
         context.nodes().stream().filter(node -> !scripts.containsKey(node)).forEach(outcome::addSkipped);
-        statuses.forEach(status -> outcome.from(reader(status).finish(status)));
+        // What one node prints, all must. Only a summary that the head alone prints among several is not owed.
+        Set<String> owed = readers.values().stream()
+                .skip(readers.size() > 2 ? 1 : 0)
+                .flatMap(OutputReader::found)
+                .collect(toSet());
+        statuses.forEach(status -> outcome.from(reader(status).finish(status, owed)));
         return outcome.build();
     }
 

@@ -6,6 +6,7 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import dev.cvs.Numbers;
 import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -13,9 +14,12 @@ import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one node's output for the configured metrics. */
@@ -42,12 +46,21 @@ final class OutputReader {
         perMetric.forEach(one -> one.accept(line));
     }
 
-    Outcome finish(ProcessStatus ending) {
+    /** The names of the metrics that it has a value of. */
+    Stream<String> found() {
+        return perMetric.stream().filter(one -> !one.values.isEmpty()).map(one -> one.config.name());
+    }
+
+    /** A metric may be absent, unless it is among those that are owed. */
+    Outcome finish(ProcessStatus ending, Set<String> owed) {
         Outcome.Builder outcome = Outcome.builder();
         ending.finding().ifPresent(finding -> outcome.addFindings(finding.shownBy(lastLine)));
         List<String> absent = new ArrayList<>();
         for (Values one : perMetric) {
-            one.values.forEach(value -> outcome.addMeasurements(value.on(node)));
+            // The last value of a script that was cut short is not its result.
+            if (one.config.take() == OutputMetric.Take.ALL || ending.state() == State.EXITED) {
+                one.values.forEach(value -> outcome.addMeasurements(value.on(node)));
+            }
             if (one.trouble != null) {
                 outcome.addFindings(one.trouble.on(node));
             } else if (one.values.isEmpty()) {
@@ -59,7 +72,7 @@ final class OutputReader {
             if (!absent.isEmpty()) {
                 String message = "no line matches the pattern of " + String.join(" or ", absent);
                 // One metric may be optional, but a command that yields none has measured nothing.
-                Finding finding = absent.size() == perMetric.size()
+                Finding finding = absent.size() == perMetric.size() || !Collections.disjoint(absent, owed)
                         ? Finding.error("missing-metric", message)
                         : Finding.warning("missing-metric", message);
                 outcome.addFindings(finding.on(node).shownBy(lastLine));

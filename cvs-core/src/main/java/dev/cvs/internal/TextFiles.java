@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CharMatcher;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 import dev.cvs.log.LineSplitter;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.function.Consumer;
 import java.util.zip.ZipException;
 
@@ -71,6 +73,8 @@ public final class TextFiles {
     public static void writeAtomically(Path file, Content content) throws IOException {
         Path partial = file.resolveSibling("." + file.getFileName() + "." + Titles.randomToken());
         try {
+            Files.createFile(
+                    partial, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
             try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
                 BufferedOutputStream buffered = new BufferedOutputStream(out) {
                     @Override
@@ -86,6 +90,14 @@ public final class TextFiles {
         } finally {
             Files.deleteIfExists(partial);
         }
+    }
+
+    /** Makes the folder, for this user alone, and its parents as usual. One that exists is left as it is. */
+    @CanIgnoreReturnValue
+    public static Path createPrivateFolders(Path folder) throws IOException {
+        Files.createDirectories(requireNonNullElse(folder.toAbsolutePath().getParent(), folder));
+        return Files.createDirectories(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
 
     /** The cause in words. The JDK's own message is often just the path. */

@@ -5,9 +5,11 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.cluster.FreePorts;
 import dev.cvs.result.Threshold;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.immutables.value.Value;
 
@@ -58,6 +60,17 @@ public interface JobContext {
     /** For tests: a context around a mock or a fake. */
     static JobContext of(Orchestrator orchestrator) {
         return builder().orchestrator(orchestrator).build();
+    }
+
+    /**
+     * The time on the {@link #clock} up to which all output has been delivered, for the processes that were polled in this
+     * {@link TrainingJob#poll}. Hold deadlines of your own to it, and a paused runner or a slow link fails nobody.
+     */
+    @Value.Default
+    @Value.Auxiliary
+    default Supplier<Instant> heardUntil() {
+        RunClock clock = clock();
+        return clock::now;
     }
 
     /** Starts an empty context. */

@@ -2,6 +2,7 @@ package dev.cvs.result;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,8 +14,14 @@ import java.util.Optional;
  * @param unit such as {@code GB/s}; empty for a plain number
  * @param better which direction is good
  * @param labels the names of the labels that its measurements may carry
+ * @param incidental see {@link #asIncidental}
  */
-public record Metric(String name, String unit, Better better, List<String> labels) {
+public record Metric(
+        String name,
+        String unit,
+        Better better,
+        List<String> labels,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean incidental) {
     /** Which direction of a metric is good. */
     public enum Better {
         HIGHER,
@@ -26,6 +33,19 @@ public record Metric(String name, String unit, Better better, List<String> label
     public Metric {
         checkArgument(!name.isBlank(), "name cannot be blank");
         labels = List.copyOf(labels);
+    }
+
+    /** A metric that is not incidental. */
+    public Metric(String name, String unit, Better better, List<String> labels) {
+        this(name, unit, better, labels, false);
+    }
+
+    /**
+     * The same as a reading that differs from run to run on good nodes, such as a temperature or a counter since boot. It can be
+     * gated, but baselines leave it out and a comparison finds no regression in it.
+     */
+    public Metric asIncidental() {
+        return new Metric(name, unit, better, labels, true);
     }
 
     /** A metric of which more is better. */

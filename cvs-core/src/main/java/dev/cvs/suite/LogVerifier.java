@@ -2,6 +2,7 @@ package dev.cvs.suite;
 
 import dev.cvs.ConfigException;
 import dev.cvs.RunClock;
+import dev.cvs.internal.SecretMask;
 import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.config.Settings;
 import dev.cvs.internal.config.ThresholdFile;
@@ -35,6 +36,7 @@ public final class LogVerifier {
     private final List<Metric> metrics;
     private final Supplier<LogFormat.Judge> judges;
     private final List<Threshold> thresholds;
+    private final SecretMask secrets = new SecretMask();
 
     private LogVerifier(
             String type, List<Metric> metrics, Supplier<LogFormat.Judge> judges, List<Threshold> thresholds) {
@@ -113,6 +115,11 @@ public final class LogVerifier {
                 .build();
     }
 
+    /** A result quotes lines as evidence. */
+    private LogLine withoutSecrets(LogLine line) {
+        return new LogLine(line.file(), line.line(), secrets.hide(line.text()));
+    }
+
     private static boolean isUndecoded(LogLine line) {
         return line.text().indexOf('\uFFFD') >= 0;
     }
@@ -134,7 +141,7 @@ public final class LogVerifier {
                 if (undecoded.isEmpty() && isUndecoded(line)) {
                     undecoded.add(line);
                 }
-                judge.accept(line);
+                judge.accept(withoutSecrets(line));
             });
         } catch (IOException e) {
             findings.add(Finding.error("unreadable", "the file could not be read to its end: " + TextFiles.reason(e)));

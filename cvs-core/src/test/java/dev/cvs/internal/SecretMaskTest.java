@@ -37,6 +37,21 @@ class SecretMaskTest {
                 .containsExactly(surely, perhaps);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "DB_PASSWORD,pw4242,it is pw4242,it is ******",
+        "DB_PASSWORD,admin,DB_PASSWORD=admin for admin,DB_PASSWORD=***** for admin",
+        "API_TOKEN,1,rate 1,rate 1",
+        "STORE,s3://me:hunter2@host,refused hunter2,refused *******",
+        "OTHER,x,GET https://me:pw@host/,GET https://me:**@host/"
+    })
+    void shortSecretsAndPasswordsInUrlsAreMaskedButNoFigureIs(String name, String value, String text, String masked) {
+        SecretMask mask = new SecretMask();
+        mask.learn(Map.of(name, value));
+
+        assertThat(mask.hide(text)).isEqualTo(masked);
+    }
+
     @Property(seed = "1", tries = 300)
     void aLogIsMaskedHoweverItArrives(@ForAll long seed) {
         SecretMask mask = new SecretMask();

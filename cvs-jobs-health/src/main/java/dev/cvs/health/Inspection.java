@@ -1,8 +1,10 @@
 package dev.cvs.health;
 
+import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +68,15 @@ public interface Inspection {
      */
     void compareWithBest(String name, String value, Measurement standing);
 
-    /** Like {@link #compare}, for a quantity that may be this far from the nodes' median. */
+    /** Like {@link #expect} with no expected value, for a count or a rate that is held to the best node's. */
+    default void expectBest(String name, double amount, String unit, @Nullable LogLine evidence) {
+        String value = Numbers.format(amount, unit);
+        Measurement standing = Metric.higher(name, unit).measured(amount);
+        confirm();
+        fact(name, value);
+        compareWithBest(name, value, evidence == null ? standing : standing.shownBy(evidence));
+    }
+
+    /** Like {@link #compare}, for a quantity that may be this far from the nodes' median or, if more is better, from the best. */
     void compareNear(String name, Measurement value, Percent tolerance);
 }

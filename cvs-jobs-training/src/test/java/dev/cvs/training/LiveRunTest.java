@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Following, stopping and blaming, on two fake nodes in virtual time. Megatron's steps are on the last. */
 class LiveRunTest {
-    private static final String TRAIN = "/main.sh\n";
+    private static final String TRAIN = "exec bash \"$CVS_WORK_DIR\"/main.sh";
     private static final String PEER_LOST = "[rank0]: RuntimeError: Connection closed by peer [10.0.0.2]:1\n";
     private static final String TIMEOUT =
             "[rank0]:[E102] [Rank 0] Watchdog caught collective operation timeout: WorkNCCL\n";

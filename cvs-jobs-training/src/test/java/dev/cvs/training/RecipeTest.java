@@ -319,7 +319,7 @@ class RecipeTest {
             assertThat(files.filter(file -> Files.isRegularFile(file)
                             && nodes.home.relativize(file).toString().startsWith("run")))
                     .allSatisfy(file -> assertThat(file).content().doesNotContain("hf_s*cret"))
-                    .anySatisfy(file -> assertThat(file).content().contains("token: ***, staged copies: 0"));
+                    .anySatisfy(file -> assertThat(file).content().contains("token: *********, staged copies: 0"));
         }
     }
 

@@ -32,7 +32,7 @@ class TrainingContractTest {
                     .reply(
                             "bash check.sh",
                             FakeReply.printing("cvs-training 8\ncvs-training 0 8\ncvs-training 0 0 8\n"))
-                    .reply("/main.sh\n", FakeReply.printing(log));
+                    .reply("exec bash \"$CVS_WORK_DIR\"/main.sh", FakeReply.printing(log));
         }
     }
 

@@ -36,7 +36,7 @@ public record Change(
         UNKNOWN,
         /** Better by more than the tolerance. */
         IMPROVED,
-        /** Within the tolerance. */
+        /** Within the tolerance, or of a metric that is incidental. */
         UNCHANGED
     }
 

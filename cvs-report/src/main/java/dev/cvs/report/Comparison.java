@@ -197,7 +197,7 @@ public final class Comparison {
         if (!Double.isFinite(was)) {
             return Change.Kind.UNKNOWN;
         }
-        if (Math.abs(is - was) <= Math.abs(was) * tolerance.fraction() * (1 + ROUNDING)) {
+        if (metric.incidental() || Math.abs(is - was) <= Math.abs(was) * tolerance.fraction() * (1 + ROUNDING)) {
             return Change.Kind.UNCHANGED;
         }
         return metric.better() == (is > was ? Metric.Better.HIGHER : Metric.Better.LOWER)

@@ -16,6 +16,10 @@ enum ContractFault {
     HANG,
     FULL_DISK,
     INTERRUPT,
+    /** The runner stands still for {@link #PAUSE}, and the nodes go on. */
+    RUNNER_PAUSED,
+    /** What processes print is all there, but their nodes say that the log is not whole. */
+    DAMAGED_LOG,
     ALL_NODES_LOST,
     LAST_NODE_LOST;
 
@@ -23,6 +27,8 @@ enum ContractFault {
     private static final String NOISE =
             "PASS OK done\n\n\0\u001b[31m\ufffd\r{\"a\": [1,\n<x\n-1 1e999 NaN | | :\n=\n0\n"
                     + "99999999999999999999 ".repeat(14) + "\n# no end";
+
+    static final Duration PAUSE = Duration.ofMinutes(10);
 
     private static final int KILLED = 137;
 
@@ -32,7 +38,8 @@ enum ContractFault {
             case SILENCE, GARBAGE, FAILURE, CRASH, HANG ->
                 step.kind() == FakeStep.Kind.EXEC || step.kind() == FakeStep.Kind.START;
             case FULL_DISK -> step.kind() == FakeStep.Kind.TRANSFER;
-            case INTERRUPT, ALL_NODES_LOST, LAST_NODE_LOST -> true;
+            case DAMAGED_LOG -> step.kind() == FakeStep.Kind.START;
+            case INTERRUPT, RUNNER_PAUSED, ALL_NODES_LOST, LAST_NODE_LOST -> true;
         };
     }
 
@@ -48,6 +55,8 @@ enum ContractFault {
             case HANG -> fake.reply("", FakeReply.ok().hang());
             case FULL_DISK -> fake.cluster.diskFull = true;
             case INTERRUPT -> Thread.currentThread().interrupt();
+            case RUNNER_PAUSED -> fake.clock().advance(PAUSE);
+            case DAMAGED_LOG -> fake.cluster.logsDamaged = true;
             case ALL_NODES_LOST -> fake.cutOff(HostList.fold(nodes), Duration.ZERO);
             case LAST_NODE_LOST -> fake.cutOff(nodes.get(nodes.size() - 1), Duration.ZERO);
         }

@@ -39,6 +39,8 @@ final class FakeCluster {
     /** Whether uploads and downloads fail. */
     volatile boolean diskFull;
 
+    volatile boolean logsDamaged;
+
     /** Hears of each step before it is taken. */
     volatile Consumer<FakeStep> beforeStep = next -> {};
 
@@ -96,7 +98,7 @@ final class FakeCluster {
         FakeCommand asked = scope.asked(node, command);
         return processes.computeIfAbsent(
                 new ProcessId(scope.jobId(), node, name),
-                id -> new FakeProcess(asked, name, replyTo(asked, scope), command.timeout(), clock));
+                id -> new FakeProcess(asked, name, replyTo(asked, scope), command, clock));
     }
 
     void endJob(String job, String node) {

@@ -3,10 +3,12 @@ package dev.cvs.testkit;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.State;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -49,6 +51,13 @@ final class FakeGroup implements ProcessGroup {
         if (status.ended()) {
             ended.add(node);
         }
-        return status;
+        return cluster.logsDamaged && status.state() != State.UNREACHABLE
+                ? ProcessStatus.builder()
+                        .from(status)
+                        .state(State.BROKEN)
+                        .exitCode(OptionalInt.empty())
+                        .problem("its log on the node is not whole")
+                        .build()
+                : status;
     }
 }

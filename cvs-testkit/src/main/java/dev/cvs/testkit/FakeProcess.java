@@ -2,9 +2,13 @@ package dev.cvs.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
 import dev.cvs.RunClock;
+import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.Silence;
 import dev.cvs.cluster.State;
 import dev.cvs.log.LineSplitter;
 import dev.cvs.log.LogLine;
@@ -27,17 +31,19 @@ final class FakeProcess {
     private final FakeReply reply;
     private final RunClock clock;
     private final Instant started;
+    private final Optional<Duration> notableSilence;
     private Duration end;
     private State ending = State.EXITED;
 
-    FakeProcess(FakeCommand command, String name, FakeReply reply, Optional<Duration> timeout, RunClock clock) {
+    FakeProcess(FakeCommand command, String name, FakeReply reply, Command limits, RunClock clock) {
+        notableSilence = limits.notableSilence();
         this.command = command;
         this.name = name;
         this.reply = reply;
         this.clock = clock;
         started = clock.now();
         end = reply.length;
-        timeout.ifPresent(limit -> endAt(limit, State.TIMED_OUT));
+        limits.timeout().ifPresent(limit -> endAt(limit, State.TIMED_OUT));
     }
 
     synchronized boolean isRunning() {
@@ -71,9 +77,30 @@ final class FakeProcess {
                                         : OptionalInt.empty())
                         .output(fresh)
                         .lines(lines)
+                        .silences(notableSilence.map(this::silences).orElse(List.of()))
                         .build();
             }
         };
+    }
+
+    private List<Silence> silences(Duration notable) {
+        List<Silence> silences = new ArrayList<>();
+        Duration now = Comparators.min(age(), end);
+        Duration since = Duration.ZERO;
+        for (FakeReply.Output output :
+                Iterables.filter(reply.outputs, written -> written.at().compareTo(now) <= 0)) {
+            if (output.at().minus(since).compareTo(notable) >= 0) {
+                silences.add(new Silence(since, Optional.of(output.at())));
+            }
+            since = output.at();
+        }
+        if (now.minus(since).compareTo(notable) >= 0) {
+            silences.add(new Silence(since, isRunning() ? Optional.empty() : Optional.of(end)));
+        }
+        if (!isRunning()) {
+            silences.add(new Silence(end, Optional.empty()));
+        }
+        return silences;
     }
 
     private static byte[] take(Deque<FakeReply.Output> unread, Duration until) {

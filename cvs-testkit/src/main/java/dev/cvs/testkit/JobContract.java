@@ -35,7 +35,8 @@ import org.junit.jupiter.api.io.TempDir;
  *
  * <p>Every run must end soon after its timeout, throw nothing, measure only what it declared, and leave no process and no
  * thread. It must not pass unless the fault spares the step that gives the evidence: the last detached process that
- * prints something or, if there is none, the last step that prints or detaches.
+ * prints something or, if there is none, the last step that prints or detaches. A fault of the runner, of the link
+ * or of a log must not make a node {@code FAIL}.
  *
  * @param <C> the configuration class
  */
@@ -130,14 +131,24 @@ public abstract class JobContract<C> {
     }
 
     @Test
-    final void neverPassesWhenInterrupted() {
-        neverPasses(ContractFault.INTERRUPT);
+    final void neitherPassesNorBlamesANodeWhenInterrupted() {
+        neverPasses(ContractFault.INTERRUPT).forEach(JobContract::blamesNobody);
+    }
+
+    @Test
+    final void neitherPassesNorBlamesANodeWhenLogsAreNotWhole() {
+        neverPasses(ContractFault.DAMAGED_LOG).forEach(JobContract::blamesNobody);
+    }
+
+    @Test
+    final void blamesNoNodeWhenItsRunnerIsPaused() {
+        ContractRun healthy = healthyRun();
+        healthy.steps().forEach(step -> blamesNobody(faultyRun(healthy, ContractFault.RUNNER_PAUSED, step)));
     }
 
     @Test
     final void neitherPassesNorBlamesANodeWhenAllAreUnreachable() {
-        neverPasses(ContractFault.ALL_NODES_LOST)
-                .forEach(run -> assertThat(run.result().nodes()).as("%s", run).doesNotContainValue(Verdict.FAIL));
+        neverPasses(ContractFault.ALL_NODES_LOST).forEach(JobContract::blamesNobody);
     }
 
     @Test
@@ -148,7 +159,7 @@ public abstract class JobContract<C> {
             if (healthy.needs(step) && healthy.usesFrom(step, lost)) {
                 ContractRun run = faultyRun(healthy, ContractFault.LAST_NODE_LOST, step);
                 assertThat(run.result().nodes().get(lost)).as("%s", run).isIn(Verdict.ERROR, Verdict.SKIPPED);
-                assertThat(run.result().nodes()).as("%s", run).doesNotContainValue(Verdict.FAIL);
+                blamesNobody(run);
             }
         }
     }
@@ -172,6 +183,10 @@ public abstract class JobContract<C> {
         }
         runs.forEach(run -> assertThat(run.result().verdict()).as("%s", run).isIn(Verdict.FAIL, Verdict.ERROR));
         return runs;
+    }
+
+    private static void blamesNobody(ContractRun run) {
+        assertThat(run.result().nodes()).as("%s", run).doesNotContainValue(Verdict.FAIL);
     }
 
     private ContractRun healthyRun() {

@@ -46,6 +46,48 @@ abstract class ProcessRules extends CommandRules {
     }
 
     @Test
+    void reopeningItsOutputLosesNothing() {
+        deliversAll("echo one; echo two >/dev/stderr; echo three >/dev/stdout", "one\ntwo\nthree\n");
+    }
+
+    @Test
+    void outputThatIsStillOnItsWayWhenTheScriptEndsIsDelivered() {
+        deliversAll("exec > >(sleep 1.5; cat); echo late", "late\n");
+    }
+
+    @Test
+    void whatHoldsTheOutputOfAScriptThatHasEndedIsEnded() {
+        inJob(job -> {
+            String seconds = uniqueSeconds();
+
+            List<ProcessStatus> ends =
+                    followToEnd(job, job.start("short", command(job, "sleep " + seconds + " &", FakeReply.ok())));
+
+            assertThat(ends).allMatch(status -> status.exitCode().equals(OptionalInt.of(0)));
+            assertThat(sleepers(job, seconds)).isZero();
+        });
+    }
+
+    @Test
+    void aSilenceIsOnRecordThoughNobodyWasListening() {
+        inJob(job -> {
+            Duration notable = Duration.ofMillis(300);
+            Command command = command(
+                    job,
+                    "echo a; sleep 3; echo b",
+                    FakeReply.printing("a\n").pause(Duration.ofSeconds(3)).print("b\n"));
+
+            ProcessGroup group = job.start(
+                    "quiet",
+                    Command.builder().from(command).notableSilence(notable).build());
+
+            assertThat(followToEnd(job, group))
+                    .allSatisfy(status -> assertThat(status.silences())
+                            .anyMatch(silence -> silence.to().isPresent()));
+        });
+    }
+
+    @Test
     void startingANameAgainAttaches() {
         inJob(job -> {
             followToEnd(job, job.start("once", command(job, "echo first", FakeReply.printing("first\n"))));
@@ -104,6 +146,13 @@ abstract class ProcessRules extends CommandRules {
             assertThat(sleepers(cluster, ours)).isZero();
             assertThat(sleepers(cluster, theirs)).isPositive();
         }
+    }
+
+    private void deliversAll(String script, String output) {
+        inJob(job -> assertThat(followToEnd(job, job.start("whole", command(job, script, FakeReply.printing(output)))))
+                .allMatch(status -> status.exitCode().equals(OptionalInt.of(0)))
+                .extracting(status -> new String(status.output(), UTF_8))
+                .containsOnly(output));
     }
 
     private ProcessGroup startSleeping(Orchestrator job, String name, String seconds) {

@@ -33,24 +33,35 @@ class BaselineTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"100 100 100 100", "100 100 100 20", "100 20", "100 100 20 20", "100"})
-    void slowNodesDoNotLowerTheBar(String rates) throws IOException {
+    @ValueSource(strings = {"100 100 100 100", "100"})
+    void theLimitsLieAMarginFromTheUsualValue(String rates) throws IOException {
         Baseline baseline = Baseline.of(run(JOB.formatted("a"), rates), MARGIN, Set.of());
 
         assertThat(baseline.jobs().get(0).thresholds())
                 .containsExactly(
                         Threshold.on("rate").min(90).build(),
                         Threshold.on("lag").max(11).build());
-        assertThat(baseline.notes()).hasSize(rates.contains("20") ? 1 : 0);
+        assertThat(baseline.notes()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"100 100 100 20", "100 20", "100 100 20 20", "70 100 101 108 109"})
+    void aRunWithASlowNodeIsNoBaseline(String rates) throws IOException {
+        RunResult uneven = run(JOB.formatted("a"), rates);
+
+        assertThatThrownBy(() -> Baseline.of(uneven, MARGIN, Set.of())).hasMessageContaining("That is no good run");
     }
 
     @Test
-    void addingASlowNodeToAnUnevenFleetChangesNothing() throws IOException {
-        Baseline without = Baseline.of(run(JOB.formatted("a"), "100 101 108 109"), MARGIN, Set.of());
+    void aBaselinePassesTheRunThatItWasMadeFrom() throws IOException {
+        String rates = "100 100 101 86";
+        Baseline baseline = Baseline.of(run(JOB.formatted("a"), rates), MARGIN, Set.of());
+        Files.writeString(folder.resolve("limits.yaml"), baseline.toYaml());
 
-        assertThat(Baseline.of(run(JOB.formatted("a"), "70 100 101 108 109"), MARGIN, Set.of())
-                        .jobs())
-                .isEqualTo(without.jobs());
+        assertThat(baseline.notes()).anyMatch(note -> note.contains("86 on n4"));
+        assertThat(run(JOB.formatted("a") + "    thresholds: limits.yaml\n", rates)
+                        .verdict())
+                .isEqualTo(Verdict.PASS);
     }
 
     @Test

@@ -149,8 +149,9 @@ class EngineTest {
                         command -> command.env().get("CVS_NODES"),
                         command -> command.env().get("CVS_NODE_RANK"))
                 .containsExactly(tuple("n2", "n2,n3", "0"), tuple("n3", "n2,n3", "1"));
-        assertThat(result.jobs().get(3).verdict()).isEqualTo(SKIPPED);
-        assertThat(result.nodes().values()).containsExactly(FAIL, PASS, FAIL);
+        assertThat(result.jobs().get(3).nodes().values()).containsExactly(SKIPPED, ERROR, SKIPPED);
+        // Nothing is wrong with n2, but it has missed a job.
+        assertThat(result.nodes().values()).containsExactly(FAIL, ERROR, FAIL);
     }
 
     @Test

@@ -109,7 +109,8 @@ class LocateOutcomeTest {
         Threshold outlier =
                 Threshold.on(SimulatedCluster.METRIC).outlier(new Percent(25)).build();
 
-        assertThat(codes(cluster(2, 0).run(options.rounds(4).build(), outlier))).containsExactly("too-few-values");
+        assertThat(codes(cluster(2, 0).run(options.rounds(4).build(), outlier)))
+                .containsExactly("too-few-values", "one-group");
     }
 
     @Test
@@ -186,9 +187,10 @@ class LocateOutcomeTest {
 
     @Test
     void figuresTooNoisyToShowASlowNodeAreCalledThat() {
-        RunResult result = cluster(16, 0).noise(0.15).run(options.build());
+        RunResult result = cluster(16, 0).noise(0.35).run(options.build());
 
-        assertThat(result.jobs().get(0).findings()).extracting(Finding::code).contains("noisy");
+        assertThat(codes(result)).contains("noisy");
+        assertThat(result.nodesThatAre(Verdict.PASS)).isEmpty();
     }
 
     @Test

@@ -16,13 +16,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Which groups a search runs. */
 class LocateRoundsTest {
     @ParameterizedTest
-    @CsvSource({"8,2", "9,2", "33,2", "14,3", "35,4", "5,4"})
-    void groupsAreDisjointAndEqualAndCoverEveryNode(int count, int size) {
+    @CsvSource({"8,2,2", "9,2,2", "33,2,2", "14,3,6", "35,4,2", "5,4,15"})
+    void groupsAreDisjointAndEqualAndCoverEveryNode(int count, int size, int rounds) {
         List<Trial> trials = search(count, options().groupSize(size)).trials();
 
         assertThat(trials).allMatch(trial -> trial.nodes().size() == size);
         assertThat(trials.stream().collect(groupingBy(Trial::round)).values())
-                .hasSize(2)
+                .hasSize(rounds)
                 .allSatisfy(round -> assertThat(round)
                         .flatMap(Trial::nodes)
                         .doesNotHaveDuplicates()

@@ -45,7 +45,11 @@ final class Cvs {
     static int execute(Terminal terminal, Plugins plugins, String... args) {
         CommandLine commands = commands(terminal, plugins);
         try {
-            return commands.execute(args);
+            int code = commands.execute(args);
+            // Half a result, or half a suite, may still look whole.
+            return terminal.out().checkError() && code == ExitCode.PASS
+                    ? report(terminal, new CvsException("standard output could not be written"))
+                    : code;
         } catch (Error e) {
             // Left alone, the JVM would exit with 1, which means that a node is faulty.
             return report(terminal, e);

@@ -2,9 +2,11 @@ package dev.cvs.cli.internal;
 
 import com.google.common.base.Suppliers;
 import dev.cvs.ConfigException;
+import dev.cvs.HostList;
 import dev.cvs.Plugins;
 import dev.cvs.Secret;
 import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Node;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;
 import dev.cvs.translate.Translation;
@@ -57,7 +59,18 @@ public final class EarlierRun {
         }
         return file.map(path -> Cluster.read(path, plugins))
                 .or(() -> fact(OWN_MACHINE).map(this::ownMachine))
-                .orElseGet(() -> Cluster.current(plugins));
+                .orElseGet(() -> allocation(plugins));
+    }
+
+    private Cluster allocation(Plugins plugins) {
+        Cluster current = Cluster.current(plugins);
+        String nodes = HostList.fold(result().nodes().keySet());
+        if (current.orchestrator().equals(Cluster.local().orchestrator())
+                && !nodes.equals(HostList.fold(Node.names(current.nodes())))) {
+            throw new ConfigException(folder + ": the run was on " + nodes
+                    + ", and names no cluster file; give --cluster, or run this in an allocation of those nodes");
+        }
+        return current;
     }
 
     /** The folder may be on a shared file system, and any other machine would find nothing of the run. */
@@ -76,7 +89,8 @@ public final class EarlierRun {
 
     /** The copy, unless it lacks a secret; then the file that it came from, which must not have changed. */
     Suite wholeSuite(Plugins plugins, Cluster nodes, Optional<Path> moved) {
-        boolean masked = result().suite().orElse("").contains("'" + Secret.MASK + "'");
+        String saved = result().suite().orElse("");
+        boolean masked = saved.contains("'" + Secret.MASK + "'") || saved.contains(":" + Secret.MASK + "@");
         if (!masked && moved.isEmpty()) {
             return savedSuite(plugins);
         }

@@ -1,7 +1,6 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.ConfigException;
-import dev.cvs.CvsException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -23,10 +22,6 @@ final class OutputOption {
             return;
         }
         terminal.out().print(text);
-        // Half a suite or half its limits may still be a valid file.
-        if (terminal.out().checkError()) {
-            throw new CvsException("standard output could not be written");
-        }
     }
 
     private static void create(Path file, String text) {

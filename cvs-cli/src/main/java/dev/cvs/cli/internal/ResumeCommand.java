@@ -47,11 +47,11 @@ final class ResumeCommand implements Callable<Integer> {
         Cluster cluster = run.cluster(plugins);
         Suite suite = run.wholeSuite(plugins, cluster, suiteFile);
         try (Orchestrator orchestrator = Orchestrator.open(cluster, plugins)) {
-            return SuiteRunner.on(orchestrator)
+            SuiteRunner runner = SuiteRunner.on(orchestrator)
                     .withPlugins(plugins)
                     .withRunFolder(run.folder)
-                    .withListener(new ProgressView(terminal, suite))
-                    .resume(suite);
+                    .withListener(new ProgressView(terminal, suite));
+            return LastWill.covering(cluster, orchestrator, run.folder, () -> runner.resume(suite));
         }
     }
 }

@@ -13,8 +13,10 @@ import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import dev.cvs.translate.Translation;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -78,10 +80,10 @@ final class RunCommand implements Callable<Integer> {
                 return ExitCode.PASS;
             }
             Path folder = out.orElseGet(() -> newFolder(suite));
-            RunResult result = runner.withRunFolder(folder)
+            SuiteRunner ready = runner.withRunFolder(folder)
                     .withFacts(EarlierRun.facts(Optional.of(suiteFile), cluster.file, nodes.get()))
-                    .withListener(new ProgressView(terminal, suite))
-                    .run(suite);
+                    .withListener(new ProgressView(terminal, suite));
+            RunResult result = LastWill.covering(nodes.get(), orchestrator, folder, () -> ready.run(suite));
             return output.print(terminal, result, Optional.of(folder));
         }
     }
@@ -100,9 +102,21 @@ final class RunCommand implements Callable<Integer> {
                 + Ascii.truncate(suite.name().replaceAll("[^A-Za-z0-9_.-]+", "-"), 60, "");
         Path folder = Path.of("runs", name);
         // Making it here claims it, in case another run starts in the same second.
-        for (int copy = 2; !folder.toFile().mkdirs() && Files.exists(folder); copy++) {
+        for (int copy = 2; isTaken(folder); copy++) {
             folder = Path.of("runs", name + "-" + copy);
         }
         return folder;
+    }
+
+    private static boolean isTaken(Path folder) {
+        try {
+            Files.createDirectories(folder.resolveSibling(""));
+            Files.createDirectory(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            return false;
+        } catch (IOException e) {
+            // The runner reports a folder that cannot be made.
+            return Files.exists(folder);
+        }
     }
 }

@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -90,6 +91,26 @@ class VetLabTest {
                 "bash",
                 "-c",
                 "cd " + HOME + "; PATH=" + HOME + "/bin:$PATH; " + script);
+    }
+
+    @Test
+    void aCancelledBatchScriptLeavesAResultWithTheFaultThatWasSeen() throws IOException {
+        Cli.file(home(), "long.yaml", """
+                jobs:
+                  - type: command
+                    config: {run: 'echo begun; [ $CVS_NODE != lab2 ]; sleep 3; echo waiting; sleep 600'}
+                """);
+
+        as("tester", """
+                job=$(sbatch --parsable -w 'lab[1-2]' -o long.out --wrap 'cvs run long.yaml --out long; echo')
+                until grep -qs waiting long/*/lab1.log; do sleep 0.2; done
+                scancel $job
+                while [ -n "$(squeue -h)" ]; do sleep 0.2; done
+                """);
+
+        assertThat(RunResult.read(home().resolve("long")).nodes())
+                .containsExactly(Map.entry("lab1", Verdict.ERROR), Map.entry("lab2", Verdict.FAIL));
+        assertThat(home().resolve("long/report.html")).exists();
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 
 /** One {@link Request} in flight. */
 final class Call implements Invocation {
@@ -17,11 +18,14 @@ final class Call implements Invocation {
     private static final byte[] ANNOUNCEMENT = "\0cvs:".getBytes(US_ASCII);
     private static final String ANNOUNCE = "printf '\\0cvs:%s\\n' \"$BASHPID\" || exit; ";
 
+    private static final int LONGEST_PREAMBLE = 4 << 20;
+
     final Node node;
     final Request request;
     final CompletableFuture<Reply> reply = new CompletableFuture<>();
 
     private final CompletableFuture<Integer> exit = new CompletableFuture<>();
+    private final Capture preamble = new Capture(LONGEST_PREAMBLE);
     private final Capture stdout;
     private final Capture stderr;
     private int matched;
@@ -54,6 +58,7 @@ final class Call implements Invocation {
         while (!announced && position < offset + length) {
             readAnnouncement(bytes[position++]);
         }
+        preamble.write(bytes, offset, position - offset);
         stdout.write(bytes, position, offset + length - position);
     }
 
@@ -87,12 +92,20 @@ final class Call implements Invocation {
         if (announced) {
             finish(State.EXITED, OptionalInt.of(code), Optional.empty());
         } else {
-            String said =
-                    String.join("; ", stderr.text().strip().lines().limit(5).toList());
-            end(
-                    State.BROKEN,
-                    said.isEmpty() ? "the login shell exited with " + code + " instead of running bash" : said);
+            end(State.BROKEN, whyNotStarted(code));
         }
+    }
+
+    private String whyNotStarted(int code) {
+        String said = String.join("; ", stderr.text().strip().lines().limit(5).toList());
+        // Another shell takes the first line of the input, its length, for a command.
+        String length = new String(input(), UTF_8).lines().findFirst().orElseThrow();
+        if (Pattern.compile("\\b" + length + "\\b.*(?i:not found)|Unknown command.*\\b" + length + "\\b")
+                .matcher(said)
+                .find()) {
+            return "the login shell starts another shell even for a command; have its start-up file do that only when interactive";
+        }
+        return said.isEmpty() ? "the login shell exited with " + code + " instead of running bash" : said;
     }
 
     void end(State state, String problem) {
@@ -101,7 +114,7 @@ final class Call implements Invocation {
 
     private void finish(State state, OptionalInt code, Optional<String> problem) {
         Duration duration = sent ? Duration.ofNanos(System.nanoTime() - sentAt) : Duration.ZERO;
-        reply.complete(new Reply(node.name(), state, code, problem, stdout, stderr, duration, sent));
+        reply.complete(new Reply(node.name(), state, code, problem, preamble, stdout, stderr, duration, sent));
     }
 
     private void readAnnouncement(byte next) {

@@ -17,7 +17,7 @@ final class DetachedGroup implements ProcessGroup {
     private static final int SHARED_CHUNK = 32 << 20;
     private static final int LEAST_CHUNK = 32 << 10;
     private static final int MOST_CHUNK = 4 << 20;
-    private static final int HEADER_ROOM = 64;
+    private static final int HEADER_ROOM = 2048;
 
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
@@ -42,6 +42,7 @@ final class DetachedGroup implements ProcessGroup {
 
     @Override
     public List<ProcessStatus> poll() {
+        long began = System.nanoTime();
         List<Call> asked = new ArrayList<>();
         for (Follower follower : followers) {
             if (follower.wantsNews()) {
@@ -64,7 +65,7 @@ final class DetachedGroup implements ProcessGroup {
         } catch (ExecutionException e) {
             throw new IllegalStateException(e);
         }
-        return followers.stream().map(Follower::status).toList();
+        return followers.stream().map(follower -> follower.status(began)).toList();
     }
 
     @Override

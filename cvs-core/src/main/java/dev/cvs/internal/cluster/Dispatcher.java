@@ -145,13 +145,30 @@ final class Dispatcher implements AutoCloseable {
         try {
             way.connect(call.node);
             if (call.depart()) {
-                Future<?> deadline = workers.after(call.request.timeout(), () -> abandon(call, State.TIMED_OUT));
+                Future<?> deadline = workers.after(call.request.timeout(), () -> expire(call));
                 call.reply.thenRun(() -> deadline.cancel(false));
                 way.run(call.node, call);
             }
         } catch (IOException | RuntimeException | Error e) {
             call.exit().completeExceptionally(e);
         }
+    }
+
+    /** The command may have ended in time, with its answer stuck on a frozen link. A round trip first shows that. */
+    private void expire(Call call) {
+        if (call.request.marker().isEmpty()) {
+            abandon(call, State.TIMED_OUT);
+            return;
+        }
+        send(call.node, Request.housekeeping("sleep 0.2", Scripts.SWEEP_TIMEOUT))
+                .reply
+                .thenAccept(echo -> {
+                    if (echo.state() != State.UNREACHABLE) {
+                        abandon(call, State.TIMED_OUT);
+                    } else if (call.exit().completeExceptionally(new CancellationException())) {
+                        call.end(State.UNREACHABLE, echo.problem().orElse("no answer"));
+                    }
+                });
     }
 
     /** Closing a channel does not end the command behind it, so a second script is sent to do that. */

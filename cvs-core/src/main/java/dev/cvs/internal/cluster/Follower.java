@@ -1,16 +1,19 @@
 package dev.cvs.internal.cluster;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.math.LongMath;
 import com.google.common.primitives.Bytes;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.Silence;
 import dev.cvs.cluster.State;
 import dev.cvs.internal.SecretMask;
 import dev.cvs.log.LineSplitter;
 import dev.cvs.log.LogLine;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,10 +21,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the runner knows of one detached process: how far its log has been read, and whether it is over. */
 final class Follower {
+    private static final Pattern EXIT = Pattern.compile("exited (\\d{1,3})(?: (.+))?");
+    private static final Pattern SILENCE = Pattern.compile("(\\d{1,12})-(\\d{1,12})?");
+    private static final String CUT = "cut ";
+
     final Node node;
 
     private final int chunk;
@@ -32,6 +43,10 @@ final class Follower {
     private @Nullable CompletableFuture<Reply> pending;
     private long offset;
     private long lastHeard = System.nanoTime();
+    private long askedAt = lastHeard;
+    private long knownUntil = lastHeard;
+    private final Cksum checksum = new Cksum();
+    private List<Silence> silences = List.of();
     private boolean failing;
     private boolean stopSent;
     private boolean cutShort;
@@ -64,9 +79,10 @@ final class Follower {
 
     void asked(CompletableFuture<Reply> reply) {
         pending = reply;
+        askedAt = System.nanoTime();
         // The time in which nobody asked is not the node's silence.
         if (!failing) {
-            lastHeard = System.nanoTime();
+            lastHeard = askedAt;
         }
     }
 
@@ -86,7 +102,7 @@ final class Follower {
         }
     }
 
-    ProcessStatus status() {
+    ProcessStatus status(long pollBegan) {
         byte[] output = new byte[0];
         if (pending != null && pending.isDone()) {
             output = take(pending.join());
@@ -99,9 +115,16 @@ final class Follower {
                 .problem(problem)
                 .output(output)
                 .lines(lines)
+                .lag(state == State.RUNNING ? lagAt(pollBegan) : Duration.ZERO)
+                .silences(silences)
                 .build();
         lines.clear();
         return status;
+    }
+
+    /** In whole seconds, so that a journal need not note it at every poll. */
+    private Duration lagAt(long time) {
+        return Duration.ofSeconds(LongMath.divide(Math.max(0, time - knownUntil), 1_000_000_000, RoundingMode.CEILING));
     }
 
     private byte[] take(Reply reply) {
@@ -115,7 +138,8 @@ final class Follower {
             }
             return new byte[0];
         }
-        String header = new String(answer, 0, headerEnd, US_ASCII);
+        String line = new String(answer, 0, headerEnd, UTF_8);
+        String header = line.substring(0, Math.max(0, line.lastIndexOf('|')));
         byte[] piece = Arrays.copyOfRange(answer, headerEnd + 1, answer.length);
         // A full chunk means that more of the log is waiting.
         boolean backlog = piece.length >= chunk;
@@ -124,26 +148,47 @@ final class Follower {
             output = secrets.hide(piece, false);
         }
         offset += output.length;
+        checksum.update(piece, output.length);
         splitter.accept(output, 0, output.length);
         if (!backlog) {
+            knownUntil = askedAt;
+            silences = SILENCE.matcher(line.substring(header.length()))
+                    .results()
+                    .map(Follower::silence)
+                    .toList();
             settle(header);
         }
         return output;
     }
 
     private void settle(String header) {
-        if (header.equals("timed-out")) {
+        Matcher exit = EXIT.matcher(header);
+        if (header.startsWith(CUT)) {
+            notWhole(header.substring(CUT.length()));
+        } else if (header.equals("timed-out")) {
             end(State.TIMED_OUT, Optional.empty());
+        } else if (exit.matches() && exit.group(2) != null && !exit.group(2).equals(checksum.finish())) {
+            notWhole("the " + offset + " bytes that were read are not what it wrote");
         } else if (cutShort) {
             end(State.STOPPED, survivedStop ? Optional.of("it did not end, even on SIGKILL") : Optional.empty());
-        } else if (header.matches("exited \\d{1,3}")) {
-            exitCode = OptionalInt.of(Integer.parseInt(header.substring("exited ".length())));
+        } else if (exit.matches()) {
+            exitCode = OptionalInt.of(Integer.parseInt(exit.group(1)));
             end(State.EXITED, Optional.empty());
         } else if (!header.equals("running")) {
             end(
                     State.BROKEN,
                     Optional.of("it vanished without an exit status; did the node restart, or its disk fill up?"));
         }
+    }
+
+    private void notWhole(String why) {
+        end(State.BROKEN, Optional.of("its log on the node is not whole: " + why));
+    }
+
+    private static Silence silence(MatchResult times) {
+        Function<String, Duration> time = hundredths -> Duration.ofMillis(10 * Long.parseLong(hundredths));
+        return new Silence(
+                time.apply(times.group(1)), Optional.ofNullable(times.group(2)).map(time));
     }
 
     private void end(State state, Optional<String> problem) {

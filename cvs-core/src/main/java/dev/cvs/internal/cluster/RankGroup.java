@@ -69,6 +69,7 @@ final class RankGroup implements ProcessGroup {
         Command launch = Command.builder()
                 .script(Scripts.withArguments(launcher, Shell.join(rank)))
                 .timeout(ranks.command().timeout())
+                .notableSilence(ranks.command().notableSilence())
                 .build();
         return new RankGroup(
                 job, name, job.startEach(name, Map.of(job.nodes().get(0).name(), launch)));

@@ -9,6 +9,7 @@ import java.util.OptionalInt;
 /**
  * What came of a {@link Request}. Its output is still bytes, since a piece of a log may end in the middle of a character.
  *
+ * @param preamble what was printed before the script began
  * @param sent whether the script may have reached the node
  */
 record Reply(
@@ -16,6 +17,7 @@ record Reply(
         State state,
         OptionalInt exitCode,
         Optional<String> problem,
+        Capture preamble,
         Capture stdout,
         Capture stderr,
         Duration duration,
@@ -31,6 +33,11 @@ record Reply(
                 .duration(duration)
                 .sent(sent)
                 .build();
+    }
+
+    Reply refused(String why) {
+        return new Reply(
+                node, State.BROKEN, OptionalInt.empty(), Optional.of(why), preamble, stdout, stderr, duration, sent);
     }
 
     /** See {@link Chores#judged}. */

@@ -25,13 +25,24 @@ public final class Scripts {
     /** Defines {@code cvs_sweep}, which several of the others need. */
     public static final String SWEEP = Bundled.script(Scripts.class, "sweep.sh");
 
-    static final String START = SWEEP + Bundled.script(Scripts.class, "start.sh");
+    /** Defines {@code cvs_drain}, which needs {@link #SWEEP}. */
+    public static final String DRAIN = Bundled.script(Scripts.class, "drain.sh");
+
+    static final String INTRODUCE = Bundled.script(Scripts.class, "introduce.sh");
+    static final String START = SWEEP + DRAIN + Bundled.script(Scripts.class, "start.sh");
     static final String STOP = SWEEP + Bundled.script(Scripts.class, "stop.sh");
     static final String CLEAN_UP = SWEEP + Bundled.script(Scripts.class, "clean-up.sh");
     static final String POLL = Bundled.script(Scripts.class, "poll.sh");
 
     /** Works out where an upload goes and makes its staging folder. */
     public static final String STAGE_UPLOAD = Bundled.script(Scripts.class, "stage-upload.sh");
+
+    /**
+     * A login script may have put another shell in bash's place, which would run half of our input, or may pass options on to
+     * every bash.
+     */
+    private static final String PLAIN_BASH = "[ -n \"${__cvs-}\" ] || exit 1; set +aefuvxC +o pipefail +o posix;"
+            + " shopt -u failglob nullglob nocasematch; export -n SHELLOPTS BASHOPTS; unset TMOUT; ";
 
     private static final Pattern SIMPLE_COMMAND = Pattern.compile("(?!time\\b)([a-z][\\w.-]*+)(?: [\\w @%+:,./=-]*+)?");
 
@@ -51,12 +62,15 @@ public final class Scripts {
                 ? "{ hash %s && hash -t %s; } &>/dev/null && exec %s; "
                         .formatted(simple.group(1), simple.group(1), script)
                 : "";
-        return layers.stream().map(Shell::exports).collect(joining()) + Shell.exports(command.env()) + shortcut
-                + "eval " + Shell.quote(script);
+        return layers.stream().map(Shell::exports).collect(joining())
+                + Shell.exports(command.env())
+                + shortcut
+                + (command.strict() ? Shell.strict(script) : "eval " + Shell.quote(script));
     }
 
     /** What {@link Invocation#LOADER} must read to run the script with this standard input. */
     public static String loaderInput(String script, String stdin) {
-        return script.getBytes(UTF_8).length + "\n" + script + stdin;
+        String whole = PLAIN_BASH + script;
+        return whole.getBytes(UTF_8).length + "\n" + whole + stdin;
     }
 }

@@ -17,12 +17,15 @@ final class Session implements AutoCloseable {
     final Dispatcher dispatcher;
     final SecretMask secrets = new SecretMask();
 
+    final Introductions introductions;
     private final Set<Scope> openScopes = ConcurrentHashMap.newKeySet();
     private boolean closed;
 
     Session(Cluster cluster, Transport transport) {
         this.cluster = cluster;
         this.dispatcher = new Dispatcher(transport, cluster.nodes().size(), cluster.reconnectTimeout());
+        introductions = new Introductions(transport, secrets);
+        secrets.learn(System.getenv());
     }
 
     /** Sends requests that may leave something of the job on the nodes. */
@@ -39,7 +42,7 @@ final class Session implements AutoCloseable {
         Set<Node> touchedBefore = Set.copyOf(scope.touched());
         openScopes.add(scope);
         nodes.forEach(scope::touch);
-        List<Reply> replies = sending.get();
+        List<Reply> replies = introductions.heard(nodes, sending.get());
         // A node that was never reached holds nothing, and cleaning it up would only wait for it again.
         for (int i = 0; i < nodes.size(); i++) {
             if (replies.get(i).sent() || dispatcher.outages.hasAnswered(nodes.get(i))) {

@@ -185,7 +185,8 @@ public final class TransportOrchestrator implements Orchestrator {
 
     private Request request(Node node, Command command, String script, boolean enter) {
         String marker = scope.nextCommandMarker(node);
-        String setUp = (enter ? scope.enter(node) : "") + "export " + marker + "; ";
+        String setUp = (enter ? session.introductions.before(node, command, scope.env) + scope.enter(node) : "")
+                + "export " + marker + "; ";
         Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
         boolean probe = command.probe() && command.stdin().isEmpty();
         if (probe || !enter) {
@@ -213,10 +214,19 @@ public final class TransportOrchestrator implements Orchestrator {
             String seconds = command.timeout()
                     .map(timeout -> Numbers.format(timeout.toMillis() / 1000.0))
                     .orElse("''");
+            String hundredths = command.notableSilence()
+                    .map(silence -> Long.toString(Math.max(1, silence.toMillis() / 10)))
+                    .orElse("''");
             String script = Scripts.withArguments(
-                    Scripts.START, name, seconds, Scripts.GRACE_SECONDS, Shell.quote(Invocation.LOADER));
+                    Scripts.START, name, seconds, hundredths, Scripts.GRACE_SECONDS, Shell.quote(Invocation.LOADER));
             String input = Scripts.loaderInput(Scripts.withVariables(scope.env, command), command.stdin());
-            return request(node, Command.of(script).withStdin(input).withTimeout(START_TIMEOUT), script, true);
+            Command start = Command.builder()
+                    .script(script)
+                    .stdin(input)
+                    .timeout(START_TIMEOUT)
+                    .secretFiles(command.secretFiles())
+                    .build();
+            return request(node, start, script, true);
         });
         return new DetachedGroup(session, scope, name, targets, replies);
     }

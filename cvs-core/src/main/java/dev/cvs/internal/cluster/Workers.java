@@ -1,5 +1,8 @@
 package dev.cvs.internal.cluster;
 
+import com.google.common.collect.Comparators;
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.SettableFuture;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
@@ -23,6 +26,9 @@ final class Workers implements AutoCloseable {
     private static final int MOST_THREADS = 1024;
     /** Longer than a first wave of logins takes on a busy runner, for which more threads would only make things worse. */
     private static final long STALL_MILLIS = 2000;
+
+    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final Duration AFTER_PAUSE = Duration.ofSeconds(10);
 
     private final int usual;
     private final ThreadPoolExecutor senders;
@@ -50,7 +56,25 @@ final class Workers implements AutoCloseable {
 
     /** Runs the task on a sender, since it may block and the timer must not. */
     Future<?> after(Duration delay, Runnable task) {
-        return timer.schedule(() -> senders.execute(task), delay.toMillis(), TimeUnit.MILLISECONDS);
+        SettableFuture<Void> handle = SettableFuture.create();
+        arm(delay, task, handle);
+        return handle;
+    }
+
+    /** A timer that is late shows that the runner was paused, and has yet to read the answer that it waits for. */
+    private void arm(Duration delay, Runnable task, SettableFuture<Void> handle) {
+        long due = System.nanoTime() + delay.toNanos();
+        Future<?> next = timer.schedule(
+                () -> {
+                    if (System.nanoTime() - due > PAUSE.toNanos()) {
+                        arm(Comparators.min(delay, AFTER_PAUSE), task, handle);
+                    } else {
+                        senders.execute(task);
+                    }
+                },
+                delay.toMillis(),
+                TimeUnit.MILLISECONDS);
+        handle.addListener(() -> next.cancel(false), MoreExecutors.directExecutor());
     }
 
     @Override

@@ -23,6 +23,7 @@ final class HostFile {
     /** How many ranks a node gets is the job's business. */
     private static final Pattern SLOTS = Pattern.compile("\\h(?:max[-_])?slots=\\d++|(?<=^[^:]{1,253}):\\d{1,5}$");
 
+    private static final Pattern PORT = Pattern.compile("[^:]++:(?:22|\\d{4,5})");
     private static final CharMatcher BLANKS = CharMatcher.whitespace();
 
     private HostFile() {}
@@ -56,6 +57,9 @@ final class HostFile {
     }
 
     private static List<String> names(String line) {
+        checkArgument(
+                !PORT.matcher(line).matches(),
+                "the number after the colon looks like a port, which a host file cannot give; use a cluster file, or write slots=N");
         String list = BLANKS.trimFrom(SLOTS.matcher(line).replaceAll(""));
         // With several words, or a colon, it is more likely a slip in a cluster file than a host to connect to.
         checkArgument(

@@ -135,7 +135,7 @@ public final class SuiteWriter {
         }
         Class<?> type = value.getClass();
         if (value instanceof Enum<?> || Scalars.parserFor(type).isPresent()) {
-            return Scalars.format(value);
+            return SecretMask.withoutUrlPasswords(Scalars.format(value));
         }
         // Immutables hides its class behind the interface that it implements.
         return object(value, type.isRecord() || type.getInterfaces().length == 0 ? type : type.getInterfaces()[0]);

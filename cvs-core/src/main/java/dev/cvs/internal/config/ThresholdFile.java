@@ -66,11 +66,15 @@ public final class ThresholdFile {
             } else {
                 one(item, binder).ifPresent(thresholds::add);
             }
-            if (thresholds.size() > MAX_THRESHOLDS) {
-                throw new ConfigException(item.place() + ": a job may have at most " + MAX_THRESHOLDS + " thresholds");
-            }
+            requireFew(thresholds.size(), item.place());
         }
         return thresholds;
+    }
+
+    private static void requireFew(int thresholds, Place place) {
+        if (thresholds > MAX_THRESHOLDS) {
+            throw new ConfigException(place + ": a job may have at most " + MAX_THRESHOLDS + " thresholds");
+        }
     }
 
     private static List<Located> read(Path file, Choice choice, Problems problems) {
@@ -81,6 +85,7 @@ public final class ThresholdFile {
                         ? binder.bind(root, Document.class, "a thresholds file")
                                 .flatMap(document -> items(document, choice, root.place(), problems))
                         : Optional.of(Tree.items(root));
+        items.ifPresent(all -> requireFew(all.size(), root.place()));
         if (items.filter(List::isEmpty).isPresent()) {
             problems.add(root.place(), "the file holds no thresholds");
         }

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -123,7 +124,9 @@ public final class ContainerOrchestrator implements Orchestrator {
 
     @Override
     public List<ExecResult> execEach(Map<String, Command> commands) {
-        return onEach(commands.keySet(), up -> job.outside.execEach(wrap(up, commands)));
+        return onEach(
+                commands.keySet(),
+                up -> job.outside.execEach(wrap(up, commands, (entrance, command) -> entrance.wrap(command, job.env))));
     }
 
     @Override
@@ -134,7 +137,9 @@ public final class ContainerOrchestrator implements Orchestrator {
     @Override
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
         List<String> names = Node.names(NodeViews.among(nodes(), commands.keySet()));
-        ProcessGroup started = job.outside.startEach(name, wrap(withContainer(names), commands));
+        ProcessGroup started = job.outside.startEach(
+                name,
+                wrap(withContainer(names), commands, (entrance, command) -> entrance.wrapDetached(command, job.env)));
         return new ProcessGroup() {
             @Override
             public List<ProcessStatus> poll() {
@@ -210,11 +215,12 @@ public final class ContainerOrchestrator implements Orchestrator {
         onClose.run();
     }
 
-    private Map<String, Command> wrap(List<String> up, Map<String, Command> commands) {
+    private Map<String, Command> wrap(
+            List<String> up, Map<String, Command> commands, BiFunction<Entrance, Command, Command> way) {
         return Maps.toMap(
                 up,
-                node -> requireNonNull(job.access().entrances().get(node))
-                        .wrap(requireNonNull(commands.get(node)), job.env));
+                node -> way.apply(
+                        requireNonNull(job.access().entrances().get(node)), requireNonNull(commands.get(node))));
     }
 
     /** Runs the operation on the nodes that have a container; each of the others answers with why it has none. */

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
  */
 record Entrance(String name, boolean shared, List<String> client) {
     private static final String ENTER = BringUp.ENGINE + Bundled.script(Entrance.class, "enter.sh");
+    private static final String RELAY = Scripts.SWEEP + Scripts.DRAIN + Bundled.script(Entrance.class, "relay.sh");
 
     /** Reads the last line that bring-up.sh printed. */
     static Entrance parse(String output) {
@@ -45,17 +46,27 @@ record Entrance(String name, boolean shared, List<String> client) {
                 stdin);
     }
 
+    /** The same for a detached process. The engine would drop what comes after the script's end, so that is waited for. */
+    Command wrapDetached(Command command, List<Map<String, String>> env) {
+        String relayed = Scripts.withArguments(RELAY, Shell.quote(Invocation.LOADER));
+        return wrap(command, env)
+                .withStdin(input(relayed, Scripts.loaderInput(Scripts.withVariables(env, command), command.stdin())));
+    }
+
     /** The host command that runs the command inside, with these layers of variables before its own. */
     Command wrap(Command command, List<Map<String, String>> env) {
         // The host must know the secrets too, to keep them out of the log.
         Map<String, String> secrets = new HashMap<>();
         Stream.concat(env.stream(), Stream.of(command.env()))
-                .forEach(layer -> secrets.putAll(Maps.filterKeys(layer, SecretMask::isSecretName)));
+                .forEach(layer -> secrets.putAll(Maps.filterEntries(
+                        layer, variable -> SecretMask.holdsSecret(variable.getKey(), variable.getValue()))));
         return Command.builder()
                 .env(secrets)
                 .script(functions() + "run_inside")
                 .stdin(input(Scripts.withVariables(env, command), command.stdin()))
                 .timeout(command.timeout())
+                .secretFiles(command.secretFiles())
+                .notableSilence(command.notableSilence())
                 .outputLimit(command.outputLimit())
                 .build();
     }

@@ -8,11 +8,11 @@ import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.journal.SavedLogs;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,10 +24,14 @@ final class JobLogs implements SavedLogs {
     /** A process that prints without end must not fill the runner's disk. Its job still reads every line. */
     private static final ByteSize LARGEST_LOG = new ByteSize(16L << 30);
 
+    private static final String CUT = " was cut or removed";
+
     private final Optional<Path> runFolder;
     private final String name;
     private final Consumer<String> warnings;
-    private final Set<String> logs = new LinkedHashSet<>();
+    private final Map<String, Long> lengths = new LinkedHashMap<>();
+    private final Set<String> logs = lengths.keySet();
+    private Optional<String> trouble = Optional.empty();
 
     JobLogs(Optional<Path> runFolder, String name, Consumer<String> warnings) {
         this.runFolder = runFolder;
@@ -45,7 +49,7 @@ final class JobLogs implements SavedLogs {
      * time, since a thousand nodes' logs would use up the file descriptors.
      */
     synchronized void write(String log, long offset, byte[] bytes) {
-        if ((!logs.add(log) && bytes.length == 0) || runFolder.isEmpty()) {
+        if ((lengths.putIfAbsent(log, 0L) != null && bytes.length == 0) || runFolder.isEmpty()) {
             return;
         }
         if (offset >= LARGEST_LOG.bytes()) {
@@ -53,14 +57,18 @@ final class JobLogs implements SavedLogs {
             return;
         }
         try (RandomAccessFile file = new RandomAccessFile(
-                Files.createDirectories(runFolder.get().resolve(name))
+                TextFiles.createPrivateFolders(runFolder.get().resolve(name))
                         .resolve(log)
                         .toFile(),
                 "rw")) {
+            if (file.length() < lengths.getOrDefault(log, 0L)) {
+                trouble = Optional.of(log + CUT);
+            }
             file.seek(offset);
             file.write(bytes);
+            lengths.merge(log, offset + bytes.length, Math::max);
         } catch (IOException e) {
-            warnings.accept("the logs in " + name + " are not whole: " + TextFiles.reason(e));
+            trouble = Optional.of(TextFiles.reason(e));
         }
     }
 
@@ -89,7 +97,7 @@ final class JobLogs implements SavedLogs {
     /** Saves the outcome's files, and gives it back without them and with its evidence pointing into the run folder. */
     synchronized Outcome keep(Outcome outcome) {
         outcome.files().forEach((file, text) -> write(file, 0, text.getBytes(UTF_8)));
-        return Outcome.builder()
+        Outcome.Builder kept = Outcome.builder()
                 .from(outcome)
                 .files(Map.of())
                 .measurements(Lists.transform(
@@ -104,8 +112,19 @@ final class JobLogs implements SavedLogs {
                         finding -> finding.evidence()
                                 .map(this::located)
                                 .map(finding::shownBy)
-                                .orElse(finding)))
-                .build();
+                                .orElse(finding)));
+        trouble.or(this::shortLog)
+                .ifPresent(why -> kept.addFindings(Finding.error(
+                        "log-lost", "the runner's copy of the logs in " + name + " is not whole: " + why)));
+        return kept.build();
+    }
+
+    private Optional<String> shortLog() {
+        return runFolder.flatMap(folder -> lengths.entrySet().stream()
+                .filter(log ->
+                        folder.resolve(name).resolve(log.getKey()).toFile().length() < log.getValue())
+                .map(log -> log.getKey() + CUT)
+                .findFirst());
     }
 
     private LogLine located(LogLine line) {

@@ -60,6 +60,7 @@ final class JobRun {
                 .env(instance.spec().env())
                 .thresholds(instance.spec().thresholds())
                 .clock(clock)
+                .heardUntil(supervision::heardUntil)
                 .build();
         return attempts.get("creating the job", () -> instance.spec().workload().create(context));
     }
@@ -71,17 +72,30 @@ final class JobRun {
             boolean ready = obstacles
                     .filter(found -> found.stream().noneMatch(Finding::blocks))
                     .isPresent();
+            boolean verified = false;
             if (ready && attempts.attempt("launch", job::launch)) {
                 attempts.attempt("poll", () -> follow(job));
                 supervision.windDown();
                 if (!attempts.wasInterrupted()) {
                     attempts.attempt("verify", () -> attempts.outcome.from(job.verify()));
+                    verified = !attempts.wasInterrupted();
                 }
+            }
+            if (ready && attempts.wasInterrupted() && !verified) {
+                salvage(job);
             }
         } finally {
             supervision.windDown();
             attempts.attempt("close", job::close);
         }
+    }
+
+    /** The job is asked before its processes are ended, which it would take for crashes. */
+    private void salvage(TrainingJob job) {
+        supervision.windDown();
+        new Attempts(instance.spec())
+                .get("verify", job::verify)
+                .ifPresent(seen -> attempts.outcome.from(LooseEnds.settled(seen, supervision.endings())));
     }
 
     private void follow(TrainingJob job) {
@@ -91,7 +105,7 @@ final class JobRun {
         for (Progress progress = job.poll(); !progress.over(); progress = job.poll()) {
             if (!progress.status().equals(status)) {
                 status = progress.status();
-                supervision.noteActivity();
+                supervision.noteProgress();
             }
             String shown = status;
             Duration elapsed = supervision.elapsed();
@@ -106,6 +120,7 @@ final class JobRun {
                     : Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
             sleep(pause);
         }
+        supervision.stall().ifPresent(attempts::missDeadline);
     }
 
     /** The job hears of it through its processes, and gets the last of their output. */
@@ -125,6 +140,10 @@ final class JobRun {
         attempts.attempt("stopping processes", supervision::stopAll);
         attempts.outcome.addAllFindings(
                 LooseEnds.of(attempts.outcome.build(), supervision.endings(), attempts.missedDeadline()));
+        if (supervision.heldUp()) {
+            attempts.outcome.findings(
+                    LooseEnds.excusingLateness(attempts.outcome.build().findings()));
+        }
         attempts.cleanUp(view);
     }
 

@@ -22,8 +22,7 @@ import java.util.Set;
 final class JobTurn {
     private static final String RESUMED = "resumed";
     private static final Finding PICKED_UP = Finding.warning(
-            RESUMED,
-            "the runner stopped during this job and picked it up again; its timings and idle_timeout leave out the gap");
+            RESUMED, "the runner stopped during this job and picked it up again; its timings leave out the gap");
 
     private final RunSetup setup;
     private final RunFolder folder;
@@ -32,12 +31,14 @@ final class JobTurn {
     private final int index;
     private final List<String> asked;
     private final List<String> eligible;
+    private final List<JobResult> earlier;
 
     JobTurn(RunSetup setup, RunFolder folder, Places places, JobSpec job, List<JobResult> earlier) {
         this.setup = setup;
         this.folder = folder;
         this.places = places;
         this.job = job;
+        this.earlier = earlier;
         index = earlier.size();
         asked = Node.names(setup.nodesOf(job));
         List<JobResult> needed = earlier.stream()
@@ -60,8 +61,14 @@ final class JobTurn {
             return start(leftOut());
         }
         try {
-            return run(begun.get(), leftOut().addFindings(PICKED_UP));
+            return run(
+                    begun.get(), folder.state.stopping() ? leftOut() : leftOut().addFindings(PICKED_UP));
+        } catch (CancelledException e) {
+            return interrupted();
         } catch (ReplayException e) {
+            if (folder.state.stopping()) {
+                return interrupted();
+            }
             return start(leftOut()
                     .addFindings(Finding.warning(
                             RESUMED,
@@ -71,17 +78,31 @@ final class JobTurn {
 
     /** The result of a turn that an interrupt has taken away. */
     JobResult.Builder interrupted() {
-        return judge(Outcome.builder().addFindings(Attempts.INTERRUPTION).build());
+        return judge(seenBefore().addFindings(Attempts.INTERRUPTION).build());
+    }
+
+    /** A fault may not show a second time, so those of an attempt that was cut short stand. */
+    private Outcome.Builder seenBefore() {
+        return Outcome.builder().findings(folder.state.state().faults().getOrDefault(index, List.of()));
     }
 
     private Outcome.Builder leftOut() {
         Set<String> nodes = Sets.difference(new LinkedHashSet<>(asked), Set.copyOf(eligible));
-        Outcome.Builder outcome = Outcome.builder().skipped(nodes);
+        Outcome.Builder outcome = seenBefore().skipped(nodes);
         if (!nodes.isEmpty()) {
             String list = HostList.fold(nodes);
             String needs = String.join(" and ", job.needs());
             outcome.addFindings(Finding.warning(Finding.NEEDS, list + " did not pass " + needs)
                     .labelled(ImmutableMap.of("nodes", list, Finding.NEEDS, needs)));
+            nodes.stream()
+                    .filter(node -> earlier.stream()
+                            .map(result -> result.nodes().get(node))
+                            .noneMatch(verdict -> verdict == Verdict.FAIL || verdict == Verdict.ERROR))
+                    .forEach(node -> outcome.addFindings(Finding.error(
+                                    "not-run",
+                                    "it needs " + needs
+                                            + ", which did not run on this node; change needs, or give the job its nodes")
+                            .on(node)));
         }
         return outcome;
     }

@@ -2,6 +2,7 @@ package dev.cvs.internal.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cvs.CancelledException;
 import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.judge.Verdicts;
@@ -118,6 +119,9 @@ final class LocateRun {
         // A listener is called on the run's thread alone.
         Outcome outcome =
                 JobRun.run(setup.toBuilder().listener(RunSetup.NO_LISTENER).build(), instance);
+        if (outcome.findings().contains(Attempts.INTERRUPTION)) {
+            throw CancelledException.after(new InterruptedException());
+        }
         Map<Boolean, List<Finding>> aboutCleanUp = outcome.findings().stream()
                 .collect(Collectors.partitioningBy(finding -> finding.code().equals(LooseEnds.CLEANUP)));
         leftBehind.addAll(aboutCleanUp.get(true));

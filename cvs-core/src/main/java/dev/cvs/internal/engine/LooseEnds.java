@@ -8,6 +8,7 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -47,6 +48,39 @@ final class LooseEnds {
             }
         }
         return findings;
+    }
+
+    /** What stands of the outcome of a job that was cut short: the nodes' own figures, and the faults that are not just that. */
+    static Outcome settled(Outcome outcome, List<ProcessStatus> statuses) {
+        Set<String> running = statuses.stream()
+                .filter(status -> !status.ended())
+                .map(ProcessStatus::node)
+                .collect(toSet());
+        return Outcome.builder()
+                .measurements(outcome.measurements().stream()
+                        .filter(value -> value.node().isPresent())
+                        .toList())
+                .findings(outcome.findings().stream()
+                        .filter(finding -> finding.verdict() == Verdict.FAIL)
+                        .filter(finding -> finding.node()
+                                        .filter(node -> !running.contains(node))
+                                        .isPresent()
+                                || (finding.evidence().isPresent()
+                                        && !finding.code().equals("incomplete")))
+                        .toList())
+                .build();
+    }
+
+    /** For a job that had to wait for the runner, a missed deadline shows nothing. */
+    static List<Finding> excusingLateness(List<Finding> findings) {
+        return findings.stream()
+                .map(finding ->
+                        finding.verdict() == Verdict.FAIL && finding.code().equals(Finding.TIMEOUT)
+                                ? finding.withVerdict(Verdict.ERROR)
+                                        .withMessage(finding.message()
+                                                + ", but the runner was paused, away or cut off for part of that time")
+                                : finding)
+                .toList();
     }
 
     /** Findings for nodes on which something may have been left behind. */

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** The files of one run, or nothing if it has no folder. Trouble with a file becomes a warning, never a verdict. */
+/** The files of one run, or nothing if it has no folder. Trouble with a file becomes a warning. */
 final class RunFolder implements AutoCloseable {
     final StateFolder state;
 
@@ -42,7 +42,7 @@ final class RunFolder implements AutoCloseable {
         Path folder = root.get();
         String yaml = suite.toYaml();
         try {
-            Files.createDirectories(folder);
+            TextFiles.createPrivateFolders(folder);
             if (Files.exists(folder.resolve(RunResult.FILE_NAME))
                     || !folder.resolve(Suite.FILE_NAME).toFile().createNewFile()) {
                 throw new ConfigException(folder + ": already holds a run; choose another folder");

@@ -1,6 +1,10 @@
 package dev.cvs.internal.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.cvs.result.Finding;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +16,16 @@ import java.util.Optional;
  * @param finished the number of jobs whose results are final
  * @param current the job that had begun
  * @param containers for each place that has containers, the token by which they are labelled
+ * @param faults by job, from 0, those that were seen in an attempt that is not final
  */
-record RunState(int finished, Optional<Current> current, Map<String, String> containers) {
-    static final RunState START = new RunState(0, Optional.empty(), Map.of());
+record RunState(
+        int finished, Optional<Current> current, Map<String, String> containers, Map<Integer, List<Finding>> faults) {
+    static final RunState START = new RunState(0, Optional.empty(), Map.of(), Map.of());
+
+    RunState {
+        // A state of format 1 may lack them.
+        faults = requireNonNullElse(faults, Map.of());
+    }
 
     /** The job's name on the nodes, its folder in the run folder, and when it began. */
     record Current(String id, String logs, Instant began) {}
@@ -23,11 +34,25 @@ record RunState(int finished, Optional<Current> current, Map<String, String> con
     record Open(int job, String id, List<String> nodes) {}
 
     RunState beginning(Current job) {
-        return new RunState(finished, Optional.of(job), containers);
+        return new RunState(finished, Optional.of(job), containers, faults);
     }
 
     RunState after(int jobs) {
-        return new RunState(jobs, Optional.empty(), containers);
+        return new RunState(
+                jobs, Optional.empty(), containers, ImmutableMap.copyOf(Maps.filterKeys(faults, job -> job >= jobs)));
+    }
+
+    RunState withFaults(int job, List<Finding> seen) {
+        return seen.isEmpty()
+                ? this
+                : new RunState(
+                        finished,
+                        current,
+                        containers,
+                        ImmutableMap.<Integer, List<Finding>>builder()
+                                .putAll(faults)
+                                .put(job, seen)
+                                .buildKeepingLast());
     }
 
     RunState withContainers(String place, String token) {
@@ -37,6 +62,7 @@ record RunState(int finished, Optional<Current> current, Map<String, String> con
                 ImmutableMap.<String, String>builder()
                         .putAll(containers)
                         .put(place, token)
-                        .buildKeepingLast());
+                        .buildKeepingLast(),
+                faults);
     }
 }

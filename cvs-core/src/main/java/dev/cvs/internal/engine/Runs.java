@@ -42,24 +42,30 @@ public final class Runs {
             requireSameSuite(setup, earlier, suite);
             requireSameNodes(setup, earlier);
             requireSomeNode(setup);
-            earlier.warnings().forEach(folder::warn);
-            List<JobResult> finished = earlier.jobs().stream()
-                    .limit(folder.state.state().finished())
-                    .toList();
-            return new SuiteRun(
-                            setup.toBuilder().facts(earlier.facts()).build(),
-                            suite,
-                            folder,
-                            earlier.started(),
-                            finished)
-                    .run();
+            return goOn(setup, suite, folder, earlier);
         }
+    }
+
+    private static RunResult goOn(RunSetup setup, Suite suite, RunFolder folder, RunResult earlier) {
+        earlier.warnings().forEach(folder::warn);
+        List<JobResult> finished =
+                earlier.jobs().stream().limit(folder.state.state().finished()).toList();
+        return new SuiteRun(
+                        setup.toBuilder().facts(earlier.facts()).build(), suite, folder, earlier.started(), finished)
+                .run();
     }
 
     /** See {@link SuiteRunner#stop}. */
     public static List<ExecResult> stop(RunSetup setup, Suite suite) {
         try (RunFolder folder = hold(setup)) {
-            requireSameNodes(setup, RunResult.read(setup.folder().orElseThrow()));
+            RunResult earlier = RunResult.read(setup.folder().orElseThrow());
+            requireSameNodes(setup, earlier);
+            if (!earlier.complete() && folder.state.state().current().isPresent()) {
+                // What the job had seen is only in its journal. It ends as if it had been interrupted.
+                folder.state.beginStopping();
+                goOn(setup, suite, folder, earlier);
+                boolean unused = Thread.interrupted();
+            }
             // From here on the job cannot be picked up, even if this is cut short.
             folder.state.save(folder.state.state().after(folder.state.state().finished()));
             folder.state.dropJournals();

@@ -14,7 +14,6 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +38,7 @@ final class StateFolder implements AutoCloseable {
     private final Optional<FileChannel> lock;
     private final Consumer<String> warnings;
     private RunState state = RunState.START;
+    private volatile boolean stopping;
 
     private StateFolder(Optional<Path> folder, Optional<FileChannel> lock, Consumer<String> warnings) {
         this.folder = folder;
@@ -54,8 +54,7 @@ final class StateFolder implements AutoCloseable {
     /** Takes the run folder for this runner. The system frees it when the process ends, however it ends. */
     static StateFolder hold(Path runFolder, Consumer<String> warnings) throws IOException {
         Path folder = runFolder.resolve(NAME);
-        Files.createDirectories(
-                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        TextFiles.createPrivateFolders(folder);
         ConfigException taken = new ConfigException(runFolder + ": another runner is using this folder");
         // Closing any descriptor of a file drops the whole process's lock on it, so a holder in this JVM is found
         // otherwise.
@@ -111,7 +110,18 @@ final class StateFolder implements AutoCloseable {
     }
 
     Optional<Journal> journal(String id) {
-        return folder.map(path -> new Journal(path.resolve(id + JOURNAL), warnings));
+        Optional<Journal> journal = folder.map(path -> new Journal(path.resolve(id + JOURNAL), warnings));
+        journal.filter(unused -> stopping).ifPresent(Journal::interruptAtEnd);
+        return journal;
+    }
+
+    /** From now on, the job that had begun is only taken as far as its journals go. */
+    void beginStopping() {
+        stopping = true;
+    }
+
+    boolean stopping() {
+        return stopping;
     }
 
     /** Journals hold what commands printed, so they are kept no longer than their job runs. */

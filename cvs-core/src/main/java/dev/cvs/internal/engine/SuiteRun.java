@@ -2,8 +2,10 @@ package dev.cvs.internal.engine;
 
 import dev.cvs.internal.judge.BestCells;
 import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.time.Instant;
@@ -57,7 +59,7 @@ final class SuiteRun {
         JobTurn turn = new JobTurn(setup, folder, places, job, results);
         interrupted |= Thread.interrupted();
         JobResult.Builder result = interrupted ? turn.interrupted() : turn.take();
-        interrupted |= Thread.interrupted();
+        interrupted |= Thread.interrupted() || state.stopping();
         return result.name(job.name())
                 .type(job.type())
                 .labels(job.labels())
@@ -70,7 +72,12 @@ final class SuiteRun {
         results.add(result);
         // After an interrupt the other jobs are only marked, which is not worth saving one by one.
         boolean isFinal = !interrupted && folder.save(() -> result(false));
-        state.save(state.state().after(isFinal ? results.size() : state.state().finished()));
+        List<Finding> faults = result.findings().stream()
+                .filter(finding -> finding.verdict() == Verdict.FAIL)
+                .toList();
+        state.save(state.state()
+                .withFaults(results.size() - 1, faults)
+                .after(isFinal ? results.size() : state.state().finished()));
         state.dropJournals();
         setup.tell(listener -> listener.jobFinished(result));
     }
@@ -81,8 +88,13 @@ final class SuiteRun {
         interrupted |= Thread.interrupted();
         folder.writeReports(setup.plugins().reporters(), result(complete));
         RunResult result = result(complete);
-        folder.save(() -> result);
-        return RunResult.builder().from(result).warnings(folder.warnings()).build();
+        // Whoever reads the folder later would find a run that did not finish.
+        RunResult told = folder.save(() -> result) ? result : result(false);
+        return RunResult.builder()
+                .from(told)
+                .complete(complete)
+                .warnings(folder.warnings())
+                .build();
     }
 
     private RunResult result(boolean complete) {

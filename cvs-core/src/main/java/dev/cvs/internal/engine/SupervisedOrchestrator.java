@@ -1,8 +1,11 @@
 package dev.cvs.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Endpoint;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
@@ -17,25 +20,30 @@ record SupervisedOrchestrator(Orchestrator delegate, Supervision supervision) im
 
     @Override
     public List<ExecResult> exec(Command command) {
-        return delegate.exec(supervision.limited(command));
+        Command limited = supervision.limited(command);
+        return supervision.answered(delegate.exec(limited), node -> limited);
     }
 
     @Override
     public List<ExecResult> execEach(Map<String, Command> commands) {
-        return delegate.execEach(ImmutableMap.copyOf(Maps.transformValues(commands, supervision::limited)));
+        Map<String, Command> limited = ImmutableMap.copyOf(Maps.transformValues(commands, supervision::limited));
+        return supervision.answered(delegate.execEach(limited), node -> requireNonNull(limited.get(node)));
     }
 
     @Override
     public ProcessGroup start(String name, Command command) {
         return supervision.follow(
-                name, Node.names(nodes()), delegate.start(name, supervision.limitedDetached(command)));
+                name,
+                Node.names(nodes()),
+                List.of(command),
+                delegate.start(name, supervision.limitedDetached(command)));
     }
 
     @Override
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
         Map<String, Command> limited =
                 ImmutableMap.copyOf(Maps.transformValues(commands, supervision::limitedDetached));
-        return supervision.follow(name, commands.keySet(), delegate.startEach(name, limited));
+        return supervision.follow(name, commands.keySet(), commands.values(), delegate.startEach(name, limited));
     }
 
     @Override
@@ -44,7 +52,14 @@ record SupervisedOrchestrator(Orchestrator delegate, Supervision supervision) im
                 .from(ranks)
                 .command(supervision.limitedDetached(ranks.command()))
                 .build();
-        return supervision.follow(name, Node.names(nodes()), delegate.startRanks(name, limited));
+        return supervision.follow(
+                name, Node.names(nodes()), List.of(ranks.command()), delegate.startRanks(name, limited));
+    }
+
+    @Override
+    public Endpoint reach(String node, int port) {
+        supervision.noteWorkOfRunner();
+        return delegate.reach(node, port);
     }
 
     @Override

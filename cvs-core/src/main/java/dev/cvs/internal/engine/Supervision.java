@@ -6,6 +6,7 @@ import dev.cvs.CvsException;
 import dev.cvs.Durations;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's view of what one job has started: it keeps the deadlines and sees every poll. */
@@ -47,7 +49,14 @@ final class Supervision {
     private final JobLogs logs;
     private final Instant started;
     private final Map<List<Object>, Followed> groups = new LinkedHashMap<>();
+    private final Attention attention;
     private volatile Instant lastActivity;
+    private volatile Instant lastOutput;
+
+    /** The group that runs on its own, if one does: it has needed nothing of the runner since it began. */
+    private volatile @Nullable Followed alone;
+
+    private volatile boolean stalled;
     private volatile @Nullable String expiry;
     private volatile boolean windingDown;
     private final AtomicBoolean hurry = new AtomicBoolean();
@@ -58,6 +67,8 @@ final class Supervision {
         this.logs = logs;
         started = clock.now();
         lastActivity = started;
+        lastOutput = started;
+        attention = new Attention(started, spec.timeout());
     }
 
     Duration elapsed() {
@@ -68,19 +79,65 @@ final class Supervision {
         lastActivity = clock.now();
     }
 
+    /** Progress that comes long after any output is work that the nodes' records of silence know nothing of. */
+    void noteProgress() {
+        noteActivity();
+        if (spec.idleTimeout()
+                .filter(limit -> lastOutput.plus(limit.dividedBy(2)).isBefore(lastActivity))
+                .isPresent()) {
+            noteWorkOfRunner();
+        }
+    }
+
+    void noteWorkOfRunner() {
+        alone = null;
+        attention.waitedForCommand();
+    }
+
+    /** A command that exited, but whose answer came after its timeout, was held up on the way. */
+    List<ExecResult> answered(List<ExecResult> results, Function<String, Command> commands) {
+        noteWorkOfRunner();
+        results.stream()
+                .filter(result -> result.state() == State.EXITED)
+                .filter(result -> result.duration()
+                                .compareTo(
+                                        commands.apply(result.node()).timeout().orElseThrow())
+                        > 0)
+                .findAny()
+                .ifPresent(late -> attention.lose(late.duration()));
+        return results;
+    }
+
+    /** See {@link dev.cvs.job.JobContext#heardUntil}. */
+    Instant heardUntil() {
+        return attention.heardUntil();
+    }
+
+    /** Whether a missed deadline may be the runner's doing. A process that runs on its own is timed by its node alone. */
+    boolean heldUp() {
+        return alone == null && attention.heldUp();
+    }
+
+    /** A stall that the nodes have recorded, in words. */
+    Optional<String> stall() {
+        return spec.idleTimeout().filter(limit -> stalled).map(Supervision::idleFor);
+    }
+
     /** Whether the next poll is worth making soon, because a process is new or has more output waiting. */
     boolean takeHurry() {
         return hurry.getAndSet(false);
     }
 
-    /** Which deadline has passed, in words. */
+    /** Ends a round of polling, and says which deadline is known to have passed. */
     Optional<String> missedDeadline() {
-        if (elapsed().compareTo(spec.timeout()) >= 0) {
+        Instant heard = attention.heardUntil();
+        attention.nextRound(clock.now());
+        if (!heard.isBefore(started.plus(spec.timeout()))) {
             return Optional.of(overTime());
         }
         return spec.idleTimeout()
-                .filter(limit -> Duration.between(lastActivity, clock.now()).compareTo(limit) >= 0)
-                .map(limit -> "no output or progress for " + Durations.format(limit) + " (idle_timeout)");
+                .filter(limit -> stalled || !heard.isBefore(lastActivity.plus(limit)))
+                .map(Supervision::idleFor);
     }
 
     /** Ends all processes; those that were still running then read as timed out. */
@@ -101,18 +158,30 @@ final class Supervision {
 
     /** The same for a command that is about to be detached. */
     Command limitedDetached(Command command) {
-        if (expiry != null || elapsed().compareTo(spec.timeout()) >= 0) {
+        Duration elapsed = elapsed();
+        if (expiry != null || elapsed.compareTo(spec.timeout()) >= 0) {
+            alone = null;
+            attention.nextRound(started.plus(elapsed));
             throw new DeadlinePassed(requireNonNullElse(expiry, overTime()));
         }
         Duration backstop = left().plus(BACKSTOP);
-        return command.withTimeout(Collections.min(List.of(command.timeout().orElse(backstop), backstop)));
+        return Command.builder()
+                .from(command)
+                .timeout(Collections.min(List.of(command.timeout().orElse(backstop), backstop)))
+                .notableSilence(spec.idleTimeout())
+                .build();
     }
 
     /** Takes a group under supervision, so that its output is saved and its end is known. */
-    synchronized ProcessGroup follow(String name, Collection<String> nodes, ProcessGroup group) {
+    synchronized ProcessGroup follow(
+            String name, Collection<String> nodes, Collection<Command> asked, ProcessGroup group) {
+        boolean onJobsTime =
+                asked.stream().allMatch(command -> command.timeout().isEmpty());
         noteActivity();
         hurry.set(true);
-        Followed followed = new Followed(name, group);
+        lastOutput = lastActivity;
+        Followed followed = new Followed(name, group, onJobsTime);
+        alone = anyRunning() || attention.heldUp() ? null : followed;
         groups.put(List.of(name, Set.copyOf(nodes)), followed);
         return followed;
     }
@@ -146,6 +215,10 @@ final class Supervision {
         return Collections.max(List.of(Duration.ZERO, spec.timeout().minus(elapsed())));
     }
 
+    private static String idleFor(Duration limit) {
+        return "no output or progress for " + Durations.format(limit) + " (idle_timeout)";
+    }
+
     private String overTime() {
         return "not finished after " + Durations.format(spec.timeout()) + " (timeout)";
     }
@@ -153,12 +226,17 @@ final class Supervision {
     private final class Followed implements ProcessGroup {
         private final String name;
         private final ProcessGroup delegate;
+
+        /** Whether its only deadline is the job's. */
+        private final boolean onJobsTime;
+
         private final Map<String, Long> delivered = new HashMap<>();
 
         private List<ProcessStatus> last = List.of();
         private boolean stoppedByJob;
 
-        Followed(String name, ProcessGroup delegate) {
+        Followed(String name, ProcessGroup delegate, boolean onJobsTime) {
+            this.onJobsTime = onJobsTime;
             this.name = name;
             this.delegate = delegate;
         }
@@ -169,6 +247,12 @@ final class Supervision {
             last = delegate.poll().stream().map(this::noted).toList();
             if (total() > before) {
                 noteActivity();
+                lastOutput = lastActivity;
+            }
+            if (equals(alone) && expiry == null && !stoppedByJob) {
+                stalled |= spec.idleTimeout()
+                        .filter(limit -> Stalls.among(last, limit))
+                        .isPresent();
             }
             return last;
         }
@@ -191,11 +275,17 @@ final class Supervision {
             byte[] output = status.output();
             long end = delivered.merge(status.node(), (long) output.length, Long::sum);
             logs.write(ProcessGroup.logName(status.node(), name), end - output.length, output);
+            attention.lagging(status.lag());
             if (output.length >= BACKLOG_BYTES) {
                 hurry.set(true);
             }
             boolean expired = expiry != null && !stoppedByJob && status.state() == State.STOPPED;
-            boolean backstopped = status.state() == State.TIMED_OUT && left().isZero();
+            Duration left = status.state() == State.TIMED_OUT ? left() : spec.timeout();
+            boolean backstopped = left.isZero();
+            if (status.state() == State.TIMED_OUT && onJobsTime) {
+                // The node's clock has run on while there was no runner.
+                attention.lose(left);
+            }
             return expired || backstopped
                     ? ProcessStatus.builder()
                             .from(status)

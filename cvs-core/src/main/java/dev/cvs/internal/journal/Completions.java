@@ -1,12 +1,15 @@
 package dev.cvs.internal.journal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
+import com.google.common.hash.Hashing;
 import dev.cvs.cluster.Completion;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.cluster.Silence;
 import dev.cvs.cluster.State;
 import java.time.Duration;
 import java.util.List;
@@ -39,9 +42,30 @@ final class Completions {
                 .toList();
     }
 
-    /** With the length of its output in place of the output. */
+    /** With the length and the checksum of its output in place of the output. */
     static JsonNode write(ProcessStatus status) {
-        return ending(status).put("bytes", status.output().length);
+        byte[] output = status.output();
+        ObjectNode json = ending(status).put("bytes", output.length).put("crc", checksum(output));
+        if (!status.lag().isZero()) {
+            json.put("lag", status.lag().toMillis());
+        }
+        for (Silence silence : status.silences()) {
+            ArrayNode times = json.withArrayProperty("silences")
+                    .addArray()
+                    .add(silence.from().toMillis());
+            silence.to().ifPresent(to -> times.add(to.toMillis()));
+        }
+        return json;
+    }
+
+    /** Whether this is the output that the status had. A machine that loses power may leave zeros in a file. */
+    static boolean isOutputOf(JsonNode status, byte[] output) {
+        int checksum = checksum(output);
+        return status.path("crc").asInt(checksum) == checksum;
+    }
+
+    private static int checksum(byte[] output) {
+        return Hashing.crc32().hashBytes(output).asInt();
     }
 
     /** Without its output. */
@@ -52,6 +76,13 @@ final class Completions {
                 .exitCode(
                         status.has("code") ? OptionalInt.of(status.path("code").asInt()) : OptionalInt.empty())
                 .problem(Optional.ofNullable(status.path("problem").textValue()))
+                .lag(Duration.ofMillis(status.path("lag").asLong()))
+                .silences(status.path("silences")
+                        .valueStream()
+                        .map(times -> new Silence(
+                                Duration.ofMillis(times.path(0).asLong()),
+                                Optional.ofNullable(times.get(1)).map(to -> Duration.ofMillis(to.asLong()))))
+                        .toList())
                 .build();
     }
 

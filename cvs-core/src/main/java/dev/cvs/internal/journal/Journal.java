@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Utf8;
+import dev.cvs.CancelledException;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.TextFiles;
@@ -47,6 +48,7 @@ public final class Journal implements AutoCloseable {
     private long replayedBytes;
     private @Nullable OutputStream out;
     private boolean recording = true;
+    private boolean interruptAtEnd;
     private @Nullable String divergence;
 
     /** It belongs to the calling thread. Trouble with the file becomes a warning, and then the job cannot be picked up. */
@@ -62,6 +64,11 @@ public final class Journal implements AutoCloseable {
         } catch (IOException e) {
             throw new ReplayException(file + " cannot be read: " + TextFiles.reason(e));
         }
+    }
+
+    /** Makes the end of the past an interrupt, so that the job gives what it had seen and starts nothing more. */
+    public synchronized void interruptAtEnd() {
+        interruptAtEnd = true;
     }
 
     /** The clock, with its past readings. The time in which there was no runner is left out. */
@@ -115,6 +122,10 @@ public final class Journal implements AutoCloseable {
             }
         } catch (IOException e) {
             throw new ReplayException(file + " cannot be read: " + TextFiles.reason(e));
+        }
+        if (answer.isEmpty() && interruptAtEnd) {
+            interruptAtEnd = false;
+            throw CancelledException.after(new InterruptedException());
         }
         return answer;
     }

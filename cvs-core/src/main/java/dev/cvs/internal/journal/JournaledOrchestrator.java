@@ -1,5 +1,7 @@
 package dev.cvs.internal.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.cvs.cluster.Command;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -32,7 +35,7 @@ record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs l
 
     @Override
     public ProcessGroup start(String name, Command command) {
-        return group(name, Node.names(nodes()), () -> delegate.start(name, command));
+        return group(name, Node.names(nodes()), node -> command, () -> delegate.start(name, command));
     }
 
     @Override
@@ -40,12 +43,14 @@ record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs l
         return group(
                 name,
                 Node.names(NodeViews.among(nodes(), commands.keySet())),
+                node -> requireNonNull(commands.get(node)),
                 () -> delegate.startEach(name, commands));
     }
 
     @Override
     public ProcessGroup startRanks(String name, Ranks ranks) {
-        return group(name, List.of(nodes().get(0).name()), () -> delegate.startRanks(name, ranks));
+        return group(
+                name, List.of(nodes().get(0).name()), node -> ranks.command(), () -> delegate.startRanks(name, ranks));
     }
 
     @Override
@@ -86,13 +91,14 @@ record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs l
         return journal.answer(question(verb, details), live, Completions::write, Completions::readResults);
     }
 
-    private ProcessGroup group(String name, List<String> nodes, Supplier<ProcessGroup> start) {
+    private ProcessGroup group(
+            String name, List<String> nodes, Function<String, Command> commands, Supplier<ProcessGroup> start) {
         String id = name + " " + hash(nodes.stream());
         return journal.answer(
                 "start " + id,
                 () -> new RecordedGroup(journal, id, start.get()),
                 group -> "",
-                past -> new RecordedGroup(journal, id, new ResumedGroup(delegate, name, nodes, logs)));
+                past -> new RecordedGroup(journal, id, new ResumedGroup(delegate, name, nodes, commands, logs)));
     }
 
     private String question(String verb, List<String> details) {

@@ -2,7 +2,6 @@ package dev.cvs.internal.journal;
 
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
-import dev.cvs.cluster.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +12,7 @@ final class RecordedGroup implements ProcessGroup {
     private final Journal journal;
     private final String id;
     private final ProcessGroup processes;
-    private final Map<String, State> states = new HashMap<>();
+    private final Map<String, List<Object>> states = new HashMap<>();
 
     RecordedGroup(Journal journal, String id, ProcessGroup processes) {
         this.journal = journal;
@@ -48,7 +47,8 @@ final class RecordedGroup implements ProcessGroup {
     }
 
     private boolean isNews(ProcessStatus status) {
-        return states.put(status.node(), status.state()) != status.state() || status.output().length > 0;
+        List<Object> state = List.of(status.state(), status.lag(), status.silences());
+        return !state.equals(states.put(status.node(), state)) || status.output().length > 0;
     }
 
     private Optional<ResumedGroup> resumed() {

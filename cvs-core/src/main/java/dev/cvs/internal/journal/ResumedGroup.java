@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Processes that an earlier runner started. Their output comes from the saved logs first, and then from the nodes. */
@@ -29,23 +30,26 @@ final class ResumedGroup implements ProcessGroup {
     private static final String GONE = "it is gone from its node, with its log; did the node restart?";
 
     /** Starting a name again attaches. Where the process is gone, this runs in its place, so that nothing starts twice. */
-    private static final Command ATTACH = Command.of("printf %s " + Shell.quote("cvs: " + GONE) + "; exit 127");
+    private static final String ATTACH = "printf %s " + Shell.quote("cvs: " + GONE) + "; exit 127";
 
     private final Orchestrator view;
     private final String name;
     private final SavedLogs logs;
+    private final Function<String, Command> commands;
     private final Map<String, Reader> readers = new LinkedHashMap<>();
     private @Nullable ProcessGroup attached;
     private boolean stopped;
 
-    ResumedGroup(Orchestrator view, String name, List<String> nodes, SavedLogs logs) {
+    ResumedGroup(
+            Orchestrator view, String name, List<String> nodes, Function<String, Command> commands, SavedLogs logs) {
+        this.commands = commands;
         this.view = view;
         this.name = name;
         this.logs = logs;
         nodes.forEach(node -> readers.put(node, new Reader(node)));
     }
 
-    /** A past poll, unless the runner died before it had saved that poll's output. */
+    /** A past poll, unless that poll's output was not saved whole. */
     Optional<List<ProcessStatus>> replay(JsonNode changes) {
         Map<ProcessStatus, byte[]> outputs = new LinkedHashMap<>();
         for (JsonNode change : changes) {
@@ -59,7 +63,7 @@ final class ResumedGroup implements ProcessGroup {
                     ProcessGroup.logName(status.node(), name),
                     reader.delivered,
                     change.path("bytes").asInt());
-            if (output.isEmpty()) {
+            if (output.isEmpty() || !Completions.isOutputOf(change, output.get())) {
                 return Optional.empty();
             }
             outputs.put(status, output.get());
@@ -97,12 +101,22 @@ final class ResumedGroup implements ProcessGroup {
                             readers,
                             reader -> reader.last.state() != State.UNREACHABLE && reader.last.state() != State.BROKEN)
                     .keySet();
-            attached = nodes.isEmpty() ? ProcessGroup.of() : view.startEach(name, Maps.toMap(nodes, node -> ATTACH));
+            attached = nodes.isEmpty() ? ProcessGroup.of() : view.startEach(name, Maps.toMap(nodes, this::attaching));
             if (stopped) {
                 attached.stop();
             }
         }
         return attached;
+    }
+
+    /** This runner has yet to learn the process's secrets. */
+    private Command attaching(String node) {
+        Command begun = commands.apply(node);
+        return Command.builder()
+                .script(ATTACH)
+                .env(begun.env())
+                .secretFiles(begun.secretFiles())
+                .build();
     }
 
     private List<ProcessStatus> statuses() {

@@ -1,9 +1,10 @@
 package dev.cvs.internal.judge;
 
 import dev.cvs.ConfigException;
-import dev.cvs.HostList;
-import dev.cvs.result.Finding;
+import dev.cvs.Numbers;
+import dev.cvs.internal.Titles;
 import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
@@ -15,12 +16,14 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 
 /** Works out a {@link Baseline}. */
 public final class Baselines {
@@ -29,6 +32,10 @@ public final class Baselines {
 
     private static final int LEAST_FOR_SCATTER = 12;
     private static final double WIDEST = 0.5;
+
+    /** A limit is loosened by at most this share for the sake of a slow node. */
+    private static final double FAR_BEHIND = 0.15;
+
     private static final MathContext DOWN = new MathContext(4, RoundingMode.FLOOR);
 
     private Baselines() {}
@@ -43,10 +50,13 @@ public final class Baselines {
         for (JobResult job : run.jobs()) {
             List<Threshold> limits = job.metrics().stream()
                     .filter(metric -> metric.better() != Metric.Better.NEITHER
-                            && (wanted.isEmpty() || wanted.contains(metric.name())))
-                    .flatMap(metric -> limits(job, metric, margin).stream())
+                            && (wanted.isEmpty() ? !metric.incidental() : wanted.contains(metric.name())))
+                    .flatMap(metric -> limits(job, metric, margin, notes).stream())
                     .toList();
-            notes.addAll(notes(job, limits));
+            if (job.verdict() != Verdict.PASS) {
+                notes.add(job.title() + " did not pass"
+                        + (limits.isEmpty() ? ", and gives no limits" : "; only its nodes that did were used"));
+            }
             limits.forEach(limit -> byJob.computeIfAbsent(List.of(job.name(), job.type()), key -> new ArrayList<>())
                     .add(new Threshold.Builder()
                             .from(limit)
@@ -67,18 +77,42 @@ public final class Baselines {
                 notes);
     }
 
-    private static List<Threshold> limits(JobResult job, Metric metric, Percent margin) {
+    private static List<Threshold> limits(JobResult job, Metric metric, Percent margin, List<String> notes) {
         double direction = metric.better() == Metric.Better.HIGHER ? 1 : -1;
+        Comparator<Measurement> worstFirst = Comparator.comparingDouble(value -> direction * value.value());
         // A limit holds for every value, so each node or device votes with its worst.
-        Map<Map<String, String>, Map<List<Object>, Double>> fleets = new LinkedHashMap<>();
+        Map<Map<String, String>, Map<List<Object>, Measurement>> fleets = new LinkedHashMap<>();
         job.measurements().stream()
                 .filter(value -> value.metric().equals(metric.name()) && Double.isFinite(value.value()))
                 .filter(value -> value.node().map(job.nodes()::get).orElse(job.verdict()) == Verdict.PASS)
-                .forEach(value -> fleets.computeIfAbsent(Gate.labelsApartFromDevice(value), labels -> new HashMap<>())
-                        .merge(List.of(value.node(), value.labels()), direction * value.value(), Math::min));
+                .forEach(value -> fleets.computeIfAbsent(
+                                Gate.labelsApartFromDevice(value), labels -> new LinkedHashMap<>())
+                        .merge(List.of(value.node(), value.labels()), value, BinaryOperator.minBy(worstFirst)));
         List<Threshold> limits = new ArrayList<>();
+        List<String> loosened = new ArrayList<>();
         fleets.forEach((labels, votes) -> {
-            double floor = floor(votes.values(), margin);
+            double usual = floor(
+                    votes.values().stream()
+                            .map(vote -> direction * vote.value())
+                            .toList(),
+                    margin);
+            Measurement worst = Collections.min(votes.values(), worstFirst);
+            double floor = usual;
+            if (direction * worst.value() < usual) {
+                String lag = job.title() + ": " + Titles.of(metric.name(), worst.labels()) + " is "
+                        + Numbers.format(worst.value(), metric.unit())
+                        + worst.node().map(node -> " on " + node).orElse("")
+                        + ", where the others would give a limit of "
+                        + Numbers.format(direction * usual, metric.unit());
+                if (showsSlowNodes(job, metric)
+                        && usual != 0
+                        && usual - direction * worst.value() > FAR_BEHIND * Math.abs(usual)) {
+                    throw new ConfigException(
+                            lag + ". That is no good run: leave the node out, or use --margin, --metric or --job");
+                }
+                loosened.add(lag);
+                floor = rounded(direction * worst.value() - margin.fraction() / 2 * Math.abs(worst.value()));
+            }
             Threshold.Builder limit = Threshold.on(metric.name()).where(labels);
             if (direction < 0) {
                 limits.add(limit.max(0 - floor).build());
@@ -87,7 +121,17 @@ public final class Baselines {
                 limits.add(limit.min(floor).build());
             }
         });
+        loosened.stream()
+                .findFirst()
+                .ifPresent(lag -> notes.add(lag + "; the limit was loosened to let it pass"
+                        + (loosened.size() > 1 ? ", as were " + (loosened.size() - 1) + " more" : "")));
         return limits;
+    }
+
+    /** Times have long tails, so where a job has rates, only those count as a sign of a slow node. */
+    private static boolean showsSlowNodes(JobResult job, Metric metric) {
+        return metric.better() == Metric.Better.HIGHER
+                || job.metrics().stream().noneMatch(other -> other.better() == Metric.Better.HIGHER);
     }
 
     /** Of values of which more is better. */
@@ -105,28 +149,11 @@ public final class Baselines {
                 ? 0
                 : THREE_SIGMA * (betterHalf.get((betterHalf.size() - 1) / 2) - median);
         double allowance = Math.max(margin.fraction() * Math.abs(median), Math.min(scatter, WIDEST * Math.abs(median)));
-        // Twelve digits first, so that binary fractions do not turn 90 into 89.99.
-        return new BigDecimal(median - allowance, new MathContext(12))
-                .round(DOWN)
-                .doubleValue();
+        return rounded(median - allowance);
     }
 
-    private static List<String> notes(JobResult job, List<Threshold> limits) {
-        List<String> notes = new ArrayList<>();
-        if (job.verdict() != Verdict.PASS) {
-            notes.add(job.title() + " did not pass"
-                    + (limits.isEmpty() ? ", and gives no limits" : "; only its nodes that did were used"));
-        }
-        List<Finding> misses = Verdicts.gates(limits, job.metrics(), job.measurements());
-        if (!misses.isEmpty()) {
-            List<String> nodes = misses.stream()
-                    .flatMap(miss -> miss.node().stream())
-                    .distinct()
-                    .toList();
-            notes.add(job.title() + " itself misses these limits"
-                    + (nodes.isEmpty() ? "" : " on " + HostList.fold(nodes)) + ": "
-                    + misses.get(0).message() + (misses.size() > 1 ? ", and " + (misses.size() - 1) + " more" : ""));
-        }
-        return notes;
+    /** Twelve digits first, so that binary fractions do not turn 90 into 89.99. */
+    private static double rounded(double floor) {
+        return new BigDecimal(floor, new MathContext(12)).round(DOWN).doubleValue();
     }
 }

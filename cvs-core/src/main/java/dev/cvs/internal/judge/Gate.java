@@ -18,10 +18,12 @@ import dev.cvs.result.Percent;
 import dev.cvs.result.Threshold;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.DoublePredicate;
 import java.util.stream.Stream;
 
 /** Applies one threshold. A gate that could not be evaluated gives a finding too: silence always means that it held. */
@@ -29,6 +31,9 @@ final class Gate {
     static final String MISSING = "missing-metric";
 
     private static final int LEAST_FLEET = 3;
+
+    /** A median that is less than this share of the best is not what a good node measures. */
+    private static final double FAR_BEHIND = 0.75;
 
     private final Threshold threshold;
     private final Metric metric;
@@ -43,12 +48,17 @@ final class Gate {
 
     /** Where the metric is measured per node, each of the given nodes must have a value. */
     static List<Finding> apply(
-            Threshold threshold, Metric metric, List<Measurement> measurements, Collection<String> nodes) {
+            Threshold threshold,
+            Metric metric,
+            List<Measurement> measurements,
+            Collection<String> nodes,
+            Devices devices) {
         Gate gate = new Gate(threshold, metric, measurements);
         List<Measurement> matched = measurements.stream()
                 .filter(measurement -> threshold.appliesTo(measurement))
                 .toList();
         gate.requireValues(matched, nodes);
+        gate.findings.addAll(devices.silentOn(metric.name(), threshold.where(), nodes));
         // A value that is not finite already fails the job, and would slip through every comparison.
         List<Measurement> finite = matched.stream()
                 .filter(measurement -> Double.isFinite(measurement.value()))
@@ -162,10 +172,17 @@ final class Gate {
                     .labelled(labels));
             return;
         }
-        double median = Quantiles.median()
-                .compute(sources.stream()
-                        .map(values -> Quantiles.median().compute(values))
-                        .toList());
+        List<Double> votes = sources.stream()
+                .map(values -> Quantiles.median().compute(values))
+                .toList();
+        double median = Quantiles.median().compute(votes);
+        if (median == 0 && metric.better() == Metric.Better.HIGHER) {
+            findings.add(Finding.error(
+                            "most-behind",
+                            "the median of " + metric.name() + " is 0, which nothing can be compared with")
+                    .labelled(labels));
+        }
+        checkMajority(fleet, votes, median, tolerance);
         for (Measurement measurement : fleet) {
             double excess = measurement.value() - median;
             double worseBy = switch (metric.better()) {
@@ -182,6 +199,27 @@ final class Gate {
                                         + Numbers.format(median, metric.unit()))
                         .about(measurement));
             }
+        }
+    }
+
+    /** Where most nodes are bad, the median is too. One lucky node looks the same, so this blames nobody. */
+    private void checkMajority(List<Measurement> fleet, List<Double> votes, double median, Percent tolerance) {
+        boolean higher = metric.better() == Metric.Better.HIGHER;
+        double best = higher ? Collections.max(votes) : Collections.min(votes);
+        double share = Math.min(
+                FAR_BEHIND,
+                Math.pow(higher ? 1 - Math.min(1, tolerance.fraction()) : 1 / (1 + tolerance.fraction()), 2));
+        DoublePredicate behind = value -> higher ? value < share * best : share * value > best;
+        if (metric.better() != Metric.Better.NEITHER && best >= 0 && behind.test(median)) {
+            fleet.stream()
+                    .filter(measurement -> behind.test(measurement.value()))
+                    .forEach(measurement -> findings.add(Finding.error(
+                                    "most-behind",
+                                    metric.name() + " is " + Numbers.format(measurement.value(), metric.unit())
+                                            + ", and like most it is far behind the best, "
+                                            + Numbers.format(best, metric.unit())
+                                            + "; if that is meant, give a limit instead of outlier")
+                            .about(measurement)));
         }
     }
 

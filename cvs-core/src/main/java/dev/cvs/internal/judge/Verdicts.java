@@ -47,8 +47,14 @@ public final class Verdicts {
                 .filter(node -> beforeGates.get(node) == Verdict.PASS)
                 .toList();
         boolean explained = sound.isEmpty() && findings.stream().anyMatch(Finding::blocks);
+        Devices devices = new Devices(thresholds.isEmpty() ? List.of() : outcome.measurements());
         for (Threshold threshold : thresholds) {
-            Gate.apply(threshold, requireNonNull(declared.get(threshold.metric())), outcome.measurements(), sound)
+            Gate.apply(
+                            threshold,
+                            requireNonNull(declared.get(threshold.metric())),
+                            outcome.measurements(),
+                            sound,
+                            devices)
                     .stream()
                     // When every node is already lost, that its numbers are missing is no news.
                     .filter(finding -> !(explained && finding.code().equals(Gate.MISSING)))
@@ -90,7 +96,9 @@ public final class Verdicts {
         return thresholds.stream()
                 .flatMap(threshold -> metrics.stream()
                         .filter(metric -> metric.name().equals(threshold.metric()))
-                        .flatMap(metric -> Gate.apply(threshold, metric, measurements, List.of()).stream()))
+                        .flatMap(metric ->
+                                Gate.apply(threshold, metric, measurements, List.of(), new Devices(List.of()))
+                                        .stream()))
                 .toList();
     }
 

@@ -18,6 +18,7 @@ import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Locate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,9 +31,6 @@ import java.util.Set;
 
 /** Puts a diagnosis into words, measurements and a list of the groups. */
 public final class Conclusion {
-    /** A search that could miss a node slower than this says so. */
-    private static final double WORTH_A_WARNING = 0.25;
-
     private static final int PARTNERS_LISTED = 8;
 
     private final JobSpec job;
@@ -103,23 +101,28 @@ public final class Conclusion {
         return new Location(metric.name(), all, HostList.fold(diagnosis.healthy()));
     }
 
+    /** A search that could not have seen a slow node passes none, unless a limit has judged them. */
     private Optional<Finding> sensitivity() {
-        if (nodes.size() == job.locate().orElseThrow().groupSize()) {
-            return Optional.of(Finding.warning("one-group", "there is only one group, so nothing was compared"));
+        Locate options = job.locate().orElseThrow();
+        boolean limited = job.thresholds().stream()
+                .anyMatch(gate -> gate.metric().equals(metric.name())
+                        && (gate.min().isPresent() || gate.max().isPresent()));
+        Verdict verdict = limited ? Verdict.PASS : Verdict.ERROR;
+        if (nodes.size() == options.groupSize()) {
+            return Optional.of(Finding.of(
+                    verdict,
+                    "one-group",
+                    "there is only one group, so nothing was compared"
+                            + (limited ? "" : "; add nodes or a threshold")));
         }
-        double least = diagnosis
-                .yardstick()
-                .leastVisible(byNode.get(diagnosis.healthy().get(0)).size(), nodes.size());
-        return least
-                        <= Math.max(
-                                WORTH_A_WARNING,
-                                job.locate().orElseThrow().tolerance().fraction() * 1.01)
-                ? Optional.empty()
-                : Optional.of(Finding.warning(
+        return diagnosis.leastVisible(groups.trials(), nodes.size(), options).stream()
+                .mapToObj(least -> Finding.of(
+                        verdict,
                         "noisy",
                         "good groups vary by " + percent(diagnosis.yardstick().noise())
                                 + ", so a node that is less than " + percent(least)
-                                + " slow would go unnoticed; add rounds or a threshold"));
+                                + " slow would go unnoticed; add rounds or a threshold"))
+                .findAny();
     }
 
     /** For each metric and set of labels, the middle value of the runs that no other node's fault has spoilt. */

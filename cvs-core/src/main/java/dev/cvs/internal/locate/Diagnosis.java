@@ -2,7 +2,9 @@ package dev.cvs.internal.locate;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.cvs.suite.Locate;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.Set;
 
 /**
@@ -12,6 +14,8 @@ import java.util.Set;
  * @param suspects nodes that look slow, though not enough to be blamed
  */
 public record Diagnosis(List<Fault> faults, List<String> healthy, Set<String> suspects, Yardstick yardstick) {
+    private static final double MUST_SEE = 0.25;
+
     public Diagnosis {
         faults = List.copyOf(faults);
         healthy = List.copyOf(healthy);
@@ -24,6 +28,18 @@ public record Diagnosis(List<Fault> faults, List<String> healthy, Set<String> su
                 .filter(Fault::blamesNode)
                 .map(fault -> fault.nodes().get(0))
                 .collect(toSet());
+    }
+
+    /** How slow a healthy node could be without showing, if the noise makes that more than a search must see. */
+    OptionalDouble leastVisible(List<Trial> trials, int nodes, Locate options) {
+        return healthy.stream()
+                .limit(1)
+                .mapToLong(node -> trials.stream()
+                        .filter(trial -> trial.nodes().contains(node))
+                        .count())
+                .mapToDouble(runs -> yardstick.leastVisible((int) runs, nodes))
+                .filter(least -> least > Math.max(MUST_SEE, options.tolerance().fraction() * 1.01))
+                .findAny();
     }
 
     List<Fault> faults(Fault.Kind kind) {

@@ -67,6 +67,16 @@ public final class Search {
     }
 
     private List<List<String>> groups(int round, List<Trial> trials, Diagnosis diagnosis) {
+        int count = roster.nodes().size();
+        if (LargeGroups.suit(count, options.groupSize())) {
+            int planned = Math.max(options.rounds(), LargeGroups.rounds(count, options.groupSize()));
+            boolean inDoubt = !diagnosis.suspects().isEmpty()
+                    || isBlind(trials, diagnosis)
+                    || !diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty();
+            return round <= planned || (inDoubt && round <= (1 + MOST_FURTHER_CYCLES) * planned)
+                    ? LargeGroups.deal(roster.nodes(), options.groupSize(), round, trials)
+                    : List.of();
+        }
         boolean allPairs = small || options.exhaustive();
         int cycle = allPairs ? AllPairs.cycle(roster.nodes().size()) : 1;
         int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
@@ -76,16 +86,24 @@ public final class Search {
             return List.of();
         }
         if (allPairs) {
-            boolean inDoubt = !diagnosis.suspects().isEmpty()
+            boolean inDoubt = isBlind(trials, diagnosis)
+                    || !diagnosis.suspects().isEmpty()
                     || !diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty();
             return round <= planned || (small && inDoubt && roster.nodes().size() > 2)
                     ? AllPairs.round(roster.nodes(), round)
                     : small ? List.of() : repeats(trials, diagnosis, true);
         }
         List<List<String>> repeats = repeats(trials, diagnosis, false);
-        return round > planned && repeats.isEmpty() && isSettled(diagnosis, round - 1, planned)
+        return round > planned
+                        && repeats.isEmpty()
+                        && !isBlind(trials, diagnosis)
+                        && isSettled(diagnosis, round - 1, planned)
                 ? List.of()
                 : new Pairing(roster, options.groupSize(), round, trials, diagnosis).deal(repeats);
+    }
+
+    private boolean isBlind(List<Trial> trials, Diagnosis diagnosis) {
+        return diagnosis.leastVisible(trials, roster.nodes().size(), options).isPresent();
     }
 
     private boolean isSettled(Diagnosis diagnosis, int done, int planned) {

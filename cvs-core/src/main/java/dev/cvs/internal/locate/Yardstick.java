@@ -137,7 +137,7 @@ public final class Yardstick {
                 .map(score -> Math.abs(score - seed))
                 .sorted()
                 .toArray();
-        Stats good = within(scores, seed, Math.max(tolerance, distances[scores.length / 4]));
+        Stats good = within(scores, seed, Math.max(tolerance, distances[(scores.length - 1) / 4]));
         for (int step = 0; step < MOST_REFINEMENTS && good.count() > 1; step++) {
             Stats wider = within(scores, good.mean(), Math.max(tolerance, REACH * good.sampleStandardDeviation()));
             if (wider.equals(good)) {

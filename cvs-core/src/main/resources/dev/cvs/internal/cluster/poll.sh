@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Prints a detached process's state on one line, then up to LIMIT bytes of its log from OFFSET.
+# Prints a detached process's STATE|SILENCES on one line, then up to LIMIT bytes of its log from OFFSET.
 dir=$1 offset=$2 limit=$3
 
 supervisor_lives() {
@@ -18,8 +18,15 @@ if read -r code 2>/dev/null <"$dir/exit"; then
   state="exited $code"
   [ ! -e "$dir/timed-out" ] || state=timed-out
 fi
+trouble='' silences=''
+{
+  read -r -n 500 trouble <"$dir/trouble"
+  read -r silences <"$dir/silences"
+} 2>/dev/null
+[ -z "$trouble" ] || state="cut ${trouble##*: }"
 [ -r "$dir/log" ] || state=lost
-echo "$state"
+[ ${#silences} -le 1000 ] || { silences=${silences: -1000} && silences=${silences#* }; }
+echo "$state|$silences"
 [ -s "$dir/log" ] || exit 0
 tail -c "+$((offset + 1))" "$dir/log" | head -c "$limit"
 # 141 is tail being cut off by head, which is how a full chunk ends.

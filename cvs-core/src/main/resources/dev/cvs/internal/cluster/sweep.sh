@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # Finds and ends our own processes, and no others. Only bash and sleep are needed.
 
+# A login script may have exported functions of these names.
+unset -f kill grep sleep rm
+
 # Sets state, parent, group and born from /proc/PID/stat, or fails if there is no such process.
 cvs_stat() {
   local line=

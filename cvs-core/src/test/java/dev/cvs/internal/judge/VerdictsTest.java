@@ -118,15 +118,39 @@ class VerdictsTest {
     @Test
     void anOutlierIsOnlyOneOnTheWorseSide() {
         assertVerdicts(
-                judge(each(RATE, 100, 74, 200), Threshold.on("rate").outlier(new Percent(25))), FAIL, PASS, FAIL, PASS);
+                judge(each(RATE, 100, 74, 150), Threshold.on("rate").outlier(new Percent(25))), FAIL, PASS, FAIL, PASS);
         assertVerdicts(
-                judge(each(RATE, 100, 75, 200), Threshold.on("rate").outlier(new Percent(25))), PASS, PASS, PASS, PASS);
+                judge(each(RATE, 100, 75, 150), Threshold.on("rate").outlier(new Percent(25))), PASS, PASS, PASS, PASS);
         assertVerdicts(
                 judge(each(DELAY, 100, 74, 200), Threshold.on("delay").outlier(new Percent(25))),
                 FAIL,
                 PASS,
                 PASS,
                 FAIL);
+    }
+
+    @Test
+    void aDeviceThatLacksAGatedMetricIsAnErrorWhetherItIsSilentOrUnseen() {
+        Outcome.Builder outcome = Outcome.builder();
+        for (String node : NODES) {
+            outcome.addMeasurements(RATE.measured(5).on(node).labelled(Map.of("device", "0")));
+        }
+        outcome.addMeasurements(RATE.measured(5).on("a").labelled(Map.of("device", "1")));
+        outcome.addMeasurements(RATE.measured(5).on("b").labelled(Map.of("device", "1")));
+        assertVerdicts(judge(outcome, Threshold.on("rate").min(1)), ERROR, PASS, PASS, ERROR);
+
+        for (String device : List.of("0", "1", "2")) {
+            outcome.addMeasurements(DELAY.measured(1).on("a").labelled(Map.of("device", device)));
+        }
+        assertVerdicts(judge(outcome, Threshold.on("rate").min(1)), ERROR, ERROR, PASS, ERROR);
+    }
+
+    @Test
+    void aBadMajorityDoesNotPassAndTheBestNodeDoesNotFail() {
+        Threshold.Builder outlier = Threshold.on("rate").outlier(new Percent(25));
+
+        assertVerdicts(judge(each(RATE, 40, 41, 100), outlier), ERROR, ERROR, ERROR, PASS);
+        assertThat(judge(each(RATE, 0, 0, 0), outlier).nodes()).doesNotContainValue(PASS);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.cvs.health.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.BoundType;
@@ -12,6 +13,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import com.google.common.collect.Ordering;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultiset;
 import dev.cvs.HostList;
@@ -26,7 +28,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Compares nodes with each other, and names the odd one out. */
@@ -39,14 +43,10 @@ final class Consensus {
             @Nullable LogLine evidence) {}
 
     /** One node's value of something that should be nearly the same everywhere. */
-    record Quantity(String check, Measurement measured, Percent tolerance) {}
+    record Quantity(String check, Measurement measured, Percent tolerance, boolean moreIsBetter) {}
 
     /** One node's value of something that a fault can only lower. */
-    record Ranked(String check, String value, Measurement standing) {
-        double rank() {
-            return standing.value();
-        }
-    }
+    record Ranked(String check, String value, Measurement standing, double rank) {}
 
     private final ListMultimap<String, Ranked> ranked = LinkedListMultimap.create();
     private final ListMultimap<String, Sample> samples = LinkedListMultimap.create();
@@ -83,7 +83,12 @@ final class Consensus {
     List<Finding> oddOnesOut() {
         List<Finding> findings = new ArrayList<>();
         samples.asMap().forEach((name, own) -> findings.addAll(vote(name, own)));
-        quantities.asMap().forEach((name, own) -> findings.addAll(vote(name, rounded(own))));
+        quantities
+                .asMap()
+                .forEach((name, own) -> findings.addAll(
+                        own.iterator().next().moreIsBetter()
+                                ? behindTheBest(name, levelled(own))
+                                : vote(name, rounded(own))));
         ranked.asMap().forEach((name, own) -> findings.addAll(behindTheBest(name, own)));
         return findings;
     }
@@ -110,6 +115,27 @@ final class Consensus {
             }
         }
         return findings;
+    }
+
+    /** Values that are close to a higher one count as that. */
+    private static List<Ranked> levelled(Collection<Quantity> quantities) {
+        NavigableSet<Double> levels = new TreeSet<>();
+        for (Quantity quantity : Ordering.from(Comparator.comparingDouble(
+                        (Quantity each) -> -each.measured().value()))
+                .sortedCopy(quantities)) {
+            double value = quantity.measured().value();
+            if (levels.isEmpty()
+                    || value < levels.first() * (1 - quantity.tolerance().fraction())) {
+                levels.add(value);
+            }
+        }
+        return quantities.stream()
+                .map(quantity -> {
+                    Measurement own = quantity.measured();
+                    double level = requireNonNull(levels.ceiling(own.value()));
+                    return new Ranked(quantity.check(), Numbers.format(own.value(), own.unit()), own, level);
+                })
+                .toList();
     }
 
     /** Values that are close to the median count as the median. */

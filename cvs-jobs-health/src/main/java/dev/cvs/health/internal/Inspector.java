@@ -11,6 +11,7 @@ import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import dev.cvs.result.Verdict;
 import java.util.List;
@@ -174,14 +175,17 @@ final class Inspector {
 
         @Override
         public void compareWithBest(String name, String value, Measurement standing) {
-            node.ifPresent(own ->
-                    consensus.compareWithBest(name, new Consensus.Ranked(check.name(), value, standing.on(own))));
+            node.ifPresent(own -> consensus.compareWithBest(
+                    name, new Consensus.Ranked(check.name(), value, standing.on(own), standing.value())));
         }
 
         @Override
         public void compareNear(String name, Measurement value, Percent tolerance) {
-            node.ifPresent(
-                    own -> consensus.compareNear(name, new Consensus.Quantity(check.name(), value.on(own), tolerance)));
+            boolean moreIsBetter = check.metrics().stream()
+                    .anyMatch(
+                            metric -> metric.name().equals(value.metric()) && metric.better() == Metric.Better.HIGHER);
+            node.ifPresent(own -> consensus.compareNear(
+                    name, new Consensus.Quantity(check.name(), value.on(own), tolerance, moreIsBetter)));
         }
     }
 }

@@ -2,8 +2,11 @@ package dev.cvs.ssh.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Collections2;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import dev.cvs.backend.Invocation;
 import dev.cvs.backend.Transport;
 import dev.cvs.cluster.Endpoint;
@@ -14,7 +17,9 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs scripts over SSH: a channel for each command, and one lasting shell per node for probes. */
@@ -23,6 +28,7 @@ final class SshTransport implements Transport {
     private static final int DIRECT_TRIAL_MILLIS = 1000;
 
     private final Map<String, Links> links;
+    private final Set<String> forwarded;
     private final Dialer dialer;
     private final Duration timeout;
     private final Map<String, ProbeShell> shells = new ConcurrentHashMap<>();
@@ -33,6 +39,16 @@ final class SshTransport implements Transport {
         Dialer shared = new Dialer(credentials, timeout);
         dialer = shared;
         links = ImmutableMap.copyOf(Maps.transformValues(targets, target -> new Links(target, shared)));
+        Multiset<List<Object>> ways = HashMultiset.create(Collections2.transform(targets.values(), Target::way));
+        forwarded =
+                Set.copyOf(Maps.filterValues(targets, target -> target.isLoopback() && ways.count(target.way()) == 1)
+                        .keySet());
+    }
+
+    /** Servers at different ports or addresses of the loopback are how people make several nodes of one machine. */
+    @Override
+    public boolean mayShareMachine(Node node) {
+        return forwarded.contains(node.name());
     }
 
     @Override

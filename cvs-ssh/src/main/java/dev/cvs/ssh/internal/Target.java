@@ -2,6 +2,7 @@ package dev.cvs.ssh.internal;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,17 @@ record Target(
 
     boolean isDirect() {
         return via.isEmpty() && proxyCommand.isEmpty();
+    }
+
+    boolean isLoopback() {
+        return host.equals("localhost")
+                || (InetAddresses.isInetAddress(host)
+                        && InetAddresses.forString(host).isLoopbackAddress());
+    }
+
+    /** What is the same for targets that lead to one server. */
+    List<Object> way() {
+        return List.of(host.equals("localhost") ? "127.0.0.1" : host, port, via.map(Target::way), proxyCommand);
     }
 
     /** Its name in {@code known_hosts}. */

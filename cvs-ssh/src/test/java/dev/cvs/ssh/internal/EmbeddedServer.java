@@ -23,6 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import net.schmizz.sshj.common.KeyType;
 import org.apache.sshd.server.Environment;
 import org.apache.sshd.server.ExitCallback;
@@ -48,7 +50,7 @@ final class EmbeddedServer implements AutoCloseable {
         this.home = home;
         KeyPair host = KeyPairGenerator.getInstance("EC").generateKeyPair();
         KeyPair user = USER_KEY.get();
-        server.setHost("127.0.0.1");
+        server.setHost("127.0.0.1,127.0.0.2");
         server.setKeyPairProvider(session -> List.of(host));
         server.setPublickeyAuthenticator((name, key, session) -> key.equals(user.getPublic()));
         server.setPasswordAuthenticator((name, password, session) -> password.equals(PASSWORD));
@@ -63,8 +65,10 @@ final class EmbeddedServer implements AutoCloseable {
                                 .encodeToString(user.getPrivate().getEncoded()) + "\n-----END PRIVATE KEY-----\n");
         Files.writeString(
                 home.resolve("known_hosts"),
-                "[127.0.0.1]:" + server.getPort() + " " + KeyType.fromKey(host.getPublic()) + " "
-                        + KnownHosts.encode(host.getPublic()) + "\n");
+                Stream.of(1, 2)
+                        .map(last -> "[127.0.0." + last + "]:" + server.getPort() + " "
+                                + KeyType.fromKey(host.getPublic()) + " " + KnownHosts.encode(host.getPublic()) + "\n")
+                        .collect(Collectors.joining()));
     }
 
     private static KeyPair newRsaKey() {
@@ -80,7 +84,7 @@ final class EmbeddedServer implements AutoCloseable {
     /** Two nodes that are both this server, with no way to log in yet. */
     Cluster.Builder cluster() {
         return Cluster.builder()
-                .addNodes(node("a"), node("b"))
+                .addNodes(node("a"), node("b", 2))
                 .port(server.getPort())
                 .knownHosts(home.resolve("known_hosts"))
                 .workDir(home.toString());
@@ -91,7 +95,12 @@ final class EmbeddedServer implements AutoCloseable {
     }
 
     static Node node(String name) {
-        return Node.builder().name(name).address("127.0.0.1").build();
+        return node(name, 1);
+    }
+
+    /** Two names for one address would be refused. */
+    static Node node(String name, int last) {
+        return Node.builder().name(name).address("127.0.0." + last).build();
     }
 
     /** A loopback port on which nothing listens. */

@@ -81,6 +81,17 @@ class EmbeddedServerTest extends OrchestratorContract {
     }
 
     @Test
+    void twoNamesForOneServerAreBothRefused() {
+        try (Orchestrator cluster = ssh.open(withKey().addNodes(EmbeddedServer.node("twin")))) {
+            assertThat(cluster.forJob("twins", Map.of()).exec(Command.of("true")))
+                    .filteredOn(result -> !result.succeeded())
+                    .allMatch(result -> result.describe().contains("a,twin are the same machine"))
+                    .extracting(ExecResult::node)
+                    .containsExactly("a", "twin");
+        }
+    }
+
+    @Test
     void aPasswordWorksByEitherMethodAndAWrongOneIsDeniedWithoutBeingShown() {
         assertThat(first(ssh.cluster().password(Secret.parse(EmbeddedServer.PASSWORD)))
                         .succeeded())
@@ -129,7 +140,11 @@ class EmbeddedServerTest extends OrchestratorContract {
             assertThat(cluster.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
         }
 
-        assertThat(file).hasContent("# no newline at the end\n" + Files.readString(ssh.home.resolve("known_hosts")));
+        assertThat(Files.readAllLines(file))
+                .containsExactlyInAnyOrderElementsOf(
+                        ("# no newline at the end\n" + Files.readString(ssh.home.resolve("known_hosts")))
+                                .lines()
+                                .toList());
     }
 
     @Test

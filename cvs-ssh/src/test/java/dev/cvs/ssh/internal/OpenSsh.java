@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A real sshd on loopback, with its keys and the home folder of its sessions in one temporary folder. */
 final class OpenSsh implements AutoCloseable {
@@ -62,6 +64,14 @@ final class OpenSsh implements AutoCloseable {
         return sshd.descendants()
                 .filter(process -> process.info().command().orElse("").contains("sshd"))
                 .toList();
+    }
+
+    /** Starts it at this many addresses of the loopback. */
+    OpenSsh startAt(int addresses, String options) {
+        trust("[127.0.0.*]:" + port + " " + publicKey("host"));
+        return start(IntStream.rangeClosed(2, addresses)
+                .mapToObj(last -> "ListenAddress 127.0.0." + last + ":" + port + "\n")
+                .collect(Collectors.joining("", "", options)));
     }
 
     String log() throws IOException {

@@ -44,7 +44,7 @@ class OpenSshSessionTest extends OrchestratorContract {
 
     @Override
     protected Orchestrator open() {
-        return ssh.start().open(ssh.cluster().addNodes(EmbeddedServer.node("b")));
+        return ssh.startAt(2, "").open(ssh.cluster().addNodes(EmbeddedServer.node("b", 2)));
     }
 
     @Override
@@ -182,14 +182,14 @@ class OpenSshSessionTest extends OrchestratorContract {
 
     @Test
     void loginsThatMaxStartupsDropsAreTriedAgain() throws IOException {
-        List<Node> nodes = IntStream.range(0, 24)
-                .mapToObj(i -> EmbeddedServer.node("n" + i))
+        List<Node> nodes = IntStream.rangeClosed(1, 16)
+                .mapToObj(i -> EmbeddedServer.node("n" + i, i))
                 .toList();
-        try (Orchestrator cluster =
-                ssh.start("MaxStartups 3").open(ssh.cluster().nodes(nodes).connectTimeout(Duration.ofSeconds(60)))) {
+        try (Orchestrator cluster = ssh.startAt(16, "MaxStartups 3")
+                .open(ssh.cluster().nodes(nodes).connectTimeout(Duration.ofSeconds(60)))) {
             assertThat(cluster.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
             assertThat(ssh.log()).contains("MaxStartups");
-            assertThat(ssh.logins()).isEqualTo(24);
+            assertThat(ssh.logins()).isEqualTo(16);
         }
     }
 

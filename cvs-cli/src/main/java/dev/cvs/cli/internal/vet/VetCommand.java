@@ -9,6 +9,7 @@ import dev.cvs.Plugins;
 import dev.cvs.cli.internal.ClusterOption;
 import dev.cvs.cli.internal.EarlierRun;
 import dev.cvs.cli.internal.ExitCode;
+import dev.cvs.cli.internal.LastWill;
 import dev.cvs.cli.internal.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
@@ -112,7 +113,12 @@ public final class VetCommand implements Callable<Integer> {
                     .withFacts(EarlierRun.facts(config, cluster.file, scope.cluster()));
             Optional<Path> folder = out.map(path ->
                     scope.ownNodeOnly() ? path.resolve(nodes.nodes().get(0).name()) : path);
-            RunResult result = folder.map(runner::withRunFolder).orElse(runner).run(suite);
+            RunResult result = folder.map(path -> LastWill.covering(
+                            scope.cluster(),
+                            nodes,
+                            path,
+                            () -> runner.withRunFolder(path).run(suite)))
+                    .orElseGet(() -> runner.run(suite));
             VetView.print(terminal, result);
             listings.forEach(listing -> listing.write(result));
             if (!result.complete()) {

@@ -37,8 +37,8 @@ public final class PerftestReader extends ToolReader {
             "t_min", Metric.lower("min_latency", "us", LABELS),
             "t_typical", Metric.lower("median_latency", "us", LABELS),
             "99% percentile", Metric.lower("p99_latency", "us", LABELS),
-            "99.9% percentile", Metric.lower("p999_latency", "us", LABELS),
-            "t_max", Metric.lower("max_latency", "us", LABELS));
+            "99.9% percentile", Metric.lower("p999_latency", "us", LABELS).asIncidental(),
+            "t_max", Metric.lower("max_latency", "us", LABELS).asIncidental());
     public static final ImmutableList<Metric> METRICS = BY_COLUMN.values().asList();
 
     /** What perftest calls MB is 2^20 bytes. */

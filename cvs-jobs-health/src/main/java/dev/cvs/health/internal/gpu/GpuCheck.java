@@ -68,7 +68,7 @@ public final class GpuCheck implements Check {
         }
         node.unavailable(tools.lack);
         if (tools.foundNone) {
-            node.compare("gpu-count", "0");
+            node.compareWithBest("gpu-count", "0", COUNT.measured(0));
         }
     }
 
@@ -107,11 +107,11 @@ public final class GpuCheck implements Check {
         GpuConfig config =
                 node.config().gpu().orElseGet(() -> GpuConfig.builder().build());
         node.measure(COUNT.measured(gpus.size()));
-        node.expect(
-                "gpu-count",
-                String.valueOf(gpus.size()),
-                config.count().stream().mapToObj(String::valueOf).findAny(),
-                null);
+        config.count()
+                .ifPresentOrElse(
+                        count -> node.expect(
+                                "gpu-count", String.valueOf(gpus.size()), Optional.of(String.valueOf(count)), null),
+                        () -> node.expectBest("gpu-count", gpus.size(), "", null));
         distinct(gpus, gpu -> gpu.text(GpuTrait.NAME))
                 .ifPresent(names -> node.expect("gpu-model", names, Optional.empty(), null));
         distinct(gpus, gpu -> gpu.text(GpuTrait.DRIVER)).ifPresent(versions -> node.fact("gpu-driver", versions));
@@ -146,7 +146,7 @@ public final class GpuCheck implements Check {
                             .shownBy(own.line())));
         }
         if (!best.isEmpty()) {
-            node.expect(code, Numbers.format(Collections.max(best.values()), unit), Optional.empty(), null);
+            node.expectBest(code, Collections.max(best.values()), unit, null);
         }
     }
 

@@ -77,7 +77,7 @@ public final class GpuComputeCheck implements Check {
         }
         answers.text("torch").ifPresent(version -> node.fact("torch", version));
         int devices = (int) answers.required("devices");
-        node.expect("torch-gpu-count", String.valueOf(devices), Optional.empty(), answers.line("devices"));
+        node.expectBest("torch-gpu-count", devices, "", answers.line("devices"));
         int expected = gpusOf(node);
         if (devices < expected && settings(node.config()).device() == TorchDevice.GPU) {
             // A job that has part of a node is given its GPUs that way.

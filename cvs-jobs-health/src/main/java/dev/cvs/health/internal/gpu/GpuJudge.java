@@ -17,20 +17,28 @@ import java.util.OptionalLong;
 /** Measures one GPU and holds it to the limits. A limit that was given and cannot be checked is an error. */
 final class GpuJudge {
     private static final String DEVICE = Measurement.DEVICE;
-    private static final Metric TEMPERATURE = Metric.lower("gpu_temperature", "C", DEVICE);
-    private static final Metric EDGE_TEMPERATURE = Metric.lower("gpu_edge_temperature", "C", DEVICE);
-    private static final Metric MEMORY_TEMPERATURE = Metric.lower("gpu_memory_temperature", "C", DEVICE);
+    private static final Metric TEMPERATURE =
+            Metric.lower("gpu_temperature", "C", DEVICE).asIncidental();
+    private static final Metric EDGE_TEMPERATURE =
+            Metric.lower("gpu_edge_temperature", "C", DEVICE).asIncidental();
+    private static final Metric MEMORY_TEMPERATURE =
+            Metric.lower("gpu_memory_temperature", "C", DEVICE).asIncidental();
     private static final Metric POWER = Metric.neutral("gpu_power", "W", DEVICE);
     private static final Metric POWER_LIMIT = Metric.higher("gpu_power_limit", "W", DEVICE);
     private static final Metric MEMORY_TOTAL = Metric.higher("gpu_memory_total", "MiB", DEVICE);
-    private static final Metric MEMORY_USED = Metric.lower("gpu_memory_used", "%", DEVICE);
+    private static final Metric MEMORY_USED =
+            Metric.lower("gpu_memory_used", "%", DEVICE).asIncidental();
     private static final Metric UNCORRECTED = Metric.lower("gpu_ecc_uncorrected", "", DEVICE);
-    private static final Metric CORRECTED = Metric.lower("gpu_ecc_corrected", "", DEVICE);
-    private static final Metric RETIRED = Metric.lower("gpu_retired_pages", "", DEVICE);
-    private static final Metric SPEED = Metric.higher("gpu_pcie_speed", "GT/s", DEVICE);
+    private static final Metric CORRECTED =
+            Metric.lower("gpu_ecc_corrected", "", DEVICE).asIncidental();
+    private static final Metric RETIRED =
+            Metric.lower("gpu_retired_pages", "", DEVICE).asIncidental();
+    private static final Metric SPEED =
+            Metric.higher("gpu_pcie_speed", "GT/s", DEVICE).asIncidental();
     private static final Metric WIDTH = Metric.higher("gpu_pcie_width", "lanes", DEVICE);
     private static final Metric MAX_WIDTH = Metric.higher("gpu_pcie_max_width", "lanes", DEVICE);
-    private static final Metric REPLAYS = Metric.lower("gpu_pcie_replays", "", DEVICE);
+    private static final Metric REPLAYS =
+            Metric.lower("gpu_pcie_replays", "", DEVICE).asIncidental();
     static final ImmutableList<Metric> METRICS = ImmutableList.of(
             TEMPERATURE,
             EDGE_TEMPERATURE,

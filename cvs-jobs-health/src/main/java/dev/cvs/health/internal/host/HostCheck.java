@@ -24,9 +24,10 @@ import java.util.Optional;
 /** Disks, mounts, the clock and limits. Each path has a probe of its own, since any may hang. */
 public final class HostCheck implements Check {
     private static final double GIB = 1 << 30;
-    private static final Metric DISK_FREE = Metric.higher("disk_free", "GiB", "path");
-    private static final Metric SHM_FREE = Metric.higher("shm_free", "GiB");
-    private static final Metric CLOCK_OFFSET = Metric.lower("clock_offset", "s");
+    private static final Metric DISK_FREE =
+            Metric.higher("disk_free", "GiB", "path").asIncidental();
+    private static final Metric SHM_FREE = Metric.higher("shm_free", "GiB").asIncidental();
+    private static final Metric CLOCK_OFFSET = Metric.lower("clock_offset", "s").asIncidental();
     private static final Duration USUAL_OFFSET = Duration.ofSeconds(1);
     private static final String DENIED = "Permission denied";
     private static final String SHM = "/dev/shm";
@@ -156,7 +157,10 @@ public final class HostCheck implements Check {
         } else if (host.minMemlock().isEmpty()) {
             // systemd may set it to an eighth of the memory, which differs by a few pages between equal nodes.
             String rounded = bytes < GIB || unlimited ? memlock : "1GiB or more";
-            node.compare("memlock", rounded);
+            node.compareWithBest(
+                    "memlock",
+                    rounded,
+                    Metric.higher("memlock", "").measured(unlimited ? 2 * GIB : Math.min(bytes, GIB)));
         }
     }
 

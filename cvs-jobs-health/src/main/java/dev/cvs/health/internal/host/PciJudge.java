@@ -19,9 +19,11 @@ final class PciJudge {
     private static final Metric DEVICES = Metric.neutral("pci_devices", "");
     private static final Metric GPUS = Metric.neutral("pci_gpus", "");
     private static final Metric LINKS = Metric.neutral("pci_links", "");
-    private static final Metric DOWNGRADED = Metric.lower("pci_downgraded_links", "");
+    private static final Metric DOWNGRADED =
+            Metric.lower("pci_downgraded_links", "").asIncidental();
     private static final Metric ACS = Metric.lower("acs_bridges", "");
-    private static final Metric SPEED = Metric.higher("pcie_speed", "GT/s", Measurement.DEVICE);
+    private static final Metric SPEED =
+            Metric.higher("pcie_speed", "GT/s", Measurement.DEVICE).asIncidental();
     private static final Metric WIDTH = Metric.higher("pcie_width", "lanes", Measurement.DEVICE);
     static final ImmutableList<Metric> METRICS = ImmutableList.of(DEVICES, GPUS, LINKS, DOWNGRADED, ACS, SPEED, WIDTH);
 

@@ -1,5 +1,6 @@
 package dev.cvs.health.internal.host;
 
+import dev.cvs.Shell;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
@@ -29,8 +30,8 @@ public final class ScriptCheck implements Check {
     @Override
     public List<Probe> probes(HealthConfig config) {
         return config.script().stream()
-                .map(script ->
-                        new Probe(script.name(), script.run(), script.run().strip(), script.timeout()))
+                .map(script -> new Probe(
+                        script.name(), Shell.strict(script.run()), script.run().strip(), script.timeout()))
                 .toList();
     }
 

@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 /** Looks for faults in the kernel log. */
 public final class KernelLogCheck implements Check {
     private static final Metric LINES = Metric.neutral("kernel_log_lines", "");
-    private static final Metric EVENTS = Metric.lower("kernel_events", "", "event", Measurement.DEVICE);
+    private static final Metric EVENTS =
+            Metric.lower("kernel_events", "", "event", Measurement.DEVICE).asIncidental();
     private static final Pattern KERNELS_OWN = Pattern.compile(
             "\\[ *\\d+\\.\\d{6}]|^\\[\\S+ \\S+ +\\d+ [\\d:]+ \\d{4}]|^\\[\\w+ ?\\d+ \\d\\d:\\d\\d]|\\bkernel: |^\\d+,\\d+,\\d+,[^;]*;|^kern +:"
                     + "|^[\\d-]+T[\\d:]+,\\d{6}|Linux version \\d|\\b\\w+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d: ");

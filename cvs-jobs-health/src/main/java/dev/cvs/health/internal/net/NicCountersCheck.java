@@ -20,7 +20,8 @@ import java.util.Optional;
 /** Measures the adapters' counters as they stand. Errors since the boot may be old, so they are warnings. */
 public final class NicCountersCheck implements Check {
     private static final Metric COUNTERS = Metric.neutral("nic_counters", "", Measurement.DEVICE);
-    private static final Metric ERRORS = Metric.lower("nic_errors", "", Measurement.DEVICE);
+    private static final Metric ERRORS =
+            Metric.lower("nic_errors", "", Measurement.DEVICE).asIncidental();
     private static final Metric COUNTER = Metric.neutral("nic_counter", "", Measurement.DEVICE, "counter");
 
     @Override

@@ -24,6 +24,7 @@ public final class JobShell {
         if (config instanceof OpenAiConfig openAi) {
             openAi.apiKey().ifPresent(key -> command.putEnv("OPENAI_API_KEY", key.reveal()));
         }
+        config.hfTokenFile().ifPresent(command::addSecretFiles);
         String token = "export HF_TOKEN=$(cat \"$CVS_WORK_DIR\"/" + TOKEN_FILE + ")\n";
         return command.script(config.hfTokenFile().isPresent() ? token + script : script)
                 .build();

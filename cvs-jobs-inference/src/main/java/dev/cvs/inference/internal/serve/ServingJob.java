@@ -151,7 +151,7 @@ public final class ServingJob implements TrainingJob {
     @Override
     public Progress poll() {
         deployments.watch();
-        while (stage.advance(serving.now()) && !deployments.unsettled()) {
+        while (stage.advance(context.heardUntil()) && !deployments.unsettled()) {
             if (agenda.isEmpty() && !plan()) {
                 return Progress.finished();
             }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** One step that all sound servers take side by side. It is over when each has its result, is lost, or is too late. */
 final class Stage<T> {
@@ -46,7 +47,7 @@ final class Stage<T> {
     }
 
     /** Takes in results, and says whether it is over. */
-    boolean advance(Instant now) {
+    boolean advance(Supplier<Instant> heardUntil) {
         if (over) {
             return true;
         }
@@ -55,7 +56,7 @@ final class Stage<T> {
             T result = results.get(server.site);
             if (result != null) {
                 done.accept(server, result);
-            } else if (server.sound() && now.isAfter(deadline.at())) {
+            } else if (server.sound() && heardUntil.get().isAfter(deadline.at())) {
                 deadline.missed().accept(server, work.progress());
             }
             return result != null || server.loss().isPresent();

@@ -75,7 +75,7 @@ public final class FrameworkJob implements TrainingJob {
                 preparation.placement().gpusPerNode(),
                 new RunLogs(context.nodes(), format, rules, expected),
                 processes,
-                context.clock()));
+                context));
     }
 
     @Override

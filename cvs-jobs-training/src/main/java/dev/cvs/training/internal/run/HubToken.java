@@ -1,6 +1,5 @@
 package dev.cvs.training.internal.run;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Orchestrator;
@@ -14,7 +13,7 @@ record HubToken(TrainingConfig config) {
 
     /**
      * Copies {@code hf_token_file} for one launch, which uses the copy up. It is read on the host, since it need not be
-     * mounted in the container, and never leaves its node.
+     * mounted in the container.
      */
     List<Finding> copy(Orchestrator cluster) {
         if (config.hfTokenFile().isEmpty()) {
@@ -31,9 +30,8 @@ record HubToken(TrainingConfig config) {
         String fromCopy = config.hfTokenFile().isEmpty()
                 ? ""
                 : "HF_TOKEN=$(cat " + COPY + ") || exit 126; rm -f " + COPY + "; export HF_TOKEN\n";
-        Command.Builder command = Command.builder()
-                .script(fromCopy + "set -- \"$CVS_WORK_DIR\"/" + stagedFile + "\n"
-                        + Bundled.text(HubToken.class, "run-masked.sh"));
+        Command.Builder command = Command.builder().script(fromCopy + "exec bash \"$CVS_WORK_DIR\"/" + stagedFile);
+        config.hfTokenFile().ifPresent(command::addSecretFiles);
         config.hfToken()
                 .ifPresent(token -> command.putEnv("HF_TOKEN", token.reveal().strip()));
         return command.build();

@@ -8,6 +8,7 @@ import dev.cvs.RunClock;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
+import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.training.internal.crash.Cause;
 import dev.cvs.training.internal.crash.SetUpMistakes;
@@ -23,6 +24,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a framework on all nodes: it follows their logs, and ends the run once it is lost. */
@@ -39,6 +41,7 @@ final class LiveRun {
     private final int ranksPerNode;
     private final ProcessGroup processes;
     private final RunClock clock;
+    private final Supplier<Instant> heardUntil;
     private final Endings endings;
     private final StepProgress progress;
     private Optional<String> missedDeadline = Optional.empty();
@@ -46,12 +49,13 @@ final class LiveRun {
     private boolean stopped;
     private boolean expired;
 
-    LiveRun(Recipe recipe, int ranksPerNode, RunLogs logs, ProcessGroup processes, RunClock clock) {
+    LiveRun(Recipe recipe, int ranksPerNode, RunLogs logs, ProcessGroup processes, JobContext context) {
+        heardUntil = context.heardUntil();
         this.ranksPerNode = ranksPerNode;
         this.recipe = recipe;
         this.logs = logs;
         this.processes = processes;
-        this.clock = clock;
+        clock = context.clock();
         endings = new Endings(logs.names());
         progress = new StepProgress(logs, clock.now());
     }
@@ -114,7 +118,7 @@ final class LiveRun {
         Collection<Sign> signs = signs().values();
         boolean unusable = !endings.errors().isEmpty();
         if (!unusable && signs.isEmpty() && logs.alarms().isEmpty()) {
-            missedDeadline = overdue(now);
+            missedDeadline = overdue(heardUntil.get());
             return missedDeadline.isPresent();
         }
         lostAt = requireNonNullElse(lostAt, now);
