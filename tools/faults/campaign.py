@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Strikes real runs in the lab with one seeded fault each, and checks what CVS made of it. See docs/reliability.md."""
+"""Strikes real runs in the lab with seeded faults, and checks what CVS made of it. See docs/reliability.md."""
 
 import argparse
 import json
@@ -7,13 +7,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
+import faults
 import lab
-from scenario import FAULTS, HARMLESS, Scenario
+from scenario import Scenario, Verdicts, failures, leaks
 
 HANG_SECONDS = 150
 
@@ -34,7 +37,8 @@ class Trial:
         self.folder = Path(tempfile.mkdtemp(prefix=f"cvs-fault-{scenario.seed}-"))
         self.run = self.folder / "run"
         self.record = Record(scenario.seed, scenario.fault)
-        self.harmless = scenario.fault in HARMLESS
+        self.harmless = scenario.harmless()
+        self.seen: set[tuple[str, str]] = set()
 
     def perform(self) -> Record:
         for node in self.scenario.nodes:
@@ -44,13 +48,13 @@ class Trial:
         runner = self.cvs("run", "suite.json", "--cluster", "cluster.json", "--out", "run")
         try:
             self.await_moment(runner)
-            self.finish(self.strike(runner))
+            self.strike(runner)
         finally:
             runner.kill()
             self.scenario.victim.heal()
         self.record.seconds = round(time.monotonic() - began, 1)
         # What is on a node that stayed away can only be removed once it is back.
-        if self.scenario.fault in ("cut link", "freeze sshd", "fill disk"):
+        if self.scenario.of_node and self.scenario.of_node.name in ("cut link", "freeze sshd", "fill disk"):
             self.finish(self.cvs("stop", "run"))
         self.judge()
         if self.record.violations:
@@ -59,12 +63,12 @@ class Trial:
             shutil.rmtree(self.folder)
         return self.record
 
-    def cvs(self, *arguments: str) -> subprocess.Popen[bytes]:
+    def cvs(self, *arguments: str) -> faults.Runner:
         with (self.folder / "cvs.log").open("a") as log:
             java = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar", str(self.jar)]
             return subprocess.Popen([*java, *arguments], cwd=self.folder, stdout=log, stderr=log)
 
-    def await_moment(self, runner: subprocess.Popen[bytes]) -> None:
+    def await_moment(self, runner: faults.Runner) -> None:
         """A node that has never answered is not waited for, so the clock starts when all have."""
         while runner.poll() is None:
             begun = all(node.receipt("work") for node in self.scenario.nodes) and (self.run / "work").exists()
@@ -73,34 +77,35 @@ class Trial:
             time.sleep(0.05)
         time.sleep(self.scenario.delay)
 
-    def strike(self, runner: subprocess.Popen[bytes]) -> subprocess.Popen[bytes]:
-        """Returns the process that ends the run."""
-        fault, victim = self.scenario.fault, self.scenario.victim
-        if fault.startswith("kill runner"):
-            runner.kill()
-            runner.wait()
-            time.sleep(self.scenario.length - 1)
-            return self.cvs(fault.rpartition(" ")[2], "run")
-        if fault.endswith("link"):
-            lab.control("cut", victim.name)
-        elif fault in ("pause sshd", "freeze sshd"):
-            victim.signal("STOP", lab.SSHD)
-        elif fault == "restart sshd":
-            victim.restart_sshd()
-        elif fault == "kill rank":
-            victim.signal("KILL", f"$(printf '%s\\n' {lab.MARKED} | shuf -n 1) $(pgrep -x all_reduce_perf)")
-        elif fault == "fill disk":
-            victim.fill_disk()
-        else:
-            victim.reboot()
-        # MPI has the same link and the same sshd as the runner, and does not wait for them to come back.
-        self.harmless &= "rccl: started" not in (self.folder / "cvs.log").read_text()
-        if fault in ("drop link", "pause sshd"):
-            time.sleep(self.scenario.length * 2)
-            victim.heal()
-        return runner
+    def strike(self, runner: faults.Runner) -> None:
+        """Returns when the run is over."""
+        scenario = self.scenario
+        healing = threading.Timer(scenario.length * 2, scenario.victim.heal)
+        if scenario.of_node:
+            scenario.of_node.strike(scenario.victim)
+            # MPI has the same link and the same sshd as the runner, and does not wait for them to come back.
+            self.harmless &= "rccl: started" not in (self.folder / "cvs.log").read_text()
+            if scenario.of_node.brief:
+                healing.start()
+        if scenario.of_runner:
+            scenario.of_runner.strike(runner, self.run, scenario.length)
+        self.finish(runner)
+        if scenario.of_runner and scenario.of_runner.then:
+            self.seen = failures(self.verdicts())
+            runner = self.cvs(scenario.of_runner.then, "run")
+            self.finish(runner)
+        if runner.returncode == 0 and "stop" not in str(runner.args) and self.result()["verdict"] != "PASS":
+            self.violate("false pass", ["the exit code is 0"])
+        if healing.is_alive():
+            healing.join()
 
-    def finish(self, process: subprocess.Popen[bytes]) -> None:
+    def result(self) -> Any:
+        return json.loads((self.run / "result.json").read_text())
+
+    def verdicts(self) -> Verdicts:
+        return {job["name"]: job["nodes"] for job in self.result()["jobs"]}
+
+    def finish(self, process: faults.Runner) -> None:
         try:
             process.wait(HANG_SECONDS)
         except subprocess.TimeoutExpired:
@@ -108,19 +113,19 @@ class Trial:
             self.violate("hang", [str(process.args)])
 
     def judge(self) -> None:
-        result = json.loads((self.run / "result.json").read_text())
-        verdicts = {job["name"]: job["nodes"] for job in result["jobs"]}
+        result, verdicts = self.result(), self.verdicts()
         self.record.verdict = result["verdict"]
         self.violate("false pass", self.scenario.false_passes(self.run, verdicts))
         if result["verdict"] == "PASS" and (self.scenario.flaw or not result["complete"]):
             self.violate("false pass", ["the run passed"])
         self.violate("wrong blame", self.scenario.wrongly_blamed(verdicts))
-        self.violate(
-            "started twice", [node.name for node in self.scenario.nodes if node.receipt("work").count("started") > 1]
-        )
-        undisturbed = ("FAIL" if self.scenario.flaw else "PASS", self.scenario.undisturbed())
-        if self.harmless and (result["verdict"], verdicts) != undisturbed:
-            self.violate("verdict changed", [str(verdicts)])
+        self.violate("fault forgotten", [str(fault) for fault in self.seen - failures(verdicts)])
+        self.violate("secret", leaks(self.run))
+        starts = 2 if self.scenario.of_runner and self.scenario.of_runner.restarts_job else 1
+        again = [node.name for node in self.scenario.nodes if node.receipt("work").count("started") > starts]
+        self.violate("started twice", again)
+        if self.harmless:
+            self.violate("verdict changed", self.scenario.changed(verdicts))
         self.violate("left behind", [line for node in self.scenario.nodes for line in node.leftovers()])
 
     def violate(self, kind: str, details: list[str]) -> None:
@@ -130,7 +135,7 @@ class Trial:
 
 def summarize(records: list[Record]) -> None:
     print("| Fault | Runs | PASS | FAIL | ERROR | Longest | Violations |\n|" + " --- |" * 7)
-    for fault in FAULTS:
+    for fault in dict.fromkeys(faults.NAMES):
         runs = [record for record in records if record.fault == fault]
         verdicts = Counter(record.verdict for record in runs)
         broken = Counter(kind for record in runs for kind in record.violations)
@@ -143,7 +148,7 @@ def summarize(records: list[Record]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", type=int, nargs="*", help="one run for each; the last digit chooses the fault")
+    parser.add_argument("seeds", type=int, nargs="*", help="one run for each; its remainder by 20 chooses the fault")
     parser.add_argument("--nodes", default="lab1,lab2,lab3,lab4", help="campaigns on different nodes can run at once")
     parser.add_argument("--jar", type=Path, default=lab.ROOT / "cvs-cli/target/cvs.jar")
     parser.add_argument("--log", type=Path, help="add the runs to this file, and sum up all that it holds")

@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 WORK_DIR = "/srv/fault-work"
 RECEIPTS = "/srv/fault-receipts"
 MARKED = "$(grep -lsa CVS_JOB_ID= /proc/[0-9]*/environ | cut -d/ -f3)"
+IDLE_SECONDS = 8
 SSHD = "$(pgrep -x sshd)"
 
 
@@ -48,6 +49,18 @@ class Node:
 
     def signal(self, name: str, ids: str) -> None:
         self.run(f"kill -{name} {ids} 2>/dev/null; true")
+
+    def cut(self) -> None:
+        control("cut", self.name)
+
+    def freeze_sshd(self) -> None:
+        self.signal("STOP", SSHD)
+
+    def kill_rank(self) -> None:
+        self.signal("KILL", f"$(printf '%s\\n' {MARKED} | shuf -n 1) $(pgrep -x all_reduce_perf)")
+
+    def empty_logs(self) -> None:
+        self.run(f"find {WORK_DIR} -name log -exec truncate -cs 0 {{}} +; true")
 
     def restart_sshd(self) -> None:
         self.signal("KILL", SSHD)
