@@ -10,4 +10,8 @@ while kill -0 "$runner"; do
   sleep 0.2
 done
 sleep 0.5
+# Slurm's signal does not always reach a detached process.
+[ -n "$cancelled" ] || [ "$(squeue --noheader --format=%T --jobs="$SLURM_JOB_ID")" != COMPLETING ] || cancelled=1
+# No runner is left to remove this job's own folder.
+rm -rf "${CVS_WORK_DIR%/*/work}"
 [ -z "$cancelled" ] || "$@"

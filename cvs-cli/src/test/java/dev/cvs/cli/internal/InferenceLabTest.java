@@ -98,7 +98,7 @@ class InferenceLabTest {
     void killingTheServerMidSweepFailsThatCellWithTheCause() {
         // The server is killed once it has taken far more requests than the first cell has. The second would never end.
         String killer =
-                "(until [ $(grep -c launch_slot_ /proc/$self/fd/1) -gt 30 ]; do sleep 0.1; done; kill -9 $self) &";
+                "(until [ $(cat $CVS_WORK_DIR/../proc/*/log | grep -c launch_slot_) -gt 30 ]; do sleep 0.1; done; kill -9 $self) &";
         JobResult job = run("""
                 type: openai, nodes: lab1, config: {model: tiny, command: 'self=$BASHPID; [ -e once ] || { touch once; %s }; exec %s --host 0.0.0.0',
                   sweep: [{input_len: 8, output_len: 8, concurrency: 1, num_prompts: 4},

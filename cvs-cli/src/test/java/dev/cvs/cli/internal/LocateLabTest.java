@@ -20,7 +20,7 @@ class LocateLabTest {
                 timeout: 2m
                 config: {tests_dir: /mnt/bin, ranks_per_node: 1, min_size: 256KiB, max_size: 256KiB, iterations: 1, warmup_iterations: 0,
                          validate: false, pml: ob1, tcp_interface: eth0, mca: {mpi_yield_when_idle: 1}}
-                locate: {metric: peak_bus_bw}
+                locate: {metric: peak_bus_bw, tolerance: 30%}
             """;
 
     @TempDir

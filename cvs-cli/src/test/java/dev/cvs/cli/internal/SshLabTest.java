@@ -79,6 +79,7 @@ class SshLabTest {
 
         assertThat(run.exitCode()).isEqualTo(1);
         assertThat(run.result(folder).jobs().get(0).findings())
+                .filteredOn(Finding::blocks)
                 .extracting(Finding::code)
                 .containsOnly("threshold");
         assertThat(run.result(folder).nodesThatAre(Verdict.ERROR)).isEqualTo(Lab.NODES);

@@ -73,7 +73,7 @@ class TwoUsersLabTest {
     @Test
     void whatAJobLeavesRunningAsRootIsReported() {
         Lab.on("lab1", "echo 'tester ALL=(root) NOPASSWD: /bin/sh' >/etc/sudoers.d/root-work");
-        String script = "sudo -n /bin/sh -c 'sleep 300 & echo $! >/srv/root-work'";
+        String script = "sudo -n /bin/sh -c 'sleep 300 >/dev/null 2>&1 & echo $! >/srv/root-work'";
         Suite suite = Suite.of(
                 "s",
                 List.of(JobSpec.builder(

@@ -111,6 +111,8 @@ class VetLabTest {
         assertThat(RunResult.read(home().resolve("long")).nodes())
                 .containsExactly(Map.entry("lab1", Verdict.ERROR), Map.entry("lab2", Verdict.FAIL));
         assertThat(home().resolve("long/report.html")).exists();
+        as("tester", "sbatch -Q --wait -w 'lab[1-2]' -o stop.out --wrap 'cvs stop long'");
+        assertThat(Lab.leftovers()).isEmpty();
     }
 
     @Test
