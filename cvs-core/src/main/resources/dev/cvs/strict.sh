@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash disable=SC2016,SC2154
 # Makes the script that follows stop at its first failing step, also in a pipe. Plain pipefail would fail 'yes | head -1', and
 # would let '! dmesg | grep -q Xid' succeed when grep finds one and dmesg loses its reader.
 cvs_busy='' cvs_spared='' cvs_just_spared='' cvs_own_pipefail='' cvs_hint=''

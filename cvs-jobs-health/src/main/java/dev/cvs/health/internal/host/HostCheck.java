@@ -160,7 +160,7 @@ public final class HostCheck implements Check {
             node.compareWithBest(
                     "memlock",
                     rounded,
-                    Metric.higher("memlock", "").measured(unlimited ? 2 * GIB : Math.min(bytes, GIB)));
+                    Metric.higher("memlock", "").measured(unlimited ? 2 * GIB : Math.min((double) bytes, GIB)));
         }
     }
 

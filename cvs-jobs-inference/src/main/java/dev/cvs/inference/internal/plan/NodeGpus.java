@@ -44,7 +44,7 @@ public record NodeGpus(EngineRecipe recipe, Map<String, Integer> counts) {
         try {
             return found.map(count -> recipe.forNodesOf(count.perNode())).orElse(recipe);
         } catch (IllegalArgumentException e) {
-            throw new ConfigException(e.getMessage());
+            throw new ConfigException(String.valueOf(e.getMessage()));
         }
     }
 

@@ -71,7 +71,7 @@ def config() -> Any:
 
 def find_recipe(job: dict[str, Any]) -> Callable[..., Any]:
     name = job.get("config_name") or re.sub(r"\W", "_", f"{job['model']}_{job['flavor']}".lower())
-    known = {}
+    known: dict[str, Callable[..., Any]] = {}
     for module in modules_of(job["model"]):
         for each, function in inspect.getmembers(module, inspect.isfunction):
             if each == name or function.__module__ == module.__name__:
@@ -134,7 +134,7 @@ def assign(result: Any, name: str, text: str) -> None:
     if isinstance(current, list) and isinstance(value, str):
         value = text.split(",")
     if isinstance(value, str) and not isinstance(current, str | None):
-        raise ValueError(f"options: {name} cannot be '{text}'")
+        raise ValueError(f"options: {name} cannot be '{text}'")  # noqa: TRY004 - the text is at fault
     setattr(owner, key, value)
 
 
