@@ -52,7 +52,7 @@ def main(log: Path) -> None:
     figures = {
         "last_step": last_step,
         "final_loss": loss,
-        "tflops_per_gpu": statistics.fmean(tflops),
+        "tflops_per_gpu": statistics.fmean(tflops, weights=times),
         "step_time": statistics.fmean(times),
         "step_time_p50": percentiles[49],
         "step_time_p95": percentiles[94],

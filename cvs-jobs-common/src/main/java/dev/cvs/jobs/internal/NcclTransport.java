@@ -68,7 +68,12 @@ public final class NcclTransport {
     /** Takes the next line of any rank. */
     public void accept(LogLine line) {
         String text = line.text();
-        if (!text.contains("NCCL ")) {
+        // A debug log has a line for each collective, so the patterns only see those that could match.
+        if (!text.contains("NCCL ")
+                || !(text.contains("NET/")
+                        || text.contains(" via ")
+                        || text.contains("network")
+                        || text.contains("NCCL_"))) {
             return;
         }
         Matcher match = NETWORK.matcher(text);
