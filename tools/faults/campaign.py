@@ -124,7 +124,9 @@ class Trial:
         starts = 2 if self.scenario.of_runner and self.scenario.of_runner.restarts_job else 1
         again = [node.name for node in self.scenario.nodes if node.receipt("work").count("started") > starts]
         self.violate("started twice", again)
-        if self.harmless:
+        # If the node had already been cleaned up when the runner's copy was zeroed, no copy is left to judge.
+        no_copy = "zero its logs" in self.scenario.fault and "it is gone from its node" in json.dumps(result)
+        if self.harmless and not no_copy:
             self.violate("verdict changed", self.scenario.changed(verdicts))
         self.violate("left behind", [line for node in self.scenario.nodes for line in node.leftovers()])
 

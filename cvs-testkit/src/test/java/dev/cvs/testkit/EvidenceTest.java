@@ -28,7 +28,11 @@ class EvidenceTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {": >$log", "echo more >>$log", "echo 'tee: log: No space left on device' >${log%log}trouble"})
+            strings = {
+                "{ : >$log; echo x; }",
+                "echo more >>$log",
+                "echo 'tee: log: No space left on device' >${log%log}trouble"
+            })
     void aLogThatIsNotWhatTheProcessWroteIsAnError(String damage) {
         RunResult result = run(Jobs.running("j", """
                 log=$CVS_WORK_DIR/../proc/main/log
