@@ -123,13 +123,26 @@ class InferenceRealTest {
 
     @Test
     void sglangSpansNodes() throws IOException {
-        assertOneServerPassed(run("sglang", "sglang", "pipeline_parallel: 2, server_args: ['" + SGLANG_ON_CPU + "']"));
+        // Its last stage cannot share the first one's embeddings, so this copy of the model has its own.
+        Lab.on("lab3", """
+                cd %s && cp -rT %s untied && cd untied
+                sed -i 's/"tie_word_embeddings": true/"tie_word_embeddings": false/' config.json
+                %s/bin/python -c 'from safetensors.torch import load_file, save_file
+                weights = {name: each.clone() for name, each in load_file("model.safetensors").items()}
+                save_file({**weights, "lm_head.weight": weights["model.embed_tokens.weight"].clone()}, "model.safetensors")'
+                chmod -R a+rX .
+                """.formatted(STAGE, RealPrograms.folder("smollm2"), RealPrograms.folder("sglang")));
+
+        assertOneServerPassed(run(
+                "sglang",
+                "sglang",
+                "model: " + STAGE + "/untied, pipeline_parallel: 2, server_args: ['" + SGLANG_ON_CPU + "']"));
     }
 
     @Test
     void anOlderSglangDoesNotPassWithTheRequestsThatItAborts() throws IOException {
         JobResult job = run("sglang", "sglang-0.5", """
-                server_args: ['%s --max-running-requests 2 --max-queued-requests 1'],
+                server_args: ['%s --disable-piecewise-cuda-graph --max-running-requests 2 --max-queued-requests 1'],
                 sweep: [{input_len: 8, output_len: 8, concurrency: 1, num_prompts: 2},
                         {input_len: 8, output_len: 8, concurrency: 12, num_prompts: 12}]""".formatted(SGLANG_ON_CPU));
 
@@ -190,6 +203,7 @@ class InferenceRealTest {
         job.putObject("env")
                 .put("PYTHONPATH", type.equals("sglang") ? STAGE + "/for-" + environment : STAGE)
                 .put("PATH", STAGE + "/bin:" + RealPrograms.path(environment) + ":" + RealPrograms.path("vllm"))
+                .put("SGLANG_CPU_OMP_THREADS_BIND", keys.contains("pipeline_parallel") ? "0|1" : "all")
                 .setAll(mapping(ENVIRONMENT));
         ObjectNode config = job.withObjectProperty("config");
         config.setAll(mapping("""
