@@ -36,12 +36,15 @@ run() {
 
 # The shell reads a short text by itself; anything else passes through base64, since a variable cannot hold a NUL.
 serve() {
-  local mode id length form nodes input
+  local mode id length form nodes input padding
   while read -r mode id length form nodes; do
     if [ "$form" = text ]; then
       LC_ALL=C IFS= read -r -N "$length" input || return
     elif [[ $nodes == *,"$node",* ]]; then
       input=$(head -c "$length" | base64 -w 0)
+      # A step that was given up ends in the middle of a request, which would overwrite what the next step has written.
+      padding=${input: -2} padding=${padding//[!=]/}
+      [ $((${#input} * 3 / 4 - ${#padding})) -eq "$length" ] || return
     else
       head -c "$length" >/dev/null
     fi
