@@ -28,7 +28,7 @@ require_java() {
 # share_classes LIB: records the classes of a short run in an archive that later runs map instead of loading.
 share_classes() {
   "$java" -XX:ArchiveClassesAtExit="$1/cvs.jsa.new" -XX:+UseSerialGC -cp "$1/cvs.jar" \
-    dev.cvs.cli.internal.Rehearsal >/dev/null 2>&1 && [ -f "$1/cvs.jsa.new" ] && mv -f "$1/cvs.jsa.new" "$1/cvs.jsa"
+    dev.cvs.cli.internal.CdsWarmup >/dev/null 2>&1 && [ -f "$1/cvs.jsa.new" ] && mv -f "$1/cvs.jsa.new" "$1/cvs.jsa"
 }
 
 # add_plugins PATH: appends each jar, and the jars in each folder, to the caller's class_path.

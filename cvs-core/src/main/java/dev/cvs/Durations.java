@@ -14,7 +14,7 @@ public final class Durations {
     private static final ImmutableMap<String, Long> MILLIS =
             ImmutableMap.of("d", 86_400_000L, "h", 3_600_000L, "m", 60_000L, "s", 1000L, "ms", 1L);
     private static final Pattern PART = Pattern.compile("\\G(\\d+(?:\\.\\d+)?) ?(ms|d|h|m|s) ?");
-    private static final Duration LONGEST = Duration.ofDays(3650);
+    private static final Duration MAX_DURATION = Duration.ofDays(3650);
 
     private Durations() {}
 
@@ -30,7 +30,7 @@ public final class Durations {
         }
         checkArgument(
                 end > 0 && end == trimmed.length(), "'%s' is not a time; give a unit, as in 90s, 30m or 2h", text);
-        checkArgument(millis >= 1 && millis <= LONGEST.toMillis(), "'%s' is not between 1ms and 3650d", text);
+        checkArgument(millis >= 1 && millis <= MAX_DURATION.toMillis(), "'%s' is not between 1ms and 3650d", text);
         return Duration.ofMillis(Math.round(millis));
     }
 

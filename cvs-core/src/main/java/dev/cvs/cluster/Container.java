@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
 import dev.cvs.Shell;
-import dev.cvs.internal.container.BringUp;
+import dev.cvs.internal.container.ContainerStartScript;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -218,7 +218,7 @@ public interface Container {
      * @param command replaces the image's own command, unless it is empty
      */
     default String runOnceScript(List<String> command) {
-        return BringUp.runOnce(this, command);
+        return ContainerStartScript.runOnce(this, command);
     }
 
     /** A container of this image, for one run, with no further settings. */

@@ -27,6 +27,6 @@ public interface ProcessGroup {
 
     /** For tests: a group whose first poll gives these statuses. Later polls repeat the states with no output. */
     static ProcessGroup of(ProcessStatus... statuses) {
-        return new CannedGroup(List.of(statuses));
+        return new ScriptedProcessGroup(List.of(statuses));
     }
 }

@@ -23,7 +23,7 @@ import java.util.zip.GZIPInputStream;
 final class Decoding {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final int HEAD_BYTES = 4;
-    private static final int MOST_LAYERS = 3;
+    private static final int MAX_LAYERS = 3;
     private static final ImmutableMap<String, String> OTHER_PACKINGS = ImmutableMap.of(
             "fd377a58", "xz", "28b52ffd", "zstd", "425a6839", "bzip2", "504b0304", "zip", "04224d18", "lz4");
 
@@ -31,7 +31,7 @@ final class Decoding {
 
     static InputStream asUtf8(InputStream raw) throws IOException {
         InputStream packed = raw;
-        for (int layer = 0; layer <= MOST_LAYERS; layer++) {
+        for (int layer = 0; layer <= MAX_LAYERS; layer++) {
             PushbackInputStream in = new PushbackInputStream(packed, HEAD_BYTES);
             byte[] head = in.readNBytes(HEAD_BYTES);
             in.unread(head);
@@ -47,7 +47,7 @@ final class Decoding {
             }
             packed = new GZIPInputStream(new Unhurried(in), BUFFER_BYTES);
         }
-        throw new IOException("it is gzipped more than " + MOST_LAYERS + " times");
+        throw new IOException("it is gzipped more than " + MAX_LAYERS + " times");
     }
 
     /** By the byte order mark, or else by where the zeros of two plain characters stand. */

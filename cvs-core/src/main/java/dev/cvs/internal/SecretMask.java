@@ -32,7 +32,7 @@ public final class SecretMask {
             Pattern.compile(NO_PLACE + "(" + WORD + "TOKEN[-_.].*|.*[-_.](KEY|PASS|PWD|PAT|AUTH))");
 
     /** A value like {@code 1} or {@code admin} is masked only after its name. Elsewhere that would damage what is judged. */
-    private static final int SHORTEST = 8;
+    private static final int MIN_SECRET_LENGTH = 8;
 
     private static final Pattern NO_WORD = Pattern.compile("(?![/~])(?=.*[A-Za-z])(?=.*[0-9]).{6,}");
     private static final ImmutableList<String> AFTER_NAME =
@@ -92,7 +92,7 @@ public final class SecretMask {
     }
 
     private void learn(String name, String value) {
-        if ((isSecretName(name) && value.length() >= SHORTEST)
+        if ((isSecretName(name) && value.length() >= MIN_SECRET_LENGTH)
                 || NO_WORD.matcher(value).matches()) {
             add("", value);
         } else if (isSecretName(name) || !CharMatcher.inRange('0', '9').matchesAllOf(value)) {

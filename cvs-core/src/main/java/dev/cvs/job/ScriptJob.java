@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The job of a {@link ScriptJobFactory}. */
 final class ScriptJob<C> implements TrainingJob {
-    private static final int MOST_BYTES = 1 << 20;
+    private static final int MAX_BYTES = 1 << 20;
 
     private final Orchestrator cluster;
     private final ScriptJobFactory<C> type;
@@ -34,7 +34,7 @@ final class ScriptJob<C> implements TrainingJob {
         void add(ProcessStatus status) {
             bytes += status.output().length;
             last = Iterables.getLast(status.lines(), last);
-            if (bytes <= MOST_BYTES) {
+            if (bytes <= MAX_BYTES) {
                 lines.addAll(status.lines());
             }
         }
@@ -77,7 +77,7 @@ final class ScriptJob<C> implements TrainingJob {
     }
 
     private void judge(String node, Output output, Outcome.Builder outcome) {
-        if (output.bytes > MOST_BYTES) {
+        if (output.bytes > MAX_BYTES) {
             outcome.addFindings(Finding.error("output-cut", "the script printed more than the 1 MiB that is read")
                     .on(node));
             return;

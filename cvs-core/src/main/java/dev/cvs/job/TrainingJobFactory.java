@@ -1,7 +1,7 @@
 package dev.cvs.job;
 
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.config.Starters;
+import dev.cvs.internal.config.StarterSuites;
 import dev.cvs.result.Metric;
 import dev.cvs.translate.Translator;
 import java.util.List;
@@ -57,7 +57,7 @@ public interface TrainingJobFactory<C> {
      * line of its own, as {@code # key: value}.
      */
     default String starter() {
-        return Starters.of(this);
+        return StarterSuites.of(this);
     }
 
     /** For {@code cvs verify}: how saved output is judged, if it can be. */

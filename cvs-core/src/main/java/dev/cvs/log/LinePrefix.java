@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  * @param sources the labels without the timestamps, such as {@code 3}, {@code gpu-07} or {@code [rank3]}
  */
 public record LinePrefix(int length, List<String> sources) {
-    private static final int MOST_PARTS = 8;
-    private static final int LONGEST = 400;
+    private static final int MAX_PARTS = 8;
+    private static final int MAX_LENGTH = 400;
     private static final String CLOCK = "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d++)?+";
     private static final String TIME =
             "(?:\\d{4}[-/]\\d\\d[-/]\\d\\d[T _]" + CLOCK + "(?:Z| UTC| ?[-+]\\d\\d:?\\d\\d)?+"
@@ -39,9 +39,9 @@ public record LinePrefix(int length, List<String> sources) {
     public static LinePrefix of(String line) {
         List<String> sources = new ArrayList<>();
         Matcher part = PART.matcher(line).useAnchoringBounds(false).useTransparentBounds(true);
-        int limit = Math.min(line.length(), LONGEST);
+        int limit = Math.min(line.length(), MAX_LENGTH);
         int end = 0;
-        for (int parts = 0; parts < MOST_PARTS && part.region(end, limit).lookingAt(); parts++) {
+        for (int parts = 0; parts < MAX_PARTS && part.region(end, limit).lookingAt(); parts++) {
             Stream.of(part.group(1), part.group(2)).filter(Objects::nonNull).forEach(sources::add);
             end = part.end();
         }

@@ -4,7 +4,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.RunClock;
 import dev.cvs.internal.SecretMask;
 import dev.cvs.internal.TextFiles;
-import dev.cvs.internal.config.Settings;
+import dev.cvs.internal.config.KeyValueBinder;
 import dev.cvs.internal.config.ThresholdFile;
 import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.internal.judge.Verdicts;
@@ -62,7 +62,7 @@ public final class LogVerifier {
     }
 
     private static <S> LogVerifier of(String type, LogFormat<S> format, Map<String, String> pairs) {
-        S settings = Settings.bind(format.settingsClass(), pairs);
+        S settings = KeyValueBinder.bind(format.settingsClass(), pairs);
         return new LogVerifier(type, format.metrics(settings), () -> format.newJudge(settings), List.of());
     }
 

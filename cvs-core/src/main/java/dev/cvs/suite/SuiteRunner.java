@@ -7,9 +7,9 @@ import dev.cvs.Plugins;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.engine.RunLauncher;
 import dev.cvs.internal.engine.RunSetup;
-import dev.cvs.internal.engine.Runs;
-import dev.cvs.internal.engine.SuiteFit;
+import dev.cvs.internal.engine.SuiteValidator;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.RunResult;
 import java.nio.file.Path;
@@ -99,7 +99,7 @@ public final class SuiteRunner {
      * @throws CvsException if no node answers; nothing is changed then
      */
     public RunResult resume(Suite suite) {
-        return setup.plugins().inContext(() -> Runs.resume(setup, suite));
+        return setup.plugins().inContext(() -> RunLauncher.resume(setup, suite));
     }
 
     /**
@@ -111,7 +111,7 @@ public final class SuiteRunner {
      * @throws ConfigException if the folder holds no run, another runner has it, or the nodes are others
      */
     public List<ExecResult> stop(Suite suite) {
-        return setup.plugins().inContext(() -> Runs.stop(setup, suite));
+        return setup.plugins().inContext(() -> RunLauncher.stop(setup, suite));
     }
 
     /**
@@ -121,15 +121,15 @@ public final class SuiteRunner {
      */
     public Map<JobSpec, Map<String, String>> plan(Suite suite) {
         return setup.plugins().inContext(() -> {
-            SuiteFit.check(setup, suite);
+            SuiteValidator.check(setup, suite);
             return Maps.toMap(suite.jobs(), job -> job.workload().plan(setup.nodesOf(job)));
         });
     }
 
     private Supplier<RunResult> claim(Suite suite) {
         Supplier<RunResult> run = setup.plugins().inContext(() -> {
-            SuiteFit.check(setup, suite);
-            return Runs.claim(setup, suite);
+            SuiteValidator.check(setup, suite);
+            return RunLauncher.claim(setup, suite);
         });
         return () -> setup.plugins().inContext(run);
     }

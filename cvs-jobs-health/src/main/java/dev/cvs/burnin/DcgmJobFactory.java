@@ -1,7 +1,7 @@
 package dev.cvs.burnin;
 
 import com.google.common.base.Joiner;
-import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.PerNodeRecipe;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.burnin.internal.dcgm.DcgmReader;
 import java.util.ArrayList;
@@ -27,6 +27,6 @@ public final class DcgmJobFactory extends ToolJobFactory<DcgmConfig> {
             words.addAll(List.of("-p", Joiner.on(';').withKeyValueSeparator('=').join(config.parameters())));
         }
         words.addAll(config.extraArgs());
-        return SoloRecipe.of(config, "dcgmi", Map.of("diag", words), () -> new DcgmReader(config.level()));
+        return PerNodeRecipe.of(config, "dcgmi", Map.of("diag", words), () -> new DcgmReader(config.level()));
     }
 }

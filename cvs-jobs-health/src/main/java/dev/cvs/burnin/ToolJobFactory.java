@@ -1,7 +1,7 @@
 package dev.cvs.burnin;
 
 import com.google.common.collect.Maps;
-import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.PerNodeRecipe;
 import dev.cvs.burnin.internal.ToolJob;
 import dev.cvs.burnin.internal.ToolLogFormat;
 import dev.cvs.burnin.internal.ToolReader;
@@ -56,7 +56,7 @@ abstract class ToolJobFactory<C> implements TrainingJobFactory<C> {
 
     @Override
     public boolean judgesNodesAlone(C config) {
-        return recipes.apply(config) instanceof SoloRecipe;
+        return recipes.apply(config) instanceof PerNodeRecipe;
     }
 
     @Override

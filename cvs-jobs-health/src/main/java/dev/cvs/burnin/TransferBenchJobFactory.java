@@ -1,7 +1,7 @@
 package dev.cvs.burnin;
 
 import com.google.common.base.Ascii;
-import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.PerNodeRecipe;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.burnin.internal.ToolScripts;
 import dev.cvs.burnin.internal.transferbench.TransferBenchReader;
@@ -37,7 +37,7 @@ public final class TransferBenchJobFactory extends ToolJobFactory<TransferBenchC
                             .map(size -> List.of(name, Long.toString(size.bytes())))
                             .orElse(List.of(name)));
         }
-        return SoloRecipe.of(
+        return PerNodeRecipe.of(
                 config, "TransferBench", ToolScripts.file("transferbench.sh"), runs, TransferBenchReader::new);
     }
 }

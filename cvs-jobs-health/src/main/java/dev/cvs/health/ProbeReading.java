@@ -29,7 +29,7 @@ public record ProbeReading(
         List<LogLine> errors,
         Instant asked,
         Instant answered) {
-    private static final int LONGEST_CAUSE = 300;
+    private static final int MAX_CAUSE_LENGTH = 300;
 
     /** Copies the lists. */
     public ProbeReading {
@@ -65,7 +65,7 @@ public record ProbeReading(
             return probe + " did not answer within " + Durations.format(limit);
         }
         Optional<String> cause =
-                lastWords().map(line -> Ascii.truncate(line.text().strip(), LONGEST_CAUSE, "..."));
+                lastWords().map(line -> Ascii.truncate(line.text().strip(), MAX_CAUSE_LENGTH, "..."));
         return unavailable() && cause.isPresent()
                 ? cause.get().replaceFirst("^\\S+: (eval: )?line \\d+: ", "")
                 : probe + " exited with " + exitCode.getAsInt()

@@ -3,8 +3,8 @@ package dev.cvs.inference;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.Lists;
-import dev.cvs.inference.internal.plan.Cell;
 import dev.cvs.inference.internal.plan.SmokeTests;
+import dev.cvs.inference.internal.plan.SweepPoint;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -14,8 +14,8 @@ import java.util.Set;
 
 /** Checks that several configuration classes share. Each message starts with the key, so that its line is reported. */
 final class ConfigRules {
-    private static final int LARGEST_SIZE = 1024;
-    private static final int LARGEST_COUNT = 100_000_000;
+    private static final int MAX_SIZE = 1024;
+    private static final int MAX_COUNT = 100_000_000;
 
     private ConfigRules() {}
 
@@ -32,9 +32,10 @@ final class ConfigRules {
                 config.hfToken().isEmpty() || config.hfTokenFile().isEmpty(),
                 "hf_token cannot be combined with hf_token_file");
         checkArgument(config.hfToken().filter(token -> token.reveal().isBlank()).isEmpty(), "hf_token is empty");
-        distinct("sweep has the cell", Lists.transform(Cell.all(config), Cell::labels));
+        distinct("sweep has the cell", Lists.transform(SweepPoint.all(config), SweepPoint::labels));
         distinct("accuracy has the name", Lists.transform(config.accuracy(), Evaluation::name));
-        checkArgument(config.latencyLimits().isEmpty() || !Cell.all(config).isEmpty(), "latency_limits needs a sweep");
+        checkArgument(
+                config.latencyLimits().isEmpty() || !SweepPoint.all(config).isEmpty(), "latency_limits needs a sweep");
     }
 
     /** Those, and the keys that vLLM and SGLang share. */
@@ -74,17 +75,16 @@ final class ConfigRules {
 
     /** Bounded so that a product of three is still an int. */
     static void size(String key, OptionalInt value) {
-        checkArgument(
-                value.orElse(1) >= 1 && value.orElse(1) <= LARGEST_SIZE, "%s must be from 1 to %s", key, LARGEST_SIZE);
+        checkArgument(value.orElse(1) >= 1 && value.orElse(1) <= MAX_SIZE, "%s must be from 1 to %s", key, MAX_SIZE);
     }
 
     private static void sizeOrZero(String key, int value) {
-        checkArgument(value >= 0 && value <= LARGEST_SIZE, "%s must be from 0 to %s", key, LARGEST_SIZE);
+        checkArgument(value >= 0 && value <= MAX_SIZE, "%s must be from 0 to %s", key, MAX_SIZE);
     }
 
     /** Bounded so that ten times as many is still an int. */
     static void count(String key, int value) {
-        checkArgument(value >= 1 && value <= LARGEST_COUNT, "%s must be from 1 to %s", key, LARGEST_COUNT);
+        checkArgument(value >= 1 && value <= MAX_COUNT, "%s must be from 1 to %s", key, MAX_COUNT);
     }
 
     static void port(String key, OptionalInt port) {

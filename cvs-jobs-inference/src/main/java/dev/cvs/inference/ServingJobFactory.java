@@ -2,9 +2,9 @@ package dev.cvs.inference;
 
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Node;
-import dev.cvs.inference.internal.plan.Preview;
-import dev.cvs.inference.internal.plan.Recipe;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.plan.DryRunPlan;
+import dev.cvs.inference.internal.plan.ServerRecipe;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.inference.internal.serve.ServingJob;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.TrainingJob;
@@ -25,9 +25,9 @@ abstract sealed class ServingJobFactory<C extends InferenceConfig> implements Tr
     private final String type;
     private final String description;
     private final Class<C> configClass;
-    private final Function<C, Recipe> recipes;
+    private final Function<C, ServerRecipe> recipes;
 
-    ServingJobFactory(String type, String description, Class<C> configClass, Function<C, Recipe> recipes) {
+    ServingJobFactory(String type, String description, Class<C> configClass, Function<C, ServerRecipe> recipes) {
         this.type = type;
         this.description = description;
         this.configClass = configClass;
@@ -56,7 +56,7 @@ abstract sealed class ServingJobFactory<C extends InferenceConfig> implements Tr
 
     @Override
     public Optional<Metric> headline() {
-        return Optional.of(Metrics.OUTPUT_THROUGHPUT);
+        return Optional.of(InferenceMetrics.OUTPUT_THROUGHPUT);
     }
 
     @Override
@@ -76,6 +76,6 @@ abstract sealed class ServingJobFactory<C extends InferenceConfig> implements Tr
      */
     @Override
     public Map<String, String> plan(C config, List<Node> nodes) {
-        return Preview.of(recipes.apply(config), nodes);
+        return DryRunPlan.of(recipes.apply(config), nodes);
     }
 }

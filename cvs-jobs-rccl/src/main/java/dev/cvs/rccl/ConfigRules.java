@@ -5,8 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.ByteSize;
 import dev.cvs.jobs.internal.ExtraArgs;
-import dev.cvs.rccl.internal.read.Criteria;
-import dev.cvs.rccl.internal.read.Names;
+import dev.cvs.rccl.internal.read.BenchmarkNames;
+import dev.cvs.rccl.internal.read.RowAnalysis;
 import dev.cvs.rccl.internal.read.SizeSweep;
 import java.util.List;
 import java.util.Set;
@@ -45,18 +45,18 @@ final class ConfigRules {
         checkArgument(!collectives.isEmpty(), "collectives is empty");
         checkArgument(!types.isEmpty(), "types is empty");
         checkArgument(
-                collectives.stream().map(Names::collective).distinct().count() == collectives.size(),
+                collectives.stream().map(BenchmarkNames::collective).distinct().count() == collectives.size(),
                 "collectives has one twice");
         checkArgument(Set.copyOf(types).size() == types.size(), "types has one twice");
         for (String name : collectives) {
             checkArgument(name.matches("\\w+"), "collectives: '%s' is not the name of a collective", name);
         }
-        types.forEach(Names::checkType);
+        types.forEach(BenchmarkNames::checkType);
     }
 
     private static void checkSizes(RcclConfig config) {
         SizeSweep sweep = SizeSweep.of(config);
-        Criteria criteria = Criteria.of(config);
+        RowAnalysis criteria = RowAnalysis.of(config);
         sweep.check();
         criteria.check();
         List<Long> sizes = sweep.sizes();

@@ -6,8 +6,8 @@ import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
-import dev.cvs.rccl.internal.read.Criteria;
 import dev.cvs.rccl.internal.read.RcclMetrics;
+import dev.cvs.rccl.internal.read.RowAnalysis;
 import dev.cvs.rccl.internal.read.SavedOutput;
 import dev.cvs.rccl.internal.rocm.RocmTranslator;
 import dev.cvs.rccl.internal.run.Launch;
@@ -41,7 +41,7 @@ public final class RcclJobFactory implements TrainingJobFactory<RcclConfig> {
 
     @Override
     public List<Metric> metrics(RcclConfig config) {
-        return RcclMetrics.declared(Criteria.of(config));
+        return RcclMetrics.declared(RowAnalysis.of(config));
     }
 
     @Override

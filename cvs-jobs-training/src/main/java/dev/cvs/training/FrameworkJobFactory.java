@@ -10,12 +10,12 @@ import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
+import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
 import dev.cvs.training.internal.plan.Placement;
-import dev.cvs.training.internal.plan.Recipe;
 import dev.cvs.training.internal.read.LineFormat;
-import dev.cvs.training.internal.read.Metrics;
 import dev.cvs.training.internal.read.SavedOutput;
+import dev.cvs.training.internal.read.TrainingMetrics;
 import dev.cvs.training.internal.rocm.RocmTranslator;
 import dev.cvs.training.internal.run.FrameworkJob;
 import dev.cvs.translate.Translator;
@@ -34,11 +34,15 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
     private final String type;
     private final String description;
     private final Class<C> configClass;
-    private final Function<C, Recipe> recipes;
+    private final Function<C, FrameworkRecipe> recipes;
     private final LineFormat format;
 
     FrameworkJobFactory(
-            String type, String description, Class<C> configClass, Function<C, Recipe> recipes, LineFormat format) {
+            String type,
+            String description,
+            Class<C> configClass,
+            Function<C, FrameworkRecipe> recipes,
+            LineFormat format) {
         this.type = type;
         this.description = description;
         this.configClass = configClass;
@@ -63,7 +67,7 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
 
     @Override
     public List<Metric> metrics(C config) {
-        return Metrics.declared(
+        return TrainingMetrics.declared(
                 recipes.apply(config).checkpoints().isPresent(),
                 config.targetLoss().isPresent());
     }
@@ -81,7 +85,7 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
      */
     @Override
     public Map<String, String> plan(C config, List<Node> nodes) {
-        Recipe recipe = recipes.apply(config);
+        FrameworkRecipe recipe = recipes.apply(config);
         Placement placement = Placement.presumed(recipe, nodes);
         List<String> misfits = placement.misfits(recipe);
         if (!misfits.isEmpty()) {

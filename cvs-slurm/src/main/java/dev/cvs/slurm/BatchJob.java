@@ -65,17 +65,17 @@ public interface BatchJob {
     /** Refuses what cannot be put into a directive. */
     @Value.Check
     default void check() {
-        Directives.checkLine("name", name());
+        SbatchDirectives.checkLine("name", name());
         checkArgument(!script().isBlank(), "the script is empty");
         checkArgument(script().indexOf('\0') < 0, "a script cannot hold a NUL character");
         exports().keySet().forEach(Shell::checkVariableName);
-        workDir().ifPresent(folder -> Directives.checkFolder("the working folder", folder));
-        Directives.checkFolder("the log folder", logDir());
+        workDir().ifPresent(folder -> SbatchDirectives.checkFolder("the working folder", folder));
+        SbatchDirectives.checkFolder("the log folder", logDir());
     }
 
     /** The whole script that Slurm is given, with its directives. */
     default String toScript() {
-        return Directives.script(this);
+        return SbatchDirectives.script(this);
     }
 
     /** Starts a job that runs the script. */

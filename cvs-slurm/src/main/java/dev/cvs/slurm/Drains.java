@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 
 /** Takes nodes out of service and puts them back, leaving alone whatever someone else has set. */
 final class Drains {
-    private static final int LONGEST_REASON = 200;
+    private static final int MAX_REASON_LENGTH = 200;
     private static final Pattern OUT_OF_SERVICE = Pattern.compile("drain|down|fail|inval");
 
     /** What Slurm shows for a node. */
@@ -42,9 +42,9 @@ final class Drains {
         }
     }
 
-    private final Login login;
+    private final LoginHost login;
 
-    Drains(Login login) {
+    Drains(LoginHost login) {
         this.login = login;
     }
 
@@ -121,6 +121,6 @@ final class Drains {
                 .trimAndCollapseFrom(reason.replace('"', '\''), ' ');
         checkArgument(!line.isEmpty(), "a drain needs a reason");
         return Ascii.truncate(
-                line.startsWith(Slurm.DRAIN_MARK) ? line : Slurm.DRAIN_MARK + line, LONGEST_REASON, "...");
+                line.startsWith(Slurm.DRAIN_MARK) ? line : Slurm.DRAIN_MARK + line, MAX_REASON_LENGTH, "...");
     }
 }

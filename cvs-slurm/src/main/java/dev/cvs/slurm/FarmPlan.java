@@ -26,13 +26,13 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
     private static final int HEAD_FIELDS = 5;
 
     /** The names of an array's tasks are in its script, which Slurm allows a few megabytes. */
-    private static final int LARGEST_ARRAY = 10_000;
+    private static final int MAX_ARRAY = 10_000;
 
     /** Throws a {@link ConfigException} if there is nothing to run, or nothing to run it with. */
     static FarmPlan survey(Slurm slurm, TaskFarm farm) {
-        String script = Login.script(
+        String script = LoginHost.script(
                 "farm-survey.sh", Shell.path(farm.tasks()), Shell.path(farm.archive()), Shell.path(farm.results()));
-        List<String> fields = Login.fields(slurm.login.runForUser("cannot look at the tasks", script));
+        List<String> fields = LoginHost.fields(slurm.login.runForUser("cannot look at the tasks", script));
         if (fields.size() < HEAD_FIELDS || (fields.size() - HEAD_FIELDS) % 2 != 0) {
             throw new SlurmException(
                     SlurmException.Kind.UNAVAILABLE, "cannot look at the tasks", "the answer is not whole");
@@ -115,6 +115,6 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
                     "cannot submit the tasks",
                     "the cluster's MaxArraySize allows no job arrays");
         }
-        return Math.min(size, LARGEST_ARRAY);
+        return Math.min(size, MAX_ARRAY);
     }
 }

@@ -24,14 +24,14 @@ public final class FarmRun {
     /** What the logs of all tasks together may take of the runner's memory, and the bounds of one task's share. */
     private static final int SHARED_LOG_BYTES = 16 << 20;
 
-    private static final int LEAST_LOG_BYTES = 2 << 10;
-    private static final int MOST_LOG_BYTES = 1 << 20;
+    private static final int MIN_LOG_BYTES = 2 << 10;
+    private static final int MAX_LOG_BYTES = 1 << 20;
     private static final int TASKS_PER_COLLECTION = 500;
 
     private final Slurm slurm;
     private final FarmPlan plan;
     private final List<JobId> arrays;
-    private final Tracker tracker;
+    private final JobTracker tracker;
 
     private FarmRun(Slurm slurm, FarmPlan plan, List<JobId> arrays) {
         this.slurm = slurm;
@@ -43,7 +43,7 @@ public final class FarmRun {
     static FarmRun submit(Slurm slurm, FarmPlan plan, String submitter) {
         slurm.login.run(
                 "cannot make the tasks' folders",
-                Login.script("farm-clear.sh", Shell.quote(plan.farm().results())),
+                LoginHost.script("farm-clear.sh", Shell.quote(plan.farm().results())),
                 terminated(plan.toRun()));
         return new FarmRun(slurm, plan, slurm.submitAllOrNone(submitted -> {
             for (List<String> names : Lists.partition(plan.toRun(), plan.arraySize())) {
@@ -69,7 +69,7 @@ public final class FarmRun {
         slurm.cancel(Lists.reverse(arrays));
     }
 
-    /** See {@link Tracker#advance}. */
+    /** See {@link JobTracker#advance}. */
     boolean advance() {
         return tracker.advance();
     }
@@ -113,12 +113,13 @@ public final class FarmRun {
 
     private Map<String, Map<String, String>> collect() {
         int limit = Ints.constrainToRange(
-                SHARED_LOG_BYTES / Math.max(1, plan.toRun().size()), LEAST_LOG_BYTES, MOST_LOG_BYTES);
-        String script = Login.script("farm-collect.sh", Shell.quote(plan.farm().results()), Integer.toString(limit));
+                SHARED_LOG_BYTES / Math.max(1, plan.toRun().size()), MIN_LOG_BYTES, MAX_LOG_BYTES);
+        String script =
+                LoginHost.script("farm-collect.sh", Shell.quote(plan.farm().results()), Integer.toString(limit));
         Map<String, Map<String, String>> files = new HashMap<>();
         for (List<String> names : Lists.partition(plan.toRun(), TASKS_PER_COLLECTION)) {
             String printed = slurm.login.run("cannot read the tasks' logs", script, terminated(names));
-            for (List<String> file : Lists.partition(Login.fields(printed), 3)) {
+            for (List<String> file : Lists.partition(LoginHost.fields(printed), 3)) {
                 // A task whose exit code is lost with a broken record cannot pass.
                 if (file.size() == 3) {
                     files.computeIfAbsent(file.get(0), task -> new LinkedHashMap<>())

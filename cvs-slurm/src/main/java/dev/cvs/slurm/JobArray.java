@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  */
 public record JobArray(List<Integer> indices, OptionalInt concurrency) {
     public JobArray {
-        indices = Indices.checked(indices);
+        indices = ArrayIndices.checked(indices);
         checkArgument(!indices.isEmpty(), "an array needs at least one element");
         checkArgument(concurrency.orElse(1) >= 1, "concurrency must be at least 1");
     }

@@ -20,7 +20,7 @@ public record JobId(long number, List<Integer> elements) {
 
     public JobId {
         checkArgument(number > 0, "a job's number must be positive");
-        elements = Indices.checked(elements);
+        elements = ArrayIndices.checked(elements);
     }
 
     /** The whole job of this number. */
@@ -37,7 +37,7 @@ public record JobId(long number, List<Integer> elements) {
         Matcher id = FORM.matcher(text.strip());
         checkArgument(id.matches(), "'%s' is not a job id like 17, 17_3 or 17_[0-5]", text);
         String indices = id.group(2) == null ? id.group(3) : id.group(2);
-        return new JobId(Long.parseLong(id.group(1)), indices == null ? List.of() : Indices.expand(indices));
+        return new JobId(Long.parseLong(id.group(1)), indices == null ? List.of() : ArrayIndices.expand(indices));
     }
 
     /** One element of this array. */
@@ -50,7 +50,7 @@ public record JobId(long number, List<Integer> elements) {
         return switch (elements.size()) {
             case 0 -> Long.toString(number);
             case 1 -> number + "_" + elements.get(0);
-            default -> number + "_[" + Indices.fold(elements) + "]";
+            default -> number + "_[" + ArrayIndices.fold(elements) + "]";
         };
     }
 }

@@ -83,15 +83,15 @@ public interface JobResources {
         Map.of("partition", partition(), "account", account(), "qos", qos(), "reservation", reservation())
                 .forEach((key, value) -> value.ifPresent(name ->
                         checkArgument(name.matches("\\w[\\w.,@+-]*"), "%s '%s' is not a plain name", key, name)));
-        constraint().ifPresent(features -> Directives.checkLine("constraint", features));
+        constraint().ifPresent(features -> SbatchDirectives.checkLine("constraint", features));
         Map.of("nodes", nodes(), "tasks", tasks(), "tasks_per_node", tasksPerNode(), "gpus_per_node", gpusPerNode())
                 .forEach((key, count) -> checkArgument(count.orElse(1) >= 1, "%s must be at least 1", key));
         timeLimit().ifPresent(limit -> checkArgument(limit.toMillis() > 0, "the time limit must be positive"));
         modules()
                 .forEach(module ->
                         checkArgument(module.matches("\\w[\\w./@+:-]*"), "'%s' is not the name of a module", module));
-        Set<String> included = Directives.hosts(include());
-        Set<String> both = Sets.intersection(included, Directives.hosts(exclude()));
+        Set<String> included = SbatchDirectives.hosts(include());
+        Set<String> both = Sets.intersection(included, SbatchDirectives.hosts(exclude()));
         checkArgument(both.isEmpty(), "%s cannot be both included and excluded", HostList.fold(both));
         checkArgument(
                 included.size() <= nodes().orElse(included.size()),

@@ -81,8 +81,8 @@ public interface Pipeline {
     @Value.Check
     default void check() {
         checkArgument(!suites().isEmpty(), "a pipeline needs at least one suite");
-        Directives.checkFolder("the pipeline's folder", folder());
-        Directives.checkLine("the cvs command", cvs());
+        SbatchDirectives.checkFolder("the pipeline's folder", folder());
+        SbatchDirectives.checkLine("the cvs command", cvs());
         exports().keySet().forEach(Shell::checkVariableName);
     }
 

@@ -64,8 +64,8 @@ record PipelineInputs(
     }
 
     /** Uploads them all at once, by way of a folder of links. */
-    void upload(Login login, String pipelineFolder) {
-        try (Scratch scratch = new Scratch()) {
+    void upload(LoginHost login, String pipelineFolder) {
+        try (TempFolder scratch = new TempFolder()) {
             for (Map.Entry<String, Path> file : files.entrySet()) {
                 Path link = scratch.folder.resolve(file.getKey());
                 Files.createDirectories(requireNonNull(link.getParent()));

@@ -43,7 +43,7 @@ record PipelineJobs(Pipeline pipeline, PipelineInputs inputs, String folder) {
     BatchJob report(Collection<JobId> suites) {
         JobResources theirs = pipeline.resources();
         // A module that cannot be loaded fails every suite, and that is what the report is to say.
-        String modules = theirs.modules().isEmpty() ? "" : Directives.loading(theirs.modules()) + "\n";
+        String modules = theirs.modules().isEmpty() ? "" : SbatchDirectives.loading(theirs.modules()) + "\n";
         String script = "trap 'rm -rf " + PipelineInputs.FOLDER + "' EXIT\n" + modules + findCvs() + cvs()
                 + " submit --report .";
         return job(REPORT, script)

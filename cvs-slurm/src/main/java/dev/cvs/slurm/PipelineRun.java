@@ -47,7 +47,7 @@ public final class PipelineRun {
     static PipelineRun submit(Slurm slurm, Pipeline pipeline) {
         PipelineInputs inputs = PipelineInputs.of(pipeline);
         String folder = slurm.login.runForUser(
-                "cannot submit the pipeline", Login.script("pipeline-claim.sh", Shell.path(pipeline.folder())));
+                "cannot submit the pipeline", LoginHost.script("pipeline-claim.sh", Shell.path(pipeline.folder())));
         PipelineJobs plan = new PipelineJobs(pipeline, inputs, folder);
         Map<String, JobId> jobs = new LinkedHashMap<>();
         try {
@@ -157,7 +157,7 @@ public final class PipelineRun {
                 .toList();
         String pairs = names.stream().map(name -> name + " " + jobs.get(name)).collect(joining(" "));
         List<String> gathered = slurm.login
-                .run("cannot gather the logs", Login.script("pipeline-gather.sh", Shell.quote(folder), pairs))
+                .run("cannot gather the logs", LoginHost.script("pipeline-gather.sh", Shell.quote(folder), pairs))
                 .lines()
                 .toList();
         if (gathered.size() != names.size()) {
@@ -167,7 +167,7 @@ public final class PipelineRun {
         Map<JobId, JobStatus> byId = statuses.stream()
                 .collect(toMap(
                         JobStatus::id,
-                        status -> isOurs(status) ? status : Tracker.unknown(status.id()),
+                        status -> isOurs(status) ? status : JobTracker.unknown(status.id()),
                         (one, same) -> one));
         PipelineSummary summary = new PipelineSummary(Streams.zip(
                         names.stream(),
@@ -201,7 +201,7 @@ public final class PipelineRun {
         if (!gathered.startsWith("yes")) {
             return new PipelineSummary.Entry(name, status, Optional.empty(), lastLine);
         }
-        try (Scratch scratch = new Scratch()) {
+        try (TempFolder scratch = new TempFolder()) {
             Path copy = slurm.login.download(folder + "/" + name + "/" + RunResult.FILE_NAME, scratch.folder);
             return new PipelineSummary.Entry(name, status, Optional.of(RunResult.read(copy)), lastLine);
         } catch (IOException | ConfigException e) {

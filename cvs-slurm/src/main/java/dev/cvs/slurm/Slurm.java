@@ -35,17 +35,17 @@ public final class Slurm {
     private static final int IDS_PER_CANCEL = 1000;
     private static final Duration CANCEL_PATIENCE = Duration.ofSeconds(90);
 
-    final Login login;
+    final LoginHost login;
     final RunClock clock;
 
-    private Slurm(Login login, RunClock clock) {
+    private Slurm(LoginHost login, RunClock clock) {
         this.login = login;
         this.clock = clock;
     }
 
     /** Runs Slurm's commands on the orchestrator's first host: this machine, or a login node over SSH. */
     public static Slurm on(Orchestrator orchestrator) {
-        return new Slurm(new Login(orchestrator), RunClock.system());
+        return new Slurm(new LoginHost(orchestrator), RunClock.system());
     }
 
     /** Waits by this clock. */
@@ -72,15 +72,15 @@ public final class Slurm {
             }
             doomed |= earlier.state().ended() && !earlier.succeeded();
         }
-        String script = Login.CANCEL
-                + Login.script(
+        String script = LoginHost.CANCEL
+                + LoginHost.script(
                         "submit.sh",
                         Shell.path(job.workDir().orElse(".")),
                         Shell.path(job.logDir()),
-                        Directives.logPattern(job),
+                        SbatchDirectives.logPattern(job),
                         doomed ? "cancel" : "release",
                         Shell.quote(receipt),
-                        Shell.join(Directives.options(job)));
+                        Shell.join(SbatchDirectives.options(job)));
         String number = Streams.findLast(login.run(what, script, job.toScript()).lines())
                 .filter(line -> line.matches("[1-9]\\d{0,9}"))
                 .orElseThrow(() -> new SlurmException(
@@ -182,7 +182,7 @@ public final class Slurm {
         }
     }
 
-    Tracker track(Collection<JobId> ids) {
-        return new Tracker(login, clock, ids);
+    JobTracker track(Collection<JobId> ids) {
+        return new JobTracker(login, clock, ids);
     }
 }

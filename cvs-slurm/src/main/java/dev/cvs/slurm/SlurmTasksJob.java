@@ -45,7 +45,8 @@ final class SlurmTasksJob implements TrainingJob {
         FarmPlan found = requireNonNull(plan);
         // It is not followed, so that a login node may be out of reach for as long as Slurm's controller may.
         guard = slurm.login.start(
-                "guard", Login.CANCEL + Login.script("farm-guard.sh", Shell.quote(found.receipts(context.id()))));
+                "guard",
+                LoginHost.CANCEL + LoginHost.script("farm-guard.sh", Shell.quote(found.receipts(context.id()))));
         run = FarmRun.submit(slurm, found, context.id());
     }
 

@@ -74,7 +74,7 @@ public interface TaskFarm {
     @Value.Check
     default void check() {
         Map.of("tasks", tasks(), "archive", archive(), "results", results()).forEach((key, path) -> {
-            Directives.checkFolder(key, path);
+            SbatchDirectives.checkFolder(key, path);
             checkArgument(
                     path.matches("(/|~/).*"), "%s must start with / or ~/, since it is a path on the cluster", key);
         });
@@ -85,7 +85,7 @@ public interface TaskFarm {
         checkArgument(concurrency().orElse(1) >= 1, "concurrency must be at least 1");
         checkArgument(
                 slurm().nodes().orElse(1) == 1
-                        && Directives.hosts(slurm().include()).size() <= 1,
+                        && SbatchDirectives.hosts(slurm().include()).size() <= 1,
                 "each task runs on one node; to choose among nodes, use slurm.exclude, constraint or partition");
     }
 

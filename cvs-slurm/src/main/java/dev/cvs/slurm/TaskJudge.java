@@ -23,7 +23,7 @@ final class TaskJudge {
     static final Metric EXIT_CODE = Metric.neutral("exit_code", "", "task", "ran_on");
     static final Metric ELAPSED = Metric.lower("elapsed", "s", "task");
 
-    private static final int LONGEST_NAME = 100;
+    private static final int MAX_NAME_LENGTH = 100;
 
     private final Outcome.Builder outcome = Outcome.builder();
     private final Set<String> fileNames = new HashSet<>();
@@ -117,6 +117,6 @@ final class TaskJudge {
     }
 
     private static String plain(String name) {
-        return Ascii.truncate(name.replaceAll("[^\\w.-]|^[.-]", "_"), LONGEST_NAME, "");
+        return Ascii.truncate(name.replaceAll("[^\\w.-]|^[.-]", "_"), MAX_NAME_LENGTH, "");
     }
 }

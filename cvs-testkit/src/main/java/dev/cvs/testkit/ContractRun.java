@@ -40,12 +40,12 @@ record ContractRun(
             steps.add(step);
             beforeStep.accept(cluster, step);
         };
-        Offspring offspring = new Offspring();
+        ThreadLeakDetector leaks = new ThreadLeakDetector();
         JobResult result;
         try {
             result = SuiteRunner.on(cluster)
                     .withClock(clock)
-                    .withPlugins(Plugins.load(offspring))
+                    .withPlugins(Plugins.load(leaks))
                     .run(Suite.of("contract", List.of(job)))
                     .jobs()
                     .get(0);
@@ -55,7 +55,7 @@ record ContractRun(
         ContractRun run = new ContractRun(name, result, steps, cluster.cluster.printingSteps, scriptsOf(cluster));
         run.checkResult(job);
         assertThat(cluster.running()).as("the processes left by %s", run).isEmpty();
-        assertThat(offspring.survivors()).as("the threads left by %s", run).isEmpty();
+        assertThat(leaks.survivors()).as("the threads left by %s", run).isEmpty();
         return run;
     }
 

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 /** The part of {@link JobContract} in which the runner dies, and another picks the job up from its run folder. */
 record ResumeTrials(
         Suite suite, Supplier<FakeOrchestrator> clusters, Function<FakeOrchestrator, RunClock> clocks, Path scratch) {
-    private static final int MOST_POLL_MOMENTS = 8;
+    private static final int MAX_POLL_MOMENTS = 8;
 
     /** How long there is no runner. The processes go on meanwhile. */
     private static final Duration AWAY = Duration.ofHours(1);
@@ -37,10 +37,10 @@ record ResumeTrials(
     /** Every resumed run must come out as the healthy one did. */
     void check(JobResult healthy) {
         FakeOrchestrator counted = clusters.get();
-        List<String> moments = MortalRunner.momentsOf(counted, runner -> run(runner, counted));
+        List<String> moments = CrashingRunner.momentsOf(counted, runner -> run(runner, counted));
         for (int moment : chosen(moments)) {
             FakeOrchestrator cluster = clusters.get();
-            MortalRunner.dieAt(
+            CrashingRunner.dieAt(
                             moment, cluster, scratch, runner -> run(runner, cluster), scratch.resolve("run" + moment))
                     .ifPresent(folder ->
                             resume(cluster, folder, healthy, moments.get(moment) + ", call " + (moment / 2 + 1)));
@@ -78,10 +78,10 @@ record ResumeTrials(
     private static List<Integer> chosen(List<String> moments) {
         Map<Boolean, List<Integer>> ofPolls = IntStream.range(0, moments.size())
                 .boxed()
-                .collect(partitioningBy(moment -> moments.get(moment).endsWith(MortalRunner.POLL)));
+                .collect(partitioningBy(moment -> moments.get(moment).endsWith(CrashingRunner.POLL)));
         List<Integer> polls = requireNonNull(ofPolls.get(true));
         // An odd stride meets both the moments before a poll and those after one.
-        int stride = (polls.size() / MOST_POLL_MOMENTS) | 1;
+        int stride = (polls.size() / MAX_POLL_MOMENTS) | 1;
         return Stream.concat(
                         requireNonNull(ofPolls.get(false)).stream(),
                         Lists.partition(polls, stride).stream().map(stretch -> stretch.get(0)))

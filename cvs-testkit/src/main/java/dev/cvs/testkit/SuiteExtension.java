@@ -43,7 +43,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * </pre>
  */
 public final class SuiteExtension implements ParameterResolver {
-    private static final int MOST_FINDINGS = 50;
+    private static final int MAX_FINDINGS = 50;
 
     private final Supplier<? extends Orchestrator> opener;
 
@@ -128,11 +128,11 @@ public final class SuiteExtension implements ParameterResolver {
     }
 
     private static String describe(JobResult job) {
-        int more = job.findings().size() - MOST_FINDINGS;
+        int more = job.findings().size() - MAX_FINDINGS;
         return job.title() + " is " + job.verdict()
                 + job.findings().stream()
                         .sorted(Comparator.comparing(finding -> !finding.blocks()))
-                        .limit(MOST_FINDINGS)
+                        .limit(MAX_FINDINGS)
                         .map(SuiteExtension::describe)
                         .collect(joining())
                 + (more > 0 ? "\nand " + more + " more" : "");

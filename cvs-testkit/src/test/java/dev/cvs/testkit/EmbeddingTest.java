@@ -41,10 +41,10 @@ class EmbeddingTest {
 
     @Test
     void cancellingOneRunEndsItsProcessesAndSparesAnotherOnTheSameCluster() throws IOException {
-        Offspring offspring = new Offspring();
+        ThreadLeakDetector leaks = new ThreadLeakDetector();
         Path pid = folder.resolve("pid");
         Path go = folder.resolve("go");
-        Plugins plugins = Plugins.load(offspring);
+        Plugins plugins = Plugins.load(leaks);
         Suite endless =
                 suite(running("endless", "echo $$ >" + pid + ".$CVS_NODE; exec sleep 600"), running("next", ":"));
         Suite waiting = suite(running("waiting", "until [ -e " + go + " ]; do sleep 0.05; done"));
@@ -55,7 +55,7 @@ class EmbeddingTest {
             Path own = folder.resolve("pid.n2");
             await().atMost(PATIENCE).until(() -> own.toFile().length() > 0);
             assertThat(first.await(Duration.ZERO)).isEmpty();
-            assertThat(offspring.survivors(Duration.ZERO)).contains("cvs-run");
+            assertThat(leaks.survivors(Duration.ZERO)).contains("cvs-run");
 
             first.cancel();
             first.cancel();
@@ -68,7 +68,7 @@ class EmbeddingTest {
             Files.createFile(go);
             assertThat(second.await().verdict()).isEqualTo(Verdict.PASS);
         }
-        assertThat(offspring.survivors()).isEmpty();
+        assertThat(leaks.survivors()).isEmpty();
     }
 
     @Test

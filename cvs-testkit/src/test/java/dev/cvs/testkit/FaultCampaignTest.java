@@ -161,7 +161,7 @@ class FaultCampaignTest {
         private RunResult runToTheEnd() throws IOException {
             Path folder = scratch.resolve("run" + seed);
             boolean dies = faults.stream().anyMatch(fault -> fault.name().startsWith("DEATH"));
-            Optional<Path> remains = MortalRunner.dieAt(
+            Optional<Path> remains = CrashingRunner.dieAt(
                     dies ? random.nextInt(40) : Integer.MAX_VALUE,
                     cluster,
                     scratch,

@@ -2,8 +2,8 @@ package dev.cvs.testkit;
 
 import com.google.common.collect.Iterables;
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.locate.Diagnosis;
 import dev.cvs.internal.locate.Search;
+import dev.cvs.internal.locate.SearchFindings;
 import dev.cvs.internal.locate.Trial;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Verdict;
@@ -30,7 +30,7 @@ final class LocateCampaign {
     record Tally(int exact, int exactInThreeRounds, int twoRounds, int falseBlame, int passed) {}
 
     /** A finished search. */
-    record Searched(Diagnosis diagnosis, List<Trial> trials) {
+    record Searched(SearchFindings found, List<Trial> trials) {
         int rounds() {
             return Iterables.getLast(trials).round();
         }
@@ -105,13 +105,13 @@ final class LocateCampaign {
                     SimulatedCluster.of(nodes, random.nextLong()).noise(0.03);
             Set<String> faulty = scenario.inject(cluster, nodes, random);
             Searched searched = search(nodes, cluster, options);
-            Set<String> blamed = new HashSet<>(searched.diagnosis().culprits());
-            searched.diagnosis().faults().forEach(fault -> fault.rack().ifPresent(blamed::add));
+            Set<String> blamed = new HashSet<>(searched.found().culprits());
+            searched.found().faults().forEach(fault -> fault.rack().ifPresent(blamed::add));
             counts[0] += blamed.equals(faulty) ? 1 : 0;
             counts[1] += blamed.equals(faulty) && searched.rounds() <= 3 ? 1 : 0;
             counts[2] += searched.rounds() == 2 ? 1 : 0;
             counts[3] += faulty.containsAll(blamed) ? 0 : 1;
-            counts[4] += searched.diagnosis().healthy().size() == nodes.size() ? 1 : 0;
+            counts[4] += searched.found().healthy().size() == nodes.size() ? 1 : 0;
         }
         return new Tally(counts[0], counts[1], counts[2], counts[3], counts[4]);
     }

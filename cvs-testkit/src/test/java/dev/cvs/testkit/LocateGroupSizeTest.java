@@ -23,14 +23,14 @@ class LocateGroupSizeTest {
             SimulatedCluster cluster =
                     SimulatedCluster.of(nodes, random.nextLong()).noise(0.03);
             assertThat(LocateCampaign.search(nodes, cluster, options)
-                            .diagnosis()
+                            .found()
                             .culprits())
                     .isEmpty();
 
             String bad = nodes.get(random.nextInt(count)).name();
             cluster.slow(bad, trial % 2 == 0 ? 0.3 : SimulatedCluster.DEAD);
             assertThat(LocateCampaign.search(nodes, cluster, options)
-                            .diagnosis()
+                            .found()
                             .culprits())
                     .as("trial %d", trial)
                     .containsExactly(bad);

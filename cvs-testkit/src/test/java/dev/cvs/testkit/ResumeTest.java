@@ -91,7 +91,7 @@ class ResumeTest {
         Suite suite = suite(new StagedJob.Config(false, false));
         Path folder = dieAt(WHILE_THE_CLIENT_RUNS, suite).orElseThrow();
 
-        Path again = MortalRunner.dieAt(7, cluster, scratch, runner -> runner.resume(suite), folder)
+        Path again = CrashingRunner.dieAt(7, cluster, scratch, runner -> runner.resume(suite), folder)
                 .orElseThrow();
 
         assertThat(resume(again, suite).jobs().get(0).facts()).containsEntry("a", "one|two|three");
@@ -178,7 +178,7 @@ class ResumeTest {
                         .build()));
 
         RunResult result = resume(
-                MortalRunner.dieAt(moment, cluster, scratch, runner -> runner.run(suite), scratch.resolve("run"))
+                CrashingRunner.dieAt(moment, cluster, scratch, runner -> runner.run(suite), scratch.resolve("run"))
                         .orElseThrow(),
                 suite);
 
@@ -260,7 +260,7 @@ class ResumeTest {
     }
 
     private Optional<Path> dieAt(int moment, Suite suite) {
-        return MortalRunner.dieAt(
+        return CrashingRunner.dieAt(
                 moment, newCluster(), scratch, runner -> runner.run(suite), scratch.resolve("run" + runs++));
     }
 

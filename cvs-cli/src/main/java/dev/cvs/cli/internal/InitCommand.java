@@ -30,7 +30,7 @@ final class InitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Starter starter = new Starter(plugins.jobType(type), plugins);
+        JobTypeStarter starter = new JobTypeStarter(plugins.jobType(type), plugins);
         out.write(terminal, starter.text());
         out.file.ifPresent(file -> terminal.err()
                 .println("Edit it, then check it with: cvs run --dry-run " + Shell.quote(file.toString())));

@@ -54,7 +54,7 @@ final class ListCommand implements Callable<Integer> {
     private void show(TrainingJobFactory<?> factory) {
         terminal.out().println(factory.type() + ": " + factory.description() + "\n");
         section("Keys under config", ConfigKey.of(factory.configClass()), ListCommand::describe);
-        Map<Metric, List<String>> metrics = new Starter(factory, plugins).metrics();
+        Map<Metric, List<String>> metrics = new JobTypeStarter(factory, plugins).metrics();
         section(
                 "Metrics of the suite that 'cvs init " + factory.type() + "' writes",
                 List.copyOf(metrics.entrySet()),

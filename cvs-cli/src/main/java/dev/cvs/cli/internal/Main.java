@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The entry point. */
 public final class Main {
-    private static final Duration LONGEST_CLEANUP = Duration.ofMinutes(3);
+    private static final Duration MAX_CLEANUP = Duration.ofMinutes(3);
 
     private Main() {}
 
@@ -23,14 +23,14 @@ public final class Main {
                 signalled.set(true);
                 System.err.println("\nInterrupted; cleaning up.");
                 main.interrupt();
-                boolean unused = Uninterruptibles.awaitUninterruptibly(finished, LONGEST_CLEANUP);
+                boolean unused = Uninterruptibles.awaitUninterruptibly(finished, MAX_CLEANUP);
             }
         }));
         int code;
         try {
             Terminal terminal = Terminal.ofProcess();
             terminal.warn(PluginJars.damaged(System.getProperty("java.class.path")));
-            code = Cvs.execute(terminal, Plugins.load(), args);
+            code = CvsCommand.execute(terminal, Plugins.load(), args);
         } finally {
             finished.countDown();
         }

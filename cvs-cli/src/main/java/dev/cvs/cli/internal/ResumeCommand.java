@@ -51,7 +51,7 @@ final class ResumeCommand implements Callable<Integer> {
                     .withPlugins(plugins)
                     .withRunFolder(run.folder)
                     .withListener(new ProgressView(terminal, suite));
-            return LastWill.covering(cluster, orchestrator, run.folder, () -> runner.resume(suite));
+            return ScancelStandby.covering(cluster, orchestrator, run.folder, () -> runner.resume(suite));
         }
     }
 }

@@ -83,7 +83,7 @@ final class RunCommand implements Callable<Integer> {
             SuiteRunner ready = runner.withRunFolder(folder)
                     .withFacts(EarlierRun.facts(Optional.of(suiteFile), cluster.file, nodes.get()))
                     .withListener(new ProgressView(terminal, suite));
-            RunResult result = LastWill.covering(nodes.get(), orchestrator, folder, () -> ready.run(suite));
+            RunResult result = ScancelStandby.covering(nodes.get(), orchestrator, folder, () -> ready.run(suite));
             return output.print(terminal, result, Optional.of(folder));
         }
     }

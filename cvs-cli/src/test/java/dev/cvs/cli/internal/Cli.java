@@ -18,7 +18,7 @@ record Cli(int exitCode, String out, String err) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         Terminal terminal = new Terminal(new PrintWriter(out), new PrintWriter(err), false, 80);
-        int code = Cvs.execute(
+        int code = CvsCommand.execute(
                 terminal,
                 Plugins.load(),
                 Stream.of(arguments).map(Object::toString).toArray(String[]::new));

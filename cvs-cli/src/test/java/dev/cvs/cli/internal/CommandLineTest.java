@@ -257,7 +257,7 @@ class CommandLineTest {
     void aFileThatDoesNotFitStandardOutputIsAnError() throws IOException {
         StringWriter err = new StringWriter();
         try (PrintWriter full = new PrintWriter("/dev/full", UTF_8)) {
-            assertThat(Cvs.execute(
+            assertThat(CvsCommand.execute(
                             new Terminal(full, new PrintWriter(err), false, 80), Plugins.load(), "init", "command"))
                     .isEqualTo(3);
         }
@@ -277,7 +277,7 @@ class CommandLineTest {
         StringWriter err = new StringWriter();
         Terminal terminal = new Terminal(new PrintWriter(Writer.nullWriter()), new PrintWriter(err), true, 80);
 
-        Cvs.execute(
+        CvsCommand.execute(
                 terminal,
                 Plugins.load(),
                 "run",

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
 import dev.cvs.internal.TextFiles;
-import dev.cvs.internal.config.Settings;
+import dev.cvs.internal.config.KeyValueBinder;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.TrainingJobFactory;
@@ -150,7 +150,7 @@ class LogReadersTest {
     }
 
     private static <S> Outcome outcome(LogFormat<S> format, LogSample sample, InputStream in) throws IOException {
-        LogFormat.Judge judge = format.newJudge(Settings.bind(format.settingsClass(), sample.settings()));
+        LogFormat.Judge judge = format.newJudge(KeyValueBinder.bind(format.settingsClass(), sample.settings()));
         TextFiles.forEachLine("log", in, judge::accept);
         return judge.finish();
     }

@@ -50,7 +50,7 @@ class ReleasedNamesTest {
 
     private void noteCommands() {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        Cvs.commands(new Terminal(nowhere, nowhere, false, 80), plugins)
+        CvsCommand.commands(new Terminal(nowhere, nowhere, false, 80), plugins)
                 .getSubcommands()
                 .forEach((name, command) -> command.getCommandSpec()
                         .optionsMap()
@@ -61,7 +61,10 @@ class ReleasedNamesTest {
     private void noteJobType(TrainingJobFactory<?> type) {
         noteKeys("type " + type.type(), type.configClass());
         type.logFormat().ifPresent(format -> noteKeys("verify " + type.type(), format.settingsClass()));
-        new Starter(type, plugins).metrics().keySet().forEach(metric -> noteMetric("type " + type.type(), metric));
+        new JobTypeStarter(type, plugins)
+                .metrics()
+                .keySet()
+                .forEach(metric -> noteMetric("type " + type.type(), metric));
     }
 
     private void noteKeys(String owner, Class<?> configClass) {

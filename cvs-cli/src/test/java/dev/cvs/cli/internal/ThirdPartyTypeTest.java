@@ -163,7 +163,7 @@ class ThirdPartyTypeTest {
         StringWriter err = new StringWriter();
         try (URLClassLoader loader = new URLClassLoader(
                 new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
-            int code = Cvs.execute(
+            int code = CvsCommand.execute(
                     new Terminal(new PrintWriter(out), new PrintWriter(err), false, 80),
                     Plugins.load(loader),
                     arguments);

@@ -15,45 +15,45 @@ import java.util.concurrent.TimeoutException;
 /** Follows the detached processes of one start. */
 final class DetachedGroup implements ProcessGroup {
     private static final int SHARED_CHUNK = 32 << 20;
-    private static final int LEAST_CHUNK = 32 << 10;
-    private static final int MOST_CHUNK = 4 << 20;
+    private static final int MIN_CHUNK = 32 << 10;
+    private static final int MAX_CHUNK = 4 << 20;
     private static final int HEADER_ROOM = 2048;
 
     private static final Duration PATIENCE = Duration.ofMillis(500);
 
-    private final Session session;
-    private final Scope scope;
+    private final ClusterSession session;
+    private final JobScope scope;
     private final String name;
     private final int chunk;
-    private final List<Follower> followers = new ArrayList<>();
+    private final List<ProcessTracker> trackers = new ArrayList<>();
 
-    DetachedGroup(Session session, Scope scope, String name, List<Node> nodes, List<Reply> starts) {
+    DetachedGroup(ClusterSession session, JobScope scope, String name, List<Node> nodes, List<ScriptReply> starts) {
         this.session = session;
         this.scope = scope;
         this.name = name;
-        chunk = Ints.constrainToRange(SHARED_CHUNK / Math.max(1, nodes.size()), LEAST_CHUNK, MOST_CHUNK);
+        chunk = Ints.constrainToRange(SHARED_CHUNK / Math.max(1, nodes.size()), MIN_CHUNK, MAX_CHUNK);
         for (int i = 0; i < nodes.size(); i++) {
-            Follower follower =
-                    new Follower(nodes.get(i), name, chunk, session.cluster.reconnectTimeout(), session.secrets);
-            follower.started(starts.get(i).asChore("starting"));
-            followers.add(follower);
+            ProcessTracker tracker =
+                    new ProcessTracker(nodes.get(i), name, chunk, session.cluster.reconnectTimeout(), session.secrets);
+            tracker.started(starts.get(i).asChore("starting"));
+            trackers.add(tracker);
         }
     }
 
     @Override
     public List<ProcessStatus> poll() {
         long began = System.nanoTime();
-        List<Call> asked = new ArrayList<>();
-        for (Follower follower : followers) {
-            if (follower.wantsNews()) {
-                String script = Scripts.withArguments(
-                        Scripts.POLL, scope.processFolder(follower.node, name), follower.offset(), chunk);
-                Request request = Request.housekeeping(script, Scripts.SWEEP_TIMEOUT)
+        List<PendingRequest> asked = new ArrayList<>();
+        for (ProcessTracker tracker : trackers) {
+            if (tracker.wantsNews()) {
+                String script = NodeScripts.withArguments(
+                        NodeScripts.POLL, scope.processFolder(tracker.node, name), tracker.offset(), chunk);
+                ScriptRequest request = ScriptRequest.housekeeping(script, NodeScripts.SWEEP_TIMEOUT)
                         .keeping(chunk + HEADER_ROOM)
                         .asProbe();
-                Call call = session.dispatcher.send(follower.node, request);
+                PendingRequest call = session.dispatcher.send(tracker.node, request);
                 asked.add(call);
-                follower.asked(call.reply);
+                tracker.asked(call.reply);
             }
         }
         try {
@@ -65,21 +65,22 @@ final class DetachedGroup implements ProcessGroup {
         } catch (ExecutionException e) {
             throw new IllegalStateException(e);
         }
-        return followers.stream().map(follower -> follower.status(began)).toList();
+        return trackers.stream().map(tracker -> tracker.status(began)).toList();
     }
 
     @Override
     public void stop() {
-        List<Follower> targets = followers.stream().filter(Follower::stoppable).toList();
-        List<Reply> replies = session.dispatcher.deliverAll(
-                targets.stream().map(follower -> follower.node).toList(),
-                node -> Request.housekeeping(
-                        Scripts.withArguments(
-                                Scripts.STOP,
+        List<ProcessTracker> targets =
+                trackers.stream().filter(ProcessTracker::stoppable).toList();
+        List<ScriptReply> replies = session.dispatcher.deliverAll(
+                targets.stream().map(tracker -> tracker.node).toList(),
+                node -> ScriptRequest.housekeeping(
+                        NodeScripts.withArguments(
+                                NodeScripts.STOP,
                                 scope.processFolder(node, name),
                                 scope.processMarker(node, name),
-                                Scripts.GRACE_SECONDS),
-                        Scripts.SWEEP_TIMEOUT));
+                                NodeScripts.GRACE_SECONDS),
+                        NodeScripts.SWEEP_TIMEOUT));
         for (int i = 0; i < targets.size(); i++) {
             targets.get(i).stopped(replies.get(i).result());
         }

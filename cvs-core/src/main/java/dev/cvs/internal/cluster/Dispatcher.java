@@ -27,24 +27,24 @@ import java.util.stream.IntStream;
 @SuppressWarnings("FutureReturnValueIgnored") // Every path completes the call's reply, which is what callers wait on.
 final class Dispatcher implements AutoCloseable {
     final Transport transport;
-    final Workers workers;
-    final Outages outages;
+    final WorkerThreads workers;
+    final OutageRetries outages;
 
-    private final Map<Call, Future<?>> inFlight = new ConcurrentHashMap<>();
+    private final Map<PendingRequest, Future<?>> inFlight = new ConcurrentHashMap<>();
 
     Dispatcher(Transport transport, int nodes, Duration reconnectTimeout) {
-        outages = new Outages(reconnectTimeout);
+        outages = new OutageRetries(reconnectTimeout);
         this.transport = transport;
-        this.workers = new Workers(nodes);
+        this.workers = new WorkerThreads(nodes);
     }
 
     /** Returns at once. The call's reply always completes, and never exceptionally. */
-    Call send(Node node, Request request) {
+    PendingRequest send(Node node, ScriptRequest request) {
         return send(transport, node, request);
     }
 
-    private Call send(Transport way, Node node, Request request) {
-        Call call = new Call(node, request);
+    private PendingRequest send(Transport way, Node node, ScriptRequest request) {
+        PendingRequest call = new PendingRequest(node, request);
         call.exit().whenComplete((code, failure) -> {
             if (failure == null) {
                 call.exited(code);
@@ -67,30 +67,31 @@ final class Dispatcher implements AutoCloseable {
     }
 
     /** Sends one request to each node and waits for all the replies. */
-    List<Reply> sendAll(List<Node> nodes, Function<Node, Request> requests) {
+    List<ScriptReply> sendAll(List<Node> nodes, Function<Node, ScriptRequest> requests) {
         return sendAll(transport, nodes, requests);
     }
 
     /** The same for a job, whose requests are sent again to a node that comes back after its link has dropped. */
-    List<Reply> deliverAll(List<Node> nodes, Function<Node, Request> requests) {
+    List<ScriptReply> deliverAll(List<Node> nodes, Function<Node, ScriptRequest> requests) {
         Map<Node, String> sweeps = new HashMap<>();
-        Function<Node, Request> afterEarlierCopies = node -> {
+        Function<Node, ScriptRequest> afterEarlierCopies = node -> {
             // A copy whose answer was lost may still be running, and must not run beside this one.
             String earlier = sweeps.getOrDefault(node, "");
-            Request request = requests.apply(node);
+            ScriptRequest request = requests.apply(node);
             request.marker()
                     .ifPresent(marker -> sweeps.put(
-                            node, earlier + "cvs_sweep " + Shell.quote(marker) + " " + Scripts.GRACE_SECONDS + "; "));
+                            node,
+                            earlier + "cvs_sweep " + Shell.quote(marker) + " " + NodeScripts.GRACE_SECONDS + "; "));
             return earlier.isEmpty()
                     ? request
-                    : request.after("(" + Scripts.SWEEP + earlier + ") </dev/null; " + request.setUp());
+                    : request.after("(" + NodeScripts.SWEEP + earlier + ") </dev/null; " + request.setUp());
         };
-        return outages.outlast(nodes, some -> sendAll(some, afterEarlierCopies), Reply::state);
+        return outages.outlast(nodes, some -> sendAll(some, afterEarlierCopies), ScriptReply::state);
     }
 
     /** The same for requests that detach a process; see {@link Transport#forDetaching}. */
-    List<Reply> detachAll(List<Node> nodes, Function<Node, Request> requests) {
-        Function<List<Node>, List<Reply>> detach = some -> {
+    List<ScriptReply> detachAll(List<Node> nodes, Function<Node, ScriptRequest> requests) {
+        Function<List<Node>, List<ScriptReply>> detach = some -> {
             Optional<Transport> own = transport.forDetaching(some);
             try {
                 return sendAll(own.orElse(transport), some, requests);
@@ -98,12 +99,12 @@ final class Dispatcher implements AutoCloseable {
                 own.ifPresent(Transport::close);
             }
         };
-        return outages.outlast(nodes, detach, Reply::state);
+        return outages.outlast(nodes, detach, ScriptReply::state);
     }
 
-    private List<Reply> sendAll(Transport way, List<Node> nodes, Function<Node, Request> requests) {
-        List<Request> prepared = nodes.stream().map(requests).toList();
-        List<Call> calls = IntStream.range(0, nodes.size())
+    private List<ScriptReply> sendAll(Transport way, List<Node> nodes, Function<Node, ScriptRequest> requests) {
+        List<ScriptRequest> prepared = nodes.stream().map(requests).toList();
+        List<PendingRequest> calls = IntStream.range(0, nodes.size())
                 .mapToObj(i -> send(way, nodes.get(i), prepared.get(i)))
                 .toList();
         try {
@@ -132,16 +133,16 @@ final class Dispatcher implements AutoCloseable {
         inFlight.keySet().forEach(call -> call.end(State.BROKEN, "the orchestrator is closed"));
     }
 
-    static CompletableFuture<Void> allReplies(List<Call> calls) {
+    static CompletableFuture<Void> allReplies(List<PendingRequest> calls) {
         return CompletableFuture.allOf(calls.stream().map(call -> call.reply).toArray(CompletableFuture<?>[]::new));
     }
 
-    private void cancel(List<Call> calls) {
+    private void cancel(List<PendingRequest> calls) {
         calls.forEach(call -> abandon(call, State.STOPPED));
         allReplies(calls).join();
     }
 
-    private void dispatch(Transport way, Call call) {
+    private void dispatch(Transport way, PendingRequest call) {
         try {
             way.connect(call.node);
             if (call.depart()) {
@@ -155,12 +156,12 @@ final class Dispatcher implements AutoCloseable {
     }
 
     /** The command may have ended in time, with its answer stuck on a frozen link. A round trip first shows that. */
-    private void expire(Call call) {
+    private void expire(PendingRequest call) {
         if (call.request.marker().isEmpty()) {
             abandon(call, State.TIMED_OUT);
             return;
         }
-        send(call.node, Request.housekeeping("sleep 0.2", Scripts.SWEEP_TIMEOUT))
+        send(call.node, ScriptRequest.housekeeping("sleep 0.2", NodeScripts.SWEEP_TIMEOUT))
                 .reply
                 .thenAccept(echo -> {
                     if (echo.state() != State.UNREACHABLE) {
@@ -172,7 +173,7 @@ final class Dispatcher implements AutoCloseable {
     }
 
     /** Closing a channel does not end the command behind it, so a second script is sent to do that. */
-    private void abandon(Call call, State state) {
+    private void abandon(PendingRequest call, State state) {
         if (!call.exit().completeExceptionally(new CancellationException())) {
             return;
         }
@@ -186,10 +187,10 @@ final class Dispatcher implements AutoCloseable {
             return;
         }
         OptionalInt group = call.group();
-        String sweep =
-                Scripts.SWEEP + "cvs_sweep " + Shell.quote(call.request.marker().get()) + " " + Scripts.GRACE_SECONDS
-                        + (group.isPresent() ? " " + group.getAsInt() : "");
-        send(call.node, Request.housekeeping(sweep, Scripts.SWEEP_TIMEOUT))
+        String sweep = NodeScripts.SWEEP + "cvs_sweep "
+                + Shell.quote(call.request.marker().get()) + " " + NodeScripts.GRACE_SECONDS
+                + (group.isPresent() ? " " + group.getAsInt() : "");
+        send(call.node, ScriptRequest.housekeeping(sweep, NodeScripts.SWEEP_TIMEOUT))
                 .reply
                 .thenAccept(swept -> {
                     if (swept.state() == State.UNREACHABLE) {

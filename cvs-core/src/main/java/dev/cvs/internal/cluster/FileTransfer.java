@@ -34,7 +34,7 @@ final class FileTransfer {
 
     /** Runs one of our own scripts on each node, in the folder that relative paths refer to. */
     interface ScriptRunner {
-        List<Reply> run(List<Node> nodes, Function<Node, String> scripts);
+        List<ScriptReply> run(List<Node> nodes, Function<Node, String> scripts);
     }
 
     /** The part of a transfer that the transport does for one node, given what that node's script printed. */
@@ -44,19 +44,19 @@ final class FileTransfer {
 
     private final Dispatcher dispatcher;
     private final List<Node> nodes;
-    private final ScriptRunner chores;
+    private final ScriptRunner scripts;
     private final long began = System.nanoTime();
 
-    FileTransfer(Dispatcher dispatcher, List<Node> nodes, ScriptRunner chores) {
+    FileTransfer(Dispatcher dispatcher, List<Node> nodes, ScriptRunner scripts) {
         this.dispatcher = dispatcher;
         this.nodes = nodes;
-        this.chores = chores;
+        this.scripts = scripts;
     }
 
     List<ExecResult> upload(Path source, String destination) {
         UploadPlan plan = UploadPlan.of(source);
-        String stage = Scripts.withArguments(
-                Scripts.STAGE_UPLOAD,
+        String stage = NodeScripts.withArguments(
+                NodeScripts.STAGE_UPLOAD,
                 Shell.path(destination.isEmpty() ? "./" : destination),
                 Shell.quote(plan.name()),
                 plan.isFolder() ? "folder" : "file");
@@ -64,21 +64,21 @@ final class FileTransfer {
         Map<Node, ExecResult> results = new ConcurrentHashMap<>();
         try {
             copy(
-                    chores.run(nodes, node -> stage),
+                    scripts.run(nodes, node -> stage),
                     "uploading to " + destination,
                     staged,
                     results,
                     (node, fields) -> dispatcher.transport.put(node, plan.files(fields.get(0))));
         } catch (CancelledException e) {
             Thread.interrupted();
-            chores.run(
+            scripts.run(
                     List.copyOf(staged.keySet()),
                     node -> UploadPlan.discard(requireNonNull(staged.get(node)).get(0)));
             Thread.currentThread().interrupt();
             throw e;
         }
         List<Node> waiting = nodes.stream().filter(staged::containsKey).toList();
-        List<Reply> commits = chores.run(waiting, node -> {
+        List<ScriptReply> commits = scripts.run(waiting, node -> {
             List<String> fields = requireNonNull(staged.get(node));
             return results.containsKey(node)
                     ? UploadPlan.discard(fields.get(0))
@@ -93,7 +93,7 @@ final class FileTransfer {
     List<ExecResult> download(String source, Path folder) {
         Map<Node, ExecResult> results = new HashMap<>();
         copy(
-                chores.run(nodes, node -> Scripts.withArguments(LIST, Shell.path(source))),
+                scripts.run(nodes, node -> NodeScripts.withArguments(LIST, Shell.path(source))),
                 "downloading " + source,
                 new HashMap<>(),
                 results,
@@ -104,7 +104,7 @@ final class FileTransfer {
 
     /** Copies for each node whose script succeeded, noting what it printed; the others, and failed copies, get a result. */
     private void copy(
-            List<Reply> replies,
+            List<ScriptReply> replies,
             String what,
             Map<Node, List<String>> printed,
             Map<Node, ExecResult> failures,

@@ -22,7 +22,7 @@ public final class FreePorts {
     // Below the range from which the kernel numbers outgoing connections, and below Kubernetes' node ports.
     private static final int FIRST = 20_000;
     private static final int END = 30_000;
-    private static final int MOST = 1000;
+    private static final int MAX_PORTS = 1000;
     private static final Command LIST_USED = Command.probe(
             "cat /proc/net/tcp /proc/net/tcp6 2>/dev/null | tr -s ' ' : | grep -oE '[0-9]+:[0-9A-F]{8,32}:[0-9A-F]{4}:'"
                     + " | cut -d: -f3 | sort -u");
@@ -31,7 +31,7 @@ public final class FreePorts {
 
     /** See {@link JobContext#freePorts}. */
     public static List<Integer> on(Orchestrator orchestrator, int count, long seed) {
-        checkArgument(count >= 1 && count <= MOST, "between 1 and %s ports can be asked for", MOST);
+        checkArgument(count >= 1 && count <= MAX_PORTS, "between 1 and %s ports can be asked for", MAX_PORTS);
         // A node that does not answer is the job's to report, when it starts its work there.
         Set<Integer> used = orchestrator.exec(LIST_USED).stream()
                 .flatMap(result -> result.stdout().lines())

@@ -47,19 +47,19 @@ final class RankGroup implements ProcessGroup {
      */
     static ProcessGroup start(
             Orchestrator job, List<Map<String, String>> env, String name, Ranks ranks, String launcher) {
-        Scope.checkName("process name", name);
+        JobScope.checkName("process name", name);
         Map<String, Command> staging = new LinkedHashMap<>();
         for (Node node : job.nodes()) {
             staging.put(
                     node.name(),
-                    Command.of(Scripts.withArguments(STAGE, name, staging.size()))
-                            .withStdin(Scripts.withVariables(env, ranks.command()))
+                    Command.of(NodeScripts.withArguments(STAGE, name, staging.size()))
+                            .withStdin(NodeScripts.withVariables(env, ranks.command()))
                             .withTimeout(STAGE_TIMEOUT));
         }
         Set<String> jobFolders = new LinkedHashSet<>();
         for (ExecResult staged : job.execEach(staging)) {
             if (!staged.succeeded()) {
-                return ProcessGroup.of(Mpirun.notStarted(Chores.judged(staged, "staging the ranks' script")));
+                return ProcessGroup.of(Mpirun.notStarted(SetupFailures.judged(staged, "staging the ranks' script")));
             }
             jobFolders.add(staged.stdout());
         }
@@ -67,7 +67,7 @@ final class RankGroup implements ProcessGroup {
                 new ArrayList<>(List.of("bash", "--norc", "-c", RANK, "rank", name, Integer.toString(ranks.perNode())));
         rank.addAll(jobFolders);
         Command launch = Command.builder()
-                .script(Scripts.withArguments(launcher, Shell.join(rank)))
+                .script(NodeScripts.withArguments(launcher, Shell.join(rank)))
                 .timeout(ranks.command().timeout())
                 .notableSilence(ranks.command().notableSilence())
                 .build();
@@ -85,9 +85,9 @@ final class RankGroup implements ProcessGroup {
         launcher.stop();
         if (!swept) {
             swept = true;
-            job.exec(Command.of(Scripts.SWEEP + "cvs_sweep \"CVS_PROCESS_ID=$CVS_JOB_ID:" + name + ":$CVS_NODE\" "
-                            + Scripts.GRACE_SECONDS)
-                    .withTimeout(Scripts.SWEEP_TIMEOUT));
+            job.exec(Command.of(NodeScripts.SWEEP + "cvs_sweep \"CVS_PROCESS_ID=$CVS_JOB_ID:" + name + ":$CVS_NODE\" "
+                            + NodeScripts.GRACE_SECONDS)
+                    .withTimeout(NodeScripts.SWEEP_TIMEOUT));
         }
     }
 }

@@ -32,20 +32,21 @@ import java.util.function.Function;
 /** The orchestrator that every {@link Transport} gets. An instance is a view: some nodes, and perhaps a job. */
 public final class TransportOrchestrator implements Orchestrator {
     private static final int SHARED_OUTPUT = 128 << 20;
-    private static final int LEAST_OUTPUT = 64 << 10;
-    private static final int MOST_OUTPUT = 64 << 20;
-    private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 16;
+    private static final int MIN_OUTPUT = 64 << 10;
+    private static final int MAX_OUTPUT = 64 << 20;
+    private static final int MAX_ARRAY = Integer.MAX_VALUE - 16;
     private static final Duration START_TIMEOUT = Duration.ofMinutes(1);
 
-    private final Session session;
+    private final ClusterSession session;
     private final List<Node> nodes;
-    private final Scope scope;
+    private final JobScope scope;
     /** Outside a job, the scope serves only detached processes; commands run at home and unmarked, as with ssh. */
     private final boolean inJob;
 
     private final boolean ownsSession;
 
-    private TransportOrchestrator(Session session, List<Node> nodes, Scope scope, boolean inJob, boolean ownsSession) {
+    private TransportOrchestrator(
+            ClusterSession session, List<Node> nodes, JobScope scope, boolean inJob, boolean ownsSession) {
         this.session = session;
         this.nodes = nodes;
         this.scope = scope;
@@ -55,9 +56,9 @@ public final class TransportOrchestrator implements Orchestrator {
 
     /** See {@link Transport#orchestrate}. */
     public static Orchestrator open(Cluster cluster, Transport transport) {
-        Scope scope =
-                new Scope("cvs-" + Titles.randomToken(), cluster.workDir(), cluster.nodes(), List.of(cluster.env()));
-        return new TransportOrchestrator(new Session(cluster, transport), cluster.nodes(), scope, false, true);
+        JobScope scope =
+                new JobScope("cvs-" + Titles.randomToken(), cluster.workDir(), cluster.nodes(), List.of(cluster.env()));
+        return new TransportOrchestrator(new ClusterSession(cluster, transport), cluster.nodes(), scope, false, true);
     }
 
     @Override
@@ -72,7 +73,7 @@ public final class TransportOrchestrator implements Orchestrator {
 
     @Override
     public List<ExecResult> execEach(Map<String, Command> commands) {
-        return exec(NodeViews.among(nodes, commands.keySet()), node -> requireNonNull(commands.get(node.name())));
+        return exec(NodeSelection.among(nodes, commands.keySet()), node -> requireNonNull(commands.get(node.name())));
     }
 
     @Override
@@ -83,7 +84,7 @@ public final class TransportOrchestrator implements Orchestrator {
     @Override
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
         return start(
-                name, NodeViews.among(nodes, commands.keySet()), node -> requireNonNull(commands.get(node.name())));
+                name, NodeSelection.among(nodes, commands.keySet()), node -> requireNonNull(commands.get(node.name())));
     }
 
     @Override
@@ -102,7 +103,7 @@ public final class TransportOrchestrator implements Orchestrator {
     public Endpoint reach(String node, int port) {
         try {
             return session.dispatcher.transport.reach(
-                    NodeViews.select(nodes, List.of(node)).get(0), port);
+                    NodeSelection.select(nodes, List.of(node)).get(0), port);
         } catch (IOException e) {
             throw new CvsException("cannot reach port " + port + " of " + node + ": " + TextFiles.reason(e), e);
         }
@@ -120,7 +121,7 @@ public final class TransportOrchestrator implements Orchestrator {
 
     @Override
     public Orchestrator on(List<String> names) {
-        return new TransportOrchestrator(session, NodeViews.select(nodes, names), scope, inJob, false);
+        return new TransportOrchestrator(session, NodeSelection.select(nodes, names), scope, inJob, false);
     }
 
     @Override
@@ -135,7 +136,7 @@ public final class TransportOrchestrator implements Orchestrator {
 
     @Override
     public Orchestrator forJob(String jobId, Map<String, String> env) {
-        Scope job = new Scope(
+        JobScope job = new JobScope(
                 jobId, session.cluster.workDir(), nodes, List.of(session.cluster.env(), ImmutableMap.copyOf(env)));
         return new TransportOrchestrator(session, nodes, job, true, false);
     }
@@ -154,15 +155,15 @@ public final class TransportOrchestrator implements Orchestrator {
 
     private List<ExecResult> exec(List<Node> targets, Function<Node, Command> commands) {
         int shared = (int) Math.min(SHARED_OUTPUT, Runtime.getRuntime().maxMemory() / 8);
-        int share = Ints.constrainToRange(shared / Math.max(1, targets.size()), LEAST_OUTPUT, MOST_OUTPUT);
+        int share = Ints.constrainToRange(shared / Math.max(1, targets.size()), MIN_OUTPUT, MAX_OUTPUT);
         scope.env.forEach(session.secrets::learn);
         return send(targets, node -> {
                     Command command = commands.apply(node);
                     session.secrets.learn(command.env());
                     int limit = command.outputLimit()
-                            .map(size -> (int) Math.min(size.bytes(), LARGEST_ARRAY))
+                            .map(size -> (int) Math.min(size.bytes(), MAX_ARRAY))
                             .orElse(share);
-                    return request(node, command, Scripts.withVariables(scope.env, command), inJob)
+                    return request(node, command, NodeScripts.withVariables(scope.env, command), inJob)
                             .keeping(limit);
                 })
                 .stream()
@@ -179,37 +180,37 @@ public final class TransportOrchestrator implements Orchestrator {
                 .build();
     }
 
-    private List<Reply> send(List<Node> targets, Function<Node, Request> requests) {
+    private List<ScriptReply> send(List<Node> targets, Function<Node, ScriptRequest> requests) {
         return inJob ? session.sendAll(scope, targets, requests) : session.dispatcher.sendAll(targets, requests);
     }
 
-    private Request request(Node node, Command command, String script, boolean enter) {
+    private ScriptRequest request(Node node, Command command, String script, boolean enter) {
         String marker = scope.nextCommandMarker(node);
-        String setUp = (enter ? session.introductions.before(node, command, scope.env) + scope.enter(node) : "")
+        String setUp = (enter ? session.handshakes.before(node, command, scope.env) + scope.enter(node) : "")
                 + "export " + marker + "; ";
         Duration timeout = command.timeout().orElse(Command.DEFAULT_TIMEOUT);
         boolean probe = command.probe() && command.stdin().isEmpty();
         if (probe || !enter) {
-            return new Request(setUp, script, command.stdin(), probe, timeout, LEAST_OUTPUT, Optional.of(marker));
+            return new ScriptRequest(setUp, script, command.stdin(), probe, timeout, MIN_OUTPUT, Optional.of(marker));
         }
         // /proc shows the environment that a program began with, so only a fresh bash and its subshells carry the
         // markers.
         String fresh = "exec \"$BASH\" --norc -c " + Shell.quote(Invocation.LOADER);
-        return new Request(
+        return new ScriptRequest(
                 setUp,
                 fresh,
-                Scripts.loaderInput(script, command.stdin()),
+                NodeScripts.loaderInput(script, command.stdin()),
                 false,
                 timeout,
-                LEAST_OUTPUT,
+                MIN_OUTPUT,
                 Optional.of(marker));
     }
 
     private ProcessGroup start(String name, List<Node> targets, Function<Node, Command> commands) {
-        Scope.checkName("process name", name);
+        JobScope.checkName("process name", name);
         scope.env.forEach(session.secrets::learn);
         targets.forEach(node -> session.secrets.learn(commands.apply(node).env()));
-        List<Reply> replies = session.detachAll(scope, targets, node -> {
+        List<ScriptReply> replies = session.detachAll(scope, targets, node -> {
             Command command = commands.apply(node);
             String seconds = command.timeout()
                     .map(timeout -> Numbers.format(timeout.toMillis() / 1000.0))
@@ -217,9 +218,14 @@ public final class TransportOrchestrator implements Orchestrator {
             String hundredths = command.notableSilence()
                     .map(silence -> Long.toString(Math.max(1, silence.toMillis() / 10)))
                     .orElse("''");
-            String script = Scripts.withArguments(
-                    Scripts.START, name, seconds, hundredths, Scripts.GRACE_SECONDS, Shell.quote(Invocation.LOADER));
-            String input = Scripts.loaderInput(Scripts.withVariables(scope.env, command), command.stdin());
+            String script = NodeScripts.withArguments(
+                    NodeScripts.START,
+                    name,
+                    seconds,
+                    hundredths,
+                    NodeScripts.GRACE_SECONDS,
+                    Shell.quote(Invocation.LOADER));
+            String input = NodeScripts.loaderInput(NodeScripts.withVariables(scope.env, command), command.stdin());
             Command start = Command.builder()
                     .script(script)
                     .stdin(input)
@@ -243,8 +249,8 @@ public final class TransportOrchestrator implements Orchestrator {
                 some,
                 (targets, scripts) -> send(
                         targets,
-                        node -> Request.housekeeping(scripts.apply(node), Command.DEFAULT_TIMEOUT)
-                                .keeping(MOST_OUTPUT)
+                        node -> ScriptRequest.housekeeping(scripts.apply(node), Command.DEFAULT_TIMEOUT)
+                                .keeping(MAX_OUTPUT)
                                 .after(inJob ? scope.enter(node) : "")));
     }
 }

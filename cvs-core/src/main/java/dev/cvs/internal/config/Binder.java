@@ -9,7 +9,7 @@ import dev.cvs.Secret;
 import dev.cvs.internal.Suggestions;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
-import dev.cvs.internal.tree.Typos;
+import dev.cvs.internal.tree.TypoHints;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ import java.util.function.Function;
 final class Binder {
     private final Problems problems;
     private final Path folder;
-    private final Map<Class<?>, Shape> shapes = new HashMap<>();
+    private final Map<Class<?>, ConfigType> shapes = new HashMap<>();
     private final Map<Class<?>, Optional<Function<String, Object>>> parsers = new HashMap<>();
 
     /** A relative path on the runner is taken from the folder. */
@@ -78,7 +78,7 @@ final class Binder {
         return parser.isPresent()
                 ? scalar(tree, parser.get(), name)
                 : mapping(tree, name)
-                        .flatMap(mapping -> object(mapping, shapes.computeIfAbsent(plain, Shape::new), name));
+                        .flatMap(mapping -> object(mapping, shapes.computeIfAbsent(plain, ConfigType::new), name));
     }
 
     private Optional<Object> scalar(Tree tree, Function<String, Object> parser, String name) {
@@ -87,14 +87,14 @@ final class Binder {
         }
         try {
             checkArgument(scalar.text().indexOf('\0') < 0, "it holds a NUL character");
-            checkArgument(scalar.text().indexOf(Typos.UNDECODED) < 0, "it cannot be decoded");
+            checkArgument(scalar.text().indexOf(TypoHints.UNDECODED) < 0, "it cannot be decoded");
             Object value = parser.apply(scalar.text());
             return Optional.of(value instanceof Path path ? onRunner(path) : value);
         } catch (IllegalArgumentException e) {
             problems.add(
                     tree.place(),
                     name + ": " + e.getMessage()
-                            + Typos.hidden(scalar.text())
+                            + TypoHints.hidden(scalar.text())
                                     .map(what -> "; it holds " + what)
                                     .orElse(""));
             return Optional.empty();
@@ -119,7 +119,7 @@ final class Binder {
     private Optional<Object> map(Tree.Mapping mapping, Type valueType) {
         Map<String, Object> values = new LinkedHashMap<>();
         mapping.entries().forEach((key, entry) -> {
-            Optional<String> slip = Typos.gluedValue(key).filter(advice -> entry.value() instanceof Tree.Empty);
+            Optional<String> slip = TypoHints.gluedValue(key).filter(advice -> entry.value() instanceof Tree.Empty);
             slip.ifPresentOrElse(
                     advice -> problems.add(entry.place(), advice),
                     () -> value(entry.value(), valueType, key).ifPresent(value -> values.put(key, value)));
@@ -127,25 +127,25 @@ final class Binder {
         return values.size() == mapping.entries().size() ? Optional.of(ImmutableMap.copyOf(values)) : Optional.empty();
     }
 
-    private Optional<Object> object(Tree.Mapping mapping, Shape shape, String name) {
+    private Optional<Object> object(Tree.Mapping mapping, ConfigType configType, String name) {
         Map<String, Object> values = new LinkedHashMap<>();
         List<String> complaints = new ArrayList<>();
         boolean whole = true;
         for (Map.Entry<String, Tree.Entry> entry : mapping.entries().entrySet()) {
-            Shape.Key key = shape.keys().get(entry.getKey());
+            ConfigType.Key key = configType.keys().get(entry.getKey());
             if (key != null) {
                 Optional<Object> value = value(entry.getValue().value(), key.valueType(), key.name());
                 value.ifPresent(present -> values.put(key.name(), present));
                 whole &= value.isPresent();
             } else if (!entry.getKey().startsWith("_")) {
-                String complaint = Typos.gluedValue(entry.getKey())
+                String complaint = TypoHints.gluedValue(entry.getKey())
                         .orElseGet(() -> Suggestions.unknown(
-                                "key", entry.getKey(), shape.keys().keySet()));
+                                "key", entry.getKey(), configType.keys().keySet()));
                 complaints.add(complaint);
                 problems.add(entry.getValue().place(), complaint);
             }
         }
-        for (Shape.Key key : shape.keys().values()) {
+        for (ConfigType.Key key : configType.keys().values()) {
             if (key.required() && mapping.get(key.name()).isEmpty()) {
                 whole = false;
                 // A mistyped key is one mistake, not two.
@@ -154,12 +154,12 @@ final class Binder {
                 }
             }
         }
-        return whole ? create(mapping, shape, values) : Optional.empty();
+        return whole ? create(mapping, configType, values) : Optional.empty();
     }
 
-    private Optional<Object> create(Tree.Mapping mapping, Shape shape, Map<String, Object> values) {
+    private Optional<Object> create(Tree.Mapping mapping, ConfigType configType, Map<String, Object> values) {
         try {
-            return Optional.of(shape.create(values));
+            return Optional.of(configType.create(values));
         } catch (IllegalArgumentException | IllegalStateException e) {
             String message = requireNonNullElse(e.getMessage(), e.toString());
             // By convention such a message starts with the key at fault.
@@ -169,7 +169,7 @@ final class Binder {
     }
 
     private <T> Optional<T> mismatch(Tree tree, String name, String expected) {
-        problems.add(tree.place(), Typos.shown(name) + " takes " + expected + ", but has " + tree.kind());
+        problems.add(tree.place(), TypoHints.shown(name) + " takes " + expected + ", but has " + tree.kind());
         return Optional.empty();
     }
 }

@@ -6,8 +6,8 @@ import dev.cvs.Plugins;
 import dev.cvs.backend.OrchestratorProvider;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TreeParser;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ public final class ClusterFile {
                 .orElse(root);
     }
 
-    private static Optional<Cluster> givenNodes(OrchestratorProvider backEnd, Place place) {
+    private static Optional<Cluster> givenNodes(OrchestratorProvider backEnd, SourceLocation place) {
         Optional<Cluster> given = backEnd.currentCluster();
         if (given.isEmpty()) {
             backEnd.whyNoCurrentCluster().ifPresent(why -> {

@@ -6,8 +6,8 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TreeParser;
 import dev.cvs.internal.tree.TreeWriter;
@@ -24,7 +24,7 @@ import java.util.Optional;
 
 /** Reads a file that may be another tool's, through the translator that recognizes it. */
 public final class ForeignFile {
-    private static final int MOST_PATH_LEVELS = 4;
+    private static final int MAX_PATH_LEVELS = 4;
 
     private ForeignFile() {}
 
@@ -51,7 +51,7 @@ public final class ForeignFile {
         problems.throwIfAny();
         Tree suite = tree(
                 ImmutableMap.of("name", MoreFiles.getNameWithoutExtension(file), "jobs", jobs),
-                new Place(file + ", as translated", 0));
+                new SourceLocation(file + ", as translated", 0));
         return new Translation(
                 SuiteFile.read(file, suite, problems, plugins), Optional.of(TreeWriter.yaml(suite)), reading.notes());
     }
@@ -85,7 +85,7 @@ public final class ForeignFile {
         cluster.ifPresent(known -> values.putAll(known.placeholders()));
         Tree paths = root.get("paths").orElse(new Tree.Empty(root.place()));
         for (int level = 0;
-                level < MOST_PATH_LEVELS && RocmTrees.withPlaceholders(paths, values) instanceof Tree.Mapping filled;
+                level < MAX_PATH_LEVELS && RocmTrees.withPlaceholders(paths, values) instanceof Tree.Mapping filled;
                 level++) {
             filled.entries().forEach((key, entry) -> {
                 if (entry.value() instanceof Tree.Scalar scalar
@@ -98,7 +98,7 @@ public final class ForeignFile {
         return values;
     }
 
-    private static Tree tree(Object value, Place place) {
+    private static Tree tree(Object value, SourceLocation place) {
         if (value instanceof Map<?, ?> map) {
             Map<String, Tree.Entry> entries = new LinkedHashMap<>();
             map.forEach((key, item) -> {

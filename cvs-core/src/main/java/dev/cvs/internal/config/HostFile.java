@@ -6,9 +6,9 @@ import com.google.common.base.CharMatcher;
 import com.google.common.net.InetAddresses;
 import dev.cvs.ConfigException;
 import dev.cvs.HostList;
-import dev.cvs.internal.tree.Budget;
-import dev.cvs.internal.tree.Place;
+import dev.cvs.internal.tree.ParseLimits;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -37,22 +37,22 @@ final class HostFile {
     /** The cluster file that says the same. A name may be repeated, as schedulers do for each slot. */
     static Tree.Mapping read(Path file, String text, Problems problems) {
         Map<String, Tree> hosts = new LinkedHashMap<>();
-        Budget budget = Budget.ofFile();
+        ParseLimits limits = ParseLimits.ofFile();
         int number = 0;
         for (Iterator<String> lines = text.lines().iterator(); lines.hasNext(); ) {
-            Place place = new Place(file.toString(), ++number);
+            SourceLocation place = new SourceLocation(file.toString(), ++number);
             String line = content(lines.next());
             List<String> names = line.isEmpty()
                     ? List.of()
                     : problems.attempt(place, () -> names(line)).orElse(List.of());
-            budget.spend(place, names.size(), 0);
+            limits.spend(place, names.size(), 0);
             names.forEach(name -> hosts.putIfAbsent(name, new Tree.Scalar(place, name)));
             if (hosts.size() > HostList.MAX_HOSTS) {
                 throw new ConfigException(place + ": more than " + HostList.MAX_HOSTS + " nodes");
             }
         }
         problems.throwIfAny();
-        Place start = new Place(file.toString(), 1);
+        SourceLocation start = new SourceLocation(file.toString(), 1);
         return Tree.Mapping.empty(start).with("nodes", new Tree.Sequence(start, List.copyOf(hosts.values())));
     }
 

@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Describes the keys of a configuration class. */
 public final class KeyCatalog {
     /** A class may contain itself. */
-    private static final int MOST_LEVELS = 5;
+    private static final int MAX_LEVELS = 5;
 
     private KeyCatalog() {}
 
@@ -28,31 +28,31 @@ public final class KeyCatalog {
 
     private static List<ConfigKey> of(Class<?> type, String prefix, int level) {
         List<ConfigKey> keys = new ArrayList<>();
-        for (Shape.Key key : new Shape(type).keys().values()) {
+        for (ConfigType.Key key : new ConfigType(type).keys().values()) {
             Type value = key.valueType();
             keys.add(new ConfigKey(
                     prefix + key.name(),
-                    Form.describe(value),
+                    ValueKind.describe(value),
                     helpOf(key),
                     key.required(),
                     defaultOf(type, key),
-                    Form.choices(value)));
-            if (Form.of(Form.innermost(value)) == Form.SECTION && level < MOST_LEVELS) {
-                keys.addAll(of(Form.innermost(value), prefix + key.name() + ".", level + 1));
+                    ValueKind.choices(value)));
+            if (ValueKind.of(ValueKind.innermost(value)) == ValueKind.SECTION && level < MAX_LEVELS) {
+                keys.addAll(of(ValueKind.innermost(value), prefix + key.name() + ".", level + 1));
             }
         }
         return keys;
     }
 
-    static String helpOf(Shape.Key key) {
+    static String helpOf(ConfigType.Key key) {
         return Optional.ofNullable(key.accessor().getAnnotation(Help.class))
                 .map(Help::value)
                 .orElse("");
     }
 
     /** Calls the default method on an instance that has nothing else, so a default that depends on other keys is absent. */
-    static Optional<String> defaultOf(Class<?> type, Shape.Key key) {
-        if (!key.accessor().isDefault() || Form.of(Form.innermost(key.valueType())) == Form.SECTION) {
+    static Optional<String> defaultOf(Class<?> type, ConfigType.Key key) {
+        if (!key.accessor().isDefault() || ValueKind.of(ValueKind.innermost(key.valueType())) == ValueKind.SECTION) {
             return Optional.empty();
         }
         Object blank =

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import dev.cvs.internal.SecretMask;
 import dev.cvs.internal.Suggestions;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -70,7 +70,7 @@ final class Matrix {
         long count = 1;
         for (Map.Entry<String, Tree.Entry> entry : matrix.entries().entrySet()) {
             List<List<Setting>> choices = choices(entry.getKey(), entry.getValue());
-            Place place = entry.getValue().place();
+            SourceLocation place = entry.getValue().place();
             choices.stream()
                     .flatMap(List::stream)
                     .map(Setting::label)
@@ -118,7 +118,7 @@ final class Matrix {
         return choices;
     }
 
-    private Optional<Setting> checked(Setting setting, Place place) {
+    private Optional<Setting> checked(Setting setting, SourceLocation place) {
         if (!isKnown(setting)) {
             problems.add(
                     place,

@@ -4,8 +4,8 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import dev.cvs.cluster.Cluster;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +51,7 @@ final class RocmCluster {
     }
 
     private Tree.Mapping translate() {
-        Set<String> ownKeys = new Shape(Cluster.class).keys().keySet();
+        Set<String> ownKeys = new ConfigType(Cluster.class).keys().keySet();
         Tree.Mapping ours = Tree.Mapping.empty(root.place());
         for (Map.Entry<String, Tree.Entry> entry : root.entries().entrySet()) {
             String key = entry.getKey();
@@ -144,7 +144,7 @@ final class RocmCluster {
         return ordered;
     }
 
-    private static void ignore(Place place, String key) {
+    private static void ignore(SourceLocation place, String key) {
         LoggerFactory.getLogger(RocmCluster.class).warn("{}: '{}' has no meaning here and is ignored", place, key);
     }
 

@@ -6,8 +6,8 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.cluster.Container;
 import dev.cvs.internal.Suggestions;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -33,10 +33,10 @@ final class RocmContainer {
             List.of("seccomp=unconfined", "apparmor=unconfined"));
 
     private final Problems problems;
-    private final BiConsumer<Place, String> ignored;
+    private final BiConsumer<SourceLocation, String> ignored;
     private Tree.Mapping ours;
 
-    private RocmContainer(Place place, Problems problems, BiConsumer<Place, String> ignored) {
+    private RocmContainer(SourceLocation place, Problems problems, BiConsumer<SourceLocation, String> ignored) {
         this.problems = problems;
         this.ignored = ignored;
         ours = Tree.Mapping.empty(place);
@@ -48,7 +48,7 @@ final class RocmContainer {
      * @param block with comments and placeholders already dealt with
      * @param ignored hears the path of each key that has no meaning here
      */
-    static Tree.Mapping translate(Tree.Mapping block, Problems problems, BiConsumer<Place, String> ignored) {
+    static Tree.Mapping translate(Tree.Mapping block, Problems problems, BiConsumer<SourceLocation, String> ignored) {
         RocmContainer translation = new RocmContainer(block.place(), problems, ignored);
         DEFAULTS.forEach((path, text) -> translation.set(path, new Tree.Scalar(block.place(), text)));
         APPENDED.keySet().forEach(key -> translation.append(key, new Tree.Empty(block.place())));

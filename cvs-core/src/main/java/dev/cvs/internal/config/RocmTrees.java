@@ -2,8 +2,8 @@ package dev.cvs.internal.config;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -60,7 +60,7 @@ final class RocmTrees {
                 .orElse(System.getProperty("user.name"));
     }
 
-    private static void noteUnfilled(String text, String name, Place place, Problems problems) {
+    private static void noteUnfilled(String text, String name, SourceLocation place, Problems problems) {
         Matcher blank = UNFILLED.matcher(text);
         if (blank.find()) {
             problems.add(place, name + " still has the template's " + blank.group() + "; fill it in");

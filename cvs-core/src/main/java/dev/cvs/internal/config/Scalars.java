@@ -41,7 +41,7 @@ final class Scalars {
                         .filter(method -> method.getName().equals("parse") && Modifier.isStatic(method.getModifiers()))
                         .filter(method -> Arrays.equals(method.getParameterTypes(), new Class<?>[] {String.class}))
                         .findAny()
-                        .map(parse -> text -> Shape.call(() -> {
+                        .map(parse -> text -> ConfigType.call(() -> {
                             parse.setAccessible(true);
                             return parse.invoke(null, text);
                         })));

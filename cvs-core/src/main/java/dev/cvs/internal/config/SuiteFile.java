@@ -11,7 +11,7 @@ import dev.cvs.Plugins;
 import dev.cvs.cluster.Container;
 import dev.cvs.internal.Suggestions;
 import dev.cvs.internal.judge.ThresholdRules;
-import dev.cvs.internal.tree.Budget;
+import dev.cvs.internal.tree.ParseLimits;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TreeParser;
@@ -85,7 +85,7 @@ public final class SuiteFile {
     private final Plugins plugins;
     private final Set<String> earlierNames = new LinkedHashSet<>();
     private final Set<String> titles = new HashSet<>();
-    private final Budget budget = Budget.ofSuite();
+    private final ParseLimits limits = ParseLimits.ofSuite();
     private int cellCount;
 
     private SuiteFile(Problems problems, Binder binder, Plugins plugins) {
@@ -184,7 +184,7 @@ public final class SuiteFile {
             return List.of();
         }
         List<List<Matrix.Setting>> cells =
-                new Matrix(new Shape(factory.configClass()).keys().keySet(), problems).cells(matrix.get());
+                new Matrix(new ConfigType(factory.configClass()).keys().keySet(), problems).cells(matrix.get());
         spendOnCells(job, cells, thresholds.size());
         Set<ThresholdFile.Located> unused = new LinkedHashSet<>(thresholds);
         List<JobSpec> specs = new ArrayList<>();
@@ -208,7 +208,7 @@ public final class SuiteFile {
                     unused.remove(located);
                 });
             }
-            budget.spend(job.place(), gates.size(), 0);
+            limits.spend(job.place(), gates.size(), 0);
             common.flatMap(shared -> problems.attempt(
                             job.place(), () -> spec(shared, new Workload<>(factory, typed.get()), cell, gates)))
                     .ifPresent(specs::add);
@@ -232,12 +232,12 @@ public final class SuiteFile {
                     + MAX_THRESHOLDS_TIMES_CELLS + "; split the job");
         }
         Tree nothing = new Tree.Empty(job.place());
-        budget.spendOnCopies(job.place(), job.with("matrix", nothing).with("thresholds", nothing), 0, cells.size());
-        cells.forEach(cell -> cell.forEach(setting -> budget.spendOnCopies(job.place(), setting.value(), 0, 1)));
+        limits.spendOnCopies(job.place(), job.with("matrix", nothing).with("thresholds", nothing), 0, cells.size());
+        cells.forEach(cell -> cell.forEach(setting -> limits.spendOnCopies(job.place(), setting.value(), 0, 1)));
     }
 
     private void spendOnNodes(Tree.Mapping job, List<String> nodes) {
-        budget.spend(
+        limits.spend(
                 job.placeOf("nodes"),
                 nodes.size(),
                 nodes.stream().mapToLong(String::length).sum());

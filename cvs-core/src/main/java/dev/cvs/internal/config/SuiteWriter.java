@@ -142,11 +142,11 @@ public final class SuiteWriter {
     }
 
     private static Object object(Object value, Class<?> type) {
-        if (!Shape.fits(type)) {
+        if (!ConfigType.fits(type)) {
             return IN_CODE;
         }
         Map<String, Object> keys = new LinkedHashMap<>();
-        new Shape(type)
+        new ConfigType(type)
                 .keys()
                 .forEach((name, key) -> key.valueIn(value).ifPresent(present -> put(keys, name, present)));
         return keys;

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cvs.ConfigException;
 import dev.cvs.internal.judge.ThresholdRules;
-import dev.cvs.internal.tree.Place;
 import dev.cvs.internal.tree.Problems;
+import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TreeParser;
 import dev.cvs.result.Metric;
@@ -23,7 +23,7 @@ public final class ThresholdFile {
     private static final int MAX_THRESHOLDS = 100_000;
 
     /** A threshold with the place where it was written. */
-    record Located(Threshold threshold, Place place) {
+    record Located(Threshold threshold, SourceLocation place) {
         /** Notes what keeps it from ever matching. The cell's labels are valid in {@code where} too. */
         boolean fits(List<Metric> metrics, Set<String> cellLabels, Problems problems) {
             List<String> faults = ThresholdRules.problems(threshold, metrics, cellLabels);
@@ -71,7 +71,7 @@ public final class ThresholdFile {
         return thresholds;
     }
 
-    private static void requireFew(int thresholds, Place place) {
+    private static void requireFew(int thresholds, SourceLocation place) {
         if (thresholds > MAX_THRESHOLDS) {
             throw new ConfigException(place + ": a job may have at most " + MAX_THRESHOLDS + " thresholds");
         }
@@ -94,7 +94,8 @@ public final class ThresholdFile {
                 .toList();
     }
 
-    private static Optional<List<Tree>> items(Document document, Choice choice, Place place, Problems problems) {
+    private static Optional<List<Tree>> items(
+            Document document, Choice choice, SourceLocation place, Problems problems) {
         List<Section> sections =
                 document.jobs().stream().filter(choice.wanted()).toList();
         if (!document.jobs().isEmpty() && sections.size() != 1) {

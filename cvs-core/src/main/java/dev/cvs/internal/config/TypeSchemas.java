@@ -27,7 +27,7 @@ final class TypeSchemas {
         if (type == Tree.class) {
             return JSON.objectNode();
         }
-        return switch (Form.of(type)) {
+        return switch (ValueKind.of(type)) {
             case TEXT -> typed("string", "number", "boolean");
             case BOOLEAN ->
                 matching(anySpelling(List.of("true", "false", "yes", "no", "on", "off")), "boolean", "string");
@@ -37,9 +37,10 @@ final class TypeSchemas {
             case SIZE -> matching(DECIMAL + " ?([KkMmGgTt][Ii]?)?[Bb]?", "integer", "string");
             case PERCENT -> matching("\\+?[0-9.]+([eE][+-]?[0-9]+)? ?%", "string");
             case SECRET -> anyOf(of(String.class), of(SecretSource.class));
-            case CHOICE -> anyOf(oneWordOf(Form.choices(type)), matching(anySpelling(Form.choices(type)), "string"));
-            case LIST -> listOf(of(Form.itemType(type)));
-            case MAP -> typed("object", "null").set("additionalProperties", of(Form.itemType(type)));
+            case CHOICE ->
+                anyOf(oneWordOf(ValueKind.choices(type)), matching(anySpelling(ValueKind.choices(type)), "string"));
+            case LIST -> listOf(of(ValueKind.itemType(type)));
+            case MAP -> typed("object", "null").set("additionalProperties", of(ValueKind.itemType(type)));
             case SECTION -> reference((Class<?>) type);
         };
     }
@@ -48,7 +49,7 @@ final class TypeSchemas {
     ObjectNode section(Class<?> type, Map<String, ObjectNode> special) {
         ObjectNode properties = JSON.objectNode();
         ArrayNode required = JSON.arrayNode();
-        for (Shape.Key key : new Shape(type).keys().values()) {
+        for (ConfigType.Key key : new ConfigType(type).keys().values()) {
             ObjectNode value = Optional.ofNullable(special.get(key.name())).orElseGet(() -> of(key.valueType()));
             properties.set(key.name(), described(value, type, key));
             if (key.required()) {
@@ -108,7 +109,7 @@ final class TypeSchemas {
         return wrapper;
     }
 
-    private static ObjectNode described(ObjectNode value, Class<?> type, Shape.Key key) {
+    private static ObjectNode described(ObjectNode value, Class<?> type, ConfigType.Key key) {
         String text = KeyCatalog.helpOf(key)
                 + KeyCatalog.defaultOf(type, key)
                         .map(given -> " Default: " + given + ".")

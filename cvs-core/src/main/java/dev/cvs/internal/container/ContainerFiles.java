@@ -11,8 +11,8 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.Titles;
-import dev.cvs.internal.cluster.Chores;
-import dev.cvs.internal.cluster.Scripts;
+import dev.cvs.internal.cluster.NodeScripts;
+import dev.cvs.internal.cluster.SetupFailures;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,18 +27,18 @@ import java.util.stream.Stream;
  * through a folder on the host and a tar stream.
  */
 final class ContainerFiles {
-    private static final String RECEIVE = "{\n" + Scripts.STAGE_UPLOAD + "} >/dev/null || exit\n"
+    private static final String RECEIVE = "{\n" + NodeScripts.STAGE_UPLOAD + "} >/dev/null || exit\n"
             + Bundled.script(ContainerFiles.class, "receive.sh");
     private static final Duration TIMEOUT = Duration.ofHours(1);
 
     private final Orchestrator hosts;
-    private final Map<String, Entrance> entrances;
+    private final Map<String, ContainerExec> containerExecs;
     private final String staging = "../transfer-" + Titles.randomToken();
 
     /** The nodes all have a container. */
     ContainerFiles(ContainerJob job, List<String> nodes) {
         hosts = job.outside.on(nodes);
-        entrances = Maps.filterKeys(job.access().entrances(), Set.copyOf(nodes)::contains);
+        containerExecs = Maps.filterKeys(job.access().containerExecs(), Set.copyOf(nodes)::contains);
     }
 
     List<ExecResult> upload(Path source, String destination) {
@@ -46,10 +46,10 @@ final class ContainerFiles {
             return hosts.upload(source, destination);
         }
         String name = String.valueOf(source.toAbsolutePath().normalize().getFileName());
-        String receive = Scripts.withArguments(
+        String receive = NodeScripts.withArguments(
                 RECEIVE, Shell.path(destination), Shell.quote(name), Files.isDirectory(source) ? "folder" : "file");
-        String feed = "< <(printf %s " + Shell.quote(Entrance.input(receive, "")) + "; tar -C " + staging + " -cf - "
-                + Shell.quote("./" + name) + ")";
+        String feed = "< <(printf %s " + Shell.quote(ContainerExec.input(receive, "")) + "; tar -C " + staging
+                + " -cf - " + Shell.quote("./" + name) + ")";
         return then(
                 hosts.upload(source, staging + "/"),
                 nodes -> run(
@@ -70,25 +70,26 @@ final class ContainerFiles {
                 Node.names(hosts.nodes()),
                 "downloading " + source,
                 "set -o pipefail; mkdir " + staging + " && run_inside | tar -C " + staging + " -xof -",
-                Entrance.input(send, ""));
+                ContainerExec.input(send, ""));
         // The staging folder goes with the job's.
         return then(staged, nodes -> hosts.on(nodes).download(staging + "/" + name, folder));
     }
 
     private boolean isShared(String path) {
         return !path.matches("[/~].*|(.*/)?\\.\\.(/.*)?")
-                && entrances.values().stream().allMatch(Entrance::shared);
+                && containerExecs.values().stream().allMatch(ContainerExec::shared);
     }
 
     private List<ExecResult> run(List<String> nodes, String what, String script, String stdin) {
         return hosts
                 .execEach(Maps.toMap(
                         nodes,
-                        node -> Command.of(requireNonNull(entrances.get(node)).functions() + script)
+                        node -> Command.of(
+                                        requireNonNull(containerExecs.get(node)).functions() + script)
                                 .withStdin(stdin)
                                 .withTimeout(TIMEOUT)))
                 .stream()
-                .map(result -> Chores.judged(result, what))
+                .map(result -> SetupFailures.judged(result, what))
                 .toList();
     }
 

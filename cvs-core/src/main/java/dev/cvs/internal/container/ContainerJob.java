@@ -6,7 +6,7 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.cluster.Scripts;
+import dev.cvs.internal.cluster.NodeScripts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -46,20 +46,20 @@ final class ContainerJob {
         }
 
         // It carries no marker, so it cannot meet itself.
-        String inside = Scripts.SWEEP + """
+        String inside = NodeScripts.SWEEP + """
                 cvs_sweep "CVS_JOB_ID=$JOB" 5 || exit
                 shopt -s dotglob
                 if [ "$SHARED" = true ]; then rm -rf "$WORK"/*; else rm -rf "${WORK%/work}"; rmdir "${WORK%/*/work}" 2>/dev/null; fi
                 rm -rf "$KEYS"
                 """;
         Map<String, Command> commands = Maps.transformValues(
-                access.get().entrances(),
-                entrance -> Command.of(entrance.functions()
+                access.get().containerExecs(),
+                exec -> Command.of(exec.functions()
                                 // A container that has stopped has no processes left.
                                 + "[ \"$(engine container inspect -f '{{.State.Running}}' \"$name\")\" = true ] || exit 0\n"
                                 + "inside -e JOB=\"$CVS_JOB_ID\" -e WORK=\"$CVS_WORK_DIR\" -e SHARED="
-                                + entrance.shared() + " -e KEYS=" + KEY_FOLDER)
-                        .withStdin(Scripts.loaderInput(inside, ""))
+                                + exec.shared() + " -e KEYS=" + KEY_FOLDER)
+                        .withStdin(NodeScripts.loaderInput(inside, ""))
                         .withTimeout(Duration.ofMinutes(2)));
         List<ExecResult> results = Stream.concat(outside.execEach(commands).stream(), outside.cleanUp().stream())
                 .toList();

@@ -16,7 +16,7 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Ranks;
 import dev.cvs.internal.Titles;
 import dev.cvs.internal.cluster.Mpirun;
-import dev.cvs.internal.cluster.NodeViews;
+import dev.cvs.internal.cluster.NodeSelection;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -126,7 +126,8 @@ public final class ContainerOrchestrator implements Orchestrator {
     public List<ExecResult> execEach(Map<String, Command> commands) {
         return onEach(
                 commands.keySet(),
-                up -> job.outside.execEach(wrap(up, commands, (entrance, command) -> entrance.wrap(command, job.env))));
+                up -> job.outside.execEach(
+                        wrap(up, commands, (containerExec, command) -> containerExec.wrap(command, job.env))));
     }
 
     @Override
@@ -136,10 +137,13 @@ public final class ContainerOrchestrator implements Orchestrator {
 
     @Override
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
-        List<String> names = Node.names(NodeViews.among(nodes(), commands.keySet()));
+        List<String> names = Node.names(NodeSelection.among(nodes(), commands.keySet()));
         ProcessGroup started = job.outside.startEach(
                 name,
-                wrap(withContainer(names), commands, (entrance, command) -> entrance.wrapDetached(command, job.env)));
+                wrap(
+                        withContainer(names),
+                        commands,
+                        (containerExec, command) -> containerExec.wrapDetached(command, job.env)));
         return new ProcessGroup() {
             @Override
             public List<ProcessStatus> poll() {
@@ -216,22 +220,22 @@ public final class ContainerOrchestrator implements Orchestrator {
     }
 
     private Map<String, Command> wrap(
-            List<String> up, Map<String, Command> commands, BiFunction<Entrance, Command, Command> way) {
+            List<String> up, Map<String, Command> commands, BiFunction<ContainerExec, Command, Command> way) {
         return Maps.toMap(
                 up,
                 node -> way.apply(
-                        requireNonNull(job.access().entrances().get(node)), requireNonNull(commands.get(node))));
+                        requireNonNull(job.access().containerExecs().get(node)), requireNonNull(commands.get(node))));
     }
 
     /** Runs the operation on the nodes that have a container; each of the others answers with why it has none. */
     private List<ExecResult> onEach(Collection<String> targets, Function<List<String>, List<ExecResult>> operation) {
-        List<String> names = Node.names(NodeViews.among(nodes(), Set.copyOf(targets)));
+        List<String> names = Node.names(NodeSelection.among(nodes(), Set.copyOf(targets)));
         List<String> up = withContainer(names);
         return inOrder(names, up.isEmpty() ? List.of() : operation.apply(up), failure -> failure);
     }
 
     private List<String> withContainer(List<String> names) {
-        return names.stream().filter(job.access().entrances()::containsKey).toList();
+        return names.stream().filter(job.access().containerExecs()::containsKey).toList();
     }
 
     private <T extends Completion> List<T> inOrder(

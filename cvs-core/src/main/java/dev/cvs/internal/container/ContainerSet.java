@@ -34,7 +34,7 @@ final class ContainerSet {
     /** Labels the containers. */
     final String run;
 
-    private final BringUp bringUp;
+    private final ContainerStartScript bringUp;
     /** A job of its own, so that no job's cleanup touches it. */
     private final Orchestrator keeper;
     /** For each node that may hold a container, the ways in which its engine may have been run. */
@@ -43,13 +43,13 @@ final class ContainerSet {
     /** One for each node, so that jobs on different nodes do not wait for each other. */
     private final Map<String, Lock> locks;
 
-    /** Where the containers stand: each node has either an entrance or the result that says why not. */
-    record Access(Map<String, Entrance> entrances, Map<String, ExecResult> failures) {}
+    /** Where the containers stand: each node has either a way into its container or the result that says why not. */
+    record Access(Map<String, ContainerExec> containerExecs, Map<String, ExecResult> failures) {}
 
     ContainerSet(Orchestrator hosts, Container container, String run) {
         this.run = run;
         this.container = container;
-        bringUp = new BringUp(container);
+        bringUp = new ContainerStartScript(container);
         keeper = hosts.forJob("containers-" + run, Map.of());
         locks = Maps.toMap(Node.names(hosts.nodes()), node -> new ReentrantLock());
     }
@@ -97,9 +97,9 @@ final class ContainerSet {
                 nodes, node -> Command.of(bringUp.script(run, node)).withTimeout(container.startTimeout())))) {
             String node = result.node();
             if (result.succeeded()) {
-                Entrance entrance = Entrance.parse(result.stdout());
-                access.entrances().put(node, entrance);
-                clients.put(node, List.of(String.join(" ", entrance.client())));
+                ContainerExec containerExec = ContainerExec.parse(result.stdout());
+                access.containerExecs().put(node, containerExec);
+                clients.put(node, List.of(String.join(" ", containerExec.client())));
             } else if (result.state() == State.UNREACHABLE) {
                 access.failures().put(node, result);
                 if (!result.sent() && !known.contains(node)) {
@@ -120,8 +120,8 @@ final class ContainerSet {
         if (container.lifetime() == Container.Lifetime.PER_RUN) {
             Map<String, Command> removals = Maps.transformValues(
                     Map.copyOf(clients),
-                    words -> Command.of(
-                                    BringUp.ENGINE + "run=" + run + " clients=(" + Shell.join(words) + ")\n" + REMOVE)
+                    words -> Command.of(ContainerStartScript.ENGINE + "run=" + run + " clients=(" + Shell.join(words)
+                                    + ")\n" + REMOVE)
                             .withTimeout(REMOVE_TIMEOUT));
             keeper.execEach(removals).stream()
                     .filter(result -> !result.succeeded())

@@ -13,9 +13,9 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.internal.cluster.Chores;
 import dev.cvs.internal.cluster.Mpirun;
-import dev.cvs.internal.cluster.Scripts;
+import dev.cvs.internal.cluster.NodeScripts;
+import dev.cvs.internal.cluster.SetupFailures;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class PeerLogins {
             return Optional.of(ExecResult.broken(head, "MPI between containers needs network: host"));
         }
         if (keys.isEmpty()) {
-            ExecResult made = Chores.judged(
+            ExecResult made = SetupFailures.judged(
                     view.execEach(Map.of(head, Command.of(MAKE_KEYS).withTimeout(TIMEOUT)))
                             .get(0),
                     "making a key for MPI");
@@ -72,7 +72,7 @@ final class PeerLogins {
                     "all MPI programs of a job in containers must have the same head, "
                             + keys.get().head()));
         }
-        Command sshd = Command.of(Scripts.withArguments(SSHD, ContainerJob.KEY_FOLDER))
+        Command sshd = Command.of(NodeScripts.withArguments(SSHD, ContainerJob.KEY_FOLDER))
                 .withStdin(keys.get().forServers())
                 .withTimeout(TIMEOUT);
         List<String> waiting = Node.names(view.nodes()).stream()
@@ -87,7 +87,7 @@ final class PeerLogins {
         return results.stream()
                 .filter(result -> !result.succeeded())
                 .findFirst()
-                .map(result -> Chores.judged(result, "starting sshd for MPI"));
+                .map(result -> SetupFailures.judged(result, "starting sshd for MPI"));
     }
 
     private String sshTo(Node node) {

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 /** One job's part of the run folder. */
 final class JobLogs implements SavedLogs {
     /** A process that prints without end must not fill the runner's disk. Its job still reads every line. */
-    private static final ByteSize LARGEST_LOG = new ByteSize(16L << 30);
+    private static final ByteSize MAX_LOG = new ByteSize(16L << 30);
 
     private static final String CUT = " was cut or removed";
 
@@ -52,8 +52,8 @@ final class JobLogs implements SavedLogs {
         if ((lengths.putIfAbsent(log, 0L) != null && bytes.length == 0) || runFolder.isEmpty()) {
             return;
         }
-        if (offset >= LARGEST_LOG.bytes()) {
-            warnings.accept("only the first " + LARGEST_LOG + " of " + name + "/" + log + " are kept");
+        if (offset >= MAX_LOG.bytes()) {
+            warnings.accept("only the first " + MAX_LOG + " of " + name + "/" + log + " are kept");
             return;
         }
         try (RandomAccessFile file = new RandomAccessFile(

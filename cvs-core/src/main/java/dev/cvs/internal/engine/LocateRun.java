@@ -6,10 +6,10 @@ import dev.cvs.CancelledException;
 import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.judge.Verdicts;
-import dev.cvs.internal.locate.Conclusion;
 import dev.cvs.internal.locate.GroupRun;
 import dev.cvs.internal.locate.Outliers;
 import dev.cvs.internal.locate.Search;
+import dev.cvs.internal.locate.SearchReport;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -31,54 +31,54 @@ import java.util.stream.IntStream;
 final class LocateRun {
 
     private final RunSetup setup;
-    private final Instance whole;
+    private final JobExecution whole;
     private final JobSpec job;
     private final Locate locate;
-    private final Attempts attempts;
+    private final StageRunner stages;
     private final Instant started;
     private final List<GroupRun> runs = new ArrayList<>();
 
     /** What was left on a node is that node's matter, and no reason to doubt its partner. */
     private final Set<Finding> leftBehind = ConcurrentHashMap.newKeySet();
 
-    LocateRun(RunSetup setup, Instance whole) {
+    LocateRun(RunSetup setup, JobExecution whole) {
         this.setup = setup;
         this.whole = whole;
         job = whole.spec();
         locate = job.locate().orElseThrow();
-        attempts = new Attempts(job);
+        stages = new StageRunner(job);
         started = setup.clock().now();
     }
 
     /**
-     * Interrupts are handled as by {@link JobRun#run}.
+     * Interrupts are handled as by {@link JobLifecycle#run}.
      *
      * @param asked the nodes that the job was meant for
      * @param leftOut what there is to say about those of them that it does not run on
      */
     JobResult.Builder run(List<String> asked, Outcome leftOut) {
         List<String> nodes = Node.names(whole.place().nodes());
-        attempts.outcome.from(leftOut);
+        stages.outcome.from(leftOut);
         if (nodes.size() < locate.groupSize()) {
-            attempts.outcome.addFindings(Finding.error(
+            stages.outcome.addFindings(Finding.error(
                     "too-few-nodes",
                     "locate needs " + locate.groupSize() + " nodes, but only " + HostList.fold(nodes) + " is left"));
-            return Verdicts.job(asked, attempts.outcome.build(), job.workload().metrics(), job.thresholds());
+            return Verdicts.job(asked, stages.outcome.build(), job.workload().metrics(), job.thresholds());
         }
         Search search =
                 new Search(whole.place().nodes(), locate, GroupRun.metric(job).better());
         // Watchers look once, at all nodes: what they find is about a node, whoever its partner was.
-        whole.run(setup.clock(), attempts, (view, clock) -> {
+        whole.run(setup.clock(), stages, (view, clock) -> {
             try {
-                attempts.watch(setup.plugins(), view, () -> attempts.attempt("locate", () -> rounds(search)));
+                stages.watch(setup.plugins(), view, () -> stages.attempt("locate", () -> rounds(search)));
             } finally {
-                attempts.cleanUp(view);
+                stages.cleanUp(view);
             }
         });
 
         Outliers groups = Outliers.among(runs, job);
-        Conclusion conclusion = new Conclusion(job, nodes, groups, search.diagnose(groups.trials()));
-        Outcome outcome = attempts.outcome
+        SearchReport conclusion = new SearchReport(job, nodes, groups, search.diagnose(groups.trials()));
+        Outcome outcome = stages.outcome
                 .from(conclusion.outcome())
                 .addAllFindings(leftBehind)
                 .build();
@@ -106,7 +106,7 @@ final class LocateRun {
         List<Callable<GroupRun>> work = IntStream.range(0, groups.size())
                 .mapToObj(index -> setup.clock().branch(() -> group(round, index + 1, groups.get(index))))
                 .toList();
-        return SideBySide.run(
+        return ParallelTasks.run(
                 work,
                 finished -> setup.tell(listener -> listener.jobPolled(
                         job,
@@ -115,15 +115,15 @@ final class LocateRun {
     }
 
     private GroupRun group(int round, int number, List<String> nodes) {
-        Instance instance = whole.group(round, number, nodes);
+        JobExecution execution = whole.group(round, number, nodes);
         // A listener is called on the run's thread alone.
-        Outcome outcome =
-                JobRun.run(setup.toBuilder().listener(RunSetup.NO_LISTENER).build(), instance);
-        if (outcome.findings().contains(Attempts.INTERRUPTION)) {
+        Outcome outcome = JobLifecycle.run(
+                setup.toBuilder().listener(RunSetup.NO_LISTENER).build(), execution);
+        if (outcome.findings().contains(StageRunner.INTERRUPTION)) {
             throw CancelledException.after(new InterruptedException());
         }
         Map<Boolean, List<Finding>> aboutCleanUp = outcome.findings().stream()
-                .collect(Collectors.partitioningBy(finding -> finding.code().equals(LooseEnds.CLEANUP)));
+                .collect(Collectors.partitioningBy(finding -> finding.code().equals(UnreportedFailures.CLEANUP)));
         leftBehind.addAll(aboutCleanUp.get(true));
         return GroupRun.of(
                 round,
@@ -133,6 +133,6 @@ final class LocateRun {
                         .from(outcome)
                         .findings(requireNonNull(aboutCleanUp.get(false)))
                         .build(),
-                instance.logs().files());
+                execution.logs().files());
     }
 }

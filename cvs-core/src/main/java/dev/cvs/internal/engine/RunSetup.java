@@ -4,9 +4,10 @@ import dev.cvs.Plugins;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.cluster.NodeViews;
+import dev.cvs.internal.cluster.NodeSelection;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.RunListener;
+import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ public interface RunSetup {
     default List<Node> nodesOf(JobSpec job) {
         return job.nodes().isEmpty()
                 ? orchestrator().nodes()
-                : NodeViews.select(orchestrator().nodes(), job.nodes());
+                : NodeSelection.select(orchestrator().nodes(), job.nodes());
     }
 
     /** Passes the event to the listener, whose failure changes nothing. */

@@ -9,7 +9,7 @@ import java.util.concurrent.CountDownLatch;
 
 /** While it is installed, a JVM shutdown interrupts the running thread and waits for that thread to clean up. */
 final class ShutdownGuard implements AutoCloseable {
-    private static final Duration LONGEST_CLEANUP = Duration.ofMinutes(3);
+    private static final Duration MAX_CLEANUP = Duration.ofMinutes(3);
 
     /** As global as the shutdown itself: runs may share an orchestrator, so none is closed before all have cleaned up. */
     private static final Set<CountDownLatch> RUNS = ConcurrentHashMap.newKeySet();
@@ -40,7 +40,7 @@ final class ShutdownGuard implements AutoCloseable {
     }
 
     private static void awaitAllRuns() {
-        long deadline = System.nanoTime() + LONGEST_CLEANUP.toNanos();
+        long deadline = System.nanoTime() + MAX_CLEANUP.toNanos();
         for (CountDownLatch run : RUNS) {
             boolean unused = Uninterruptibles.awaitUninterruptibly(run, Duration.ofNanos(deadline - System.nanoTime()));
         }

@@ -89,8 +89,8 @@ final class StateFolder implements AutoCloseable {
         write(STATE, changed);
     }
 
-    void open(RunState.Open instance) {
-        write(instance.id() + OPEN, instance);
+    void open(RunState.Open execution) {
+        write(execution.id() + OPEN, execution);
     }
 
     void cleanedUp(String id) {

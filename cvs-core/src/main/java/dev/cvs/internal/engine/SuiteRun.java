@@ -21,7 +21,7 @@ final class SuiteRun {
     private final List<JobResult> results;
     private final RunFolder folder;
     private final StateFolder state;
-    private final Places places;
+    private final JobEnvironments environments;
     private boolean interrupted;
 
     SuiteRun(RunSetup setup, Suite suite, RunFolder folder, Instant started, List<JobResult> finished) {
@@ -32,18 +32,18 @@ final class SuiteRun {
         suiteYaml = suite.toYaml();
         results = new ArrayList<>(finished);
         state = folder.state;
-        places = new Places(setup.orchestrator(), suite, state);
+        environments = new JobEnvironments(setup.orchestrator(), suite, state);
     }
 
     RunResult run() {
         ShutdownGuard guard = ShutdownGuard.install(setup.orchestrator());
-        try (places) {
+        try (environments) {
             folder.save(() -> result(false));
             while (results.size() < suite.jobs().size()) {
                 record(runNext());
             }
             // Before the run counts as complete, so that a runner that picks it up would do this too.
-            places.close();
+            environments.close();
             return finish();
         } finally {
             guard.close();
@@ -56,7 +56,7 @@ final class SuiteRun {
     private JobResult runNext() {
         JobSpec job = suite.jobs().get(results.size());
         Instant began = state.state().current().map(RunState.Current::began).orElseGet(setup.clock()::now);
-        JobTurn turn = new JobTurn(setup, folder, places, job, results);
+        JobScheduler turn = new JobScheduler(setup, folder, environments, job, results);
         interrupted |= Thread.interrupted();
         JobResult.Builder result = interrupted ? turn.interrupted() : turn.take();
         interrupted |= Thread.interrupted() || state.stopping();

@@ -11,8 +11,8 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.internal.cluster.JobView;
-import dev.cvs.internal.cluster.NodeViews;
+import dev.cvs.internal.cluster.NodeSelection;
+import dev.cvs.internal.cluster.OrchestratorDecorator;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** See {@link Journal#around(Orchestrator, SavedLogs)}. A command is known by a hash, since it may hold a secret. */
-record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs logs) implements JobView {
+record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs logs) implements OrchestratorDecorator {
     @Override
     public List<ExecResult> exec(Command command) {
         return results("exec", List.of(command.script()), () -> delegate.exec(command));
@@ -42,7 +42,7 @@ record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs l
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
         return group(
                 name,
-                Node.names(NodeViews.among(nodes(), commands.keySet())),
+                Node.names(NodeSelection.among(nodes(), commands.keySet())),
                 node -> requireNonNull(commands.get(node)),
                 () -> delegate.startEach(name, commands));
     }
@@ -84,11 +84,14 @@ record JournaledOrchestrator(Orchestrator delegate, Journal journal, SavedLogs l
 
     @Override
     public List<ExecResult> cleanUp() {
-        return results("clean-up", List.of(), () -> journal.resumed() ? JobView.sweep(delegate) : delegate.cleanUp());
+        return results(
+                "clean-up",
+                List.of(),
+                () -> journal.resumed() ? OrchestratorDecorator.sweep(delegate) : delegate.cleanUp());
     }
 
     private List<ExecResult> results(String verb, List<String> details, Supplier<List<ExecResult>> live) {
-        return journal.answer(question(verb, details), live, Completions::write, Completions::readResults);
+        return journal.answer(question(verb, details), live, CompletionCodec::write, CompletionCodec::readResults);
     }
 
     private ProcessGroup group(

@@ -30,7 +30,7 @@ final class RecordedGroup implements ProcessGroup {
                             question,
                             statuses.stream()
                                     .filter(this::isNews)
-                                    .map(Completions::write)
+                                    .map(CompletionCodec::write)
                                     .toList());
                     return statuses;
                 });

@@ -53,7 +53,7 @@ final class ResumedGroup implements ProcessGroup {
     Optional<List<ProcessStatus>> replay(JsonNode changes) {
         Map<ProcessStatus, byte[]> outputs = new LinkedHashMap<>();
         for (JsonNode change : changes) {
-            ProcessStatus status = Completions.readStatus(change);
+            ProcessStatus status = CompletionCodec.readStatus(change);
             // The one status of an MPI program may be that of a node which kept it from starting.
             if (!readers.containsKey(status.node())) {
                 readers.clear();
@@ -63,7 +63,7 @@ final class ResumedGroup implements ProcessGroup {
                     ProcessGroup.logName(status.node(), name),
                     reader.delivered,
                     change.path("bytes").asInt());
-            if (output.isEmpty() || !Completions.isOutputOf(change, output.get())) {
+            if (output.isEmpty() || !CompletionCodec.isOutputOf(change, output.get())) {
                 return Optional.empty();
             }
             outputs.put(status, output.get());

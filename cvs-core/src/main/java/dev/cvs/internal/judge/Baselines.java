@@ -30,8 +30,8 @@ public final class Baselines {
     /** Three standard deviations of normal noise, in median absolute deviations. */
     private static final double THREE_SIGMA = 3 * 1.4826;
 
-    private static final int LEAST_FOR_SCATTER = 12;
-    private static final double WIDEST = 0.5;
+    private static final int MIN_FOR_SCATTER = 12;
+    private static final double MAX_MARGIN = 0.5;
 
     /** A limit is loosened by at most this share for the sake of a slow node. */
     private static final double FAR_BEHIND = 0.15;
@@ -86,7 +86,7 @@ public final class Baselines {
                 .filter(value -> value.metric().equals(metric.name()) && Double.isFinite(value.value()))
                 .filter(value -> value.node().map(job.nodes()::get).orElse(job.verdict()) == Verdict.PASS)
                 .forEach(value -> fleets.computeIfAbsent(
-                                Gate.labelsApartFromDevice(value), labels -> new LinkedHashMap<>())
+                                ThresholdGate.labelsApartFromDevice(value), labels -> new LinkedHashMap<>())
                         .merge(List.of(value.node(), value.labels()), value, BinaryOperator.minBy(worstFirst)));
         List<Threshold> limits = new ArrayList<>();
         List<String> loosened = new ArrayList<>();
@@ -145,10 +145,11 @@ public final class Baselines {
         List<Double> betterHalf =
                 values.stream().sorted().skip(values.size() / 2).toList();
         double median = betterHalf.get(0);
-        double scatter = values.size() < LEAST_FOR_SCATTER
+        double scatter = values.size() < MIN_FOR_SCATTER
                 ? 0
                 : THREE_SIGMA * (betterHalf.get((betterHalf.size() - 1) / 2) - median);
-        double allowance = Math.max(margin.fraction() * Math.abs(median), Math.min(scatter, WIDEST * Math.abs(median)));
+        double allowance =
+                Math.max(margin.fraction() * Math.abs(median), Math.min(scatter, MAX_MARGIN * Math.abs(median)));
         return rounded(median - allowance);
     }
 

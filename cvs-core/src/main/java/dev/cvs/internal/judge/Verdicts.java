@@ -47,9 +47,9 @@ public final class Verdicts {
                 .filter(node -> beforeGates.get(node) == Verdict.PASS)
                 .toList();
         boolean explained = sound.isEmpty() && findings.stream().anyMatch(Finding::blocks);
-        Devices devices = new Devices(thresholds.isEmpty() ? List.of() : outcome.measurements());
+        MeasuredDevices devices = new MeasuredDevices(thresholds.isEmpty() ? List.of() : outcome.measurements());
         for (Threshold threshold : thresholds) {
-            Gate.apply(
+            ThresholdGate.apply(
                             threshold,
                             requireNonNull(declared.get(threshold.metric())),
                             outcome.measurements(),
@@ -57,7 +57,7 @@ public final class Verdicts {
                             devices)
                     .stream()
                     // When every node is already lost, that its numbers are missing is no news.
-                    .filter(finding -> !(explained && finding.code().equals(Gate.MISSING)))
+                    .filter(finding -> !(explained && finding.code().equals(ThresholdGate.MISSING)))
                     .forEach(findings::add);
         }
         boolean leftOut = !nodes.isEmpty()
@@ -96,8 +96,9 @@ public final class Verdicts {
         return thresholds.stream()
                 .flatMap(threshold -> metrics.stream()
                         .filter(metric -> metric.name().equals(threshold.metric()))
-                        .flatMap(metric ->
-                                Gate.apply(threshold, metric, measurements, List.of(), new Devices(List.of()))
+                        .flatMap(
+                                metric -> ThresholdGate.apply(
+                                        threshold, metric, measurements, List.of(), new MeasuredDevices(List.of()))
                                         .stream()))
                 .toList();
     }

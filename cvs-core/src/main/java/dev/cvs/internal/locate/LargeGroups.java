@@ -18,7 +18,7 @@ import java.util.SplittableRandom;
  */
 final class LargeGroups {
     private static final int FEW = 8;
-    private static final int LEAST_FIGURES = 24;
+    private static final int MIN_FIGURES = 24;
     private static final int TIMES_APART = 3;
 
     private LargeGroups() {}
@@ -30,12 +30,12 @@ final class LargeGroups {
     /** Enough to have figures to compare, and some for each node that it had no part in. */
     static int rounds(int nodes, int size) {
         return Math.max(
-                Math.min(LEAST_FIGURES / 2, IntMath.divide(LEAST_FIGURES, nodes / size, RoundingMode.CEILING)),
+                Math.min(MIN_FIGURES / 2, IntMath.divide(MIN_FIGURES, nodes / size, RoundingMode.CEILING)),
                 IntMath.divide(TIMES_APART * nodes, nodes - size, RoundingMode.CEILING));
     }
 
     /** Random groups, the same for the same cluster. Those who have run most sit out. */
-    static List<List<String>> deal(List<String> nodes, int size, int round, List<Trial> trials) {
+    static List<List<String>> groups(List<String> nodes, int size, int round, List<Trial> trials) {
         Multiset<String> runs = HashMultiset.create();
         trials.forEach(trial -> runs.addAll(trial.nodes()));
         // Neighbouring seeds would begin with nearly the same numbers.

@@ -19,16 +19,16 @@ import java.util.stream.Stream;
 /** A search for the faults among some nodes. It keeps no state: both answers follow from the trials so far. */
 public final class Search {
     /** Below this many nodes, too few pairs run in a round for them to be compared with each other. */
-    private static final int LEAST_FLEET = 8;
+    private static final int MIN_FLEET = 8;
 
     /** The rounds that may be added to settle what is in doubt. */
-    private static final int MOST_FURTHER_ROUNDS = 4;
+    private static final int MAX_FURTHER_ROUNDS = 4;
 
-    private static final int MOST_FURTHER_CYCLES = 2;
-    private static final int LARGEST_EASILY_MASKED = 64;
-    private static final int MOST_SET_ASIDE = 4;
+    private static final int MAX_FURTHER_CYCLES = 2;
+    private static final int MAX_EASILY_MASKED = 64;
+    private static final int MAX_SET_ASIDE = 4;
 
-    private final Roster roster;
+    private final SearchedNodes searched;
     private final Locate options;
     private final Metric.Better better;
     private final boolean small;
@@ -36,94 +36,89 @@ public final class Search {
     /** There must be enough nodes for one group. */
     public Search(List<Node> nodes, Locate options, Metric.Better better) {
         checkArgument(nodes.size() >= options.groupSize(), "too few nodes for one group");
-        roster = Roster.of(nodes);
+        searched = SearchedNodes.of(nodes);
         this.options = options;
         this.better = better;
-        small = nodes.size() < LEAST_FLEET && options.groupSize() == 2;
+        small = nodes.size() < MIN_FLEET && options.groupSize() == 2;
     }
 
     /** The disjoint groups of the next round, each with its head first; none once the search is over. */
     public List<List<String>> nextRound(List<Trial> trials) {
         List<Trial> grouped = ofGroups(trials);
-        Diagnosis diagnosis = ofGroupsAlone(grouped);
+        SearchFindings found = ofGroupsAlone(grouped);
         int round = 1 + trials.stream().mapToInt(Trial::round).max().orElse(0);
-        List<List<String>> groups = grouped.size() == trials.size() ? groups(round, grouped, diagnosis) : List.of();
-        return groups.isEmpty() && options.atScale()
-                ? halving(trials, diagnosis).pending()
-                : groups;
+        List<List<String>> groups = grouped.size() == trials.size() ? groups(round, grouped, found) : List.of();
+        return groups.isEmpty() && options.atScale() ? halving(trials, found).pending() : groups;
     }
 
     /** What the trials show. */
-    public Diagnosis diagnose(List<Trial> trials) {
-        Diagnosis grouped = ofGroupsAlone(ofGroups(trials));
+    public SearchFindings diagnose(List<Trial> trials) {
+        SearchFindings grouped = ofGroupsAlone(ofGroups(trials));
         List<Fault> atScale = halving(trials, grouped).faults();
         List<String> healthy = new ArrayList<>(grouped.healthy());
         atScale.forEach(fault -> healthy.removeAll(Set.copyOf(fault.nodes())));
-        return new Diagnosis(
+        return new SearchFindings(
                 Stream.concat(grouped.faults().stream(), atScale.stream()).toList(),
                 healthy,
                 grouped.suspects(),
-                grouped.yardstick());
+                grouped.baseline());
     }
 
-    private List<List<String>> groups(int round, List<Trial> trials, Diagnosis diagnosis) {
-        int count = roster.nodes().size();
+    private List<List<String>> groups(int round, List<Trial> trials, SearchFindings found) {
+        int count = searched.nodes().size();
         if (LargeGroups.suit(count, options.groupSize())) {
             int planned = Math.max(options.rounds(), LargeGroups.rounds(count, options.groupSize()));
-            boolean inDoubt = !diagnosis.suspects().isEmpty()
-                    || isBlind(trials, diagnosis)
-                    || !diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty();
-            return round <= planned || (inDoubt && round <= (1 + MOST_FURTHER_CYCLES) * planned)
-                    ? LargeGroups.deal(roster.nodes(), options.groupSize(), round, trials)
+            boolean inDoubt = !found.suspects().isEmpty()
+                    || isBlind(trials, found)
+                    || !found.faults(Fault.Kind.UNEXPLAINED).isEmpty();
+            return round <= planned || (inDoubt && round <= (1 + MAX_FURTHER_CYCLES) * planned)
+                    ? LargeGroups.groups(searched.nodes(), options.groupSize(), round, trials)
                     : List.of();
         }
         boolean allPairs = small || options.exhaustive();
-        int cycle = allPairs ? AllPairs.cycle(roster.nodes().size()) : 1;
+        int cycle = allPairs ? AllPairs.cycle(searched.nodes().size()) : 1;
         int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
-        boolean hopeless = !diagnosis.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, cycle);
+        boolean hopeless = !found.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, cycle);
         // A few nodes give few figures, so what is in doubt there gets whole further cycles.
-        if (hopeless || round > planned + (small ? MOST_FURTHER_CYCLES * cycle : MOST_FURTHER_ROUNDS)) {
+        if (hopeless || round > planned + (small ? MAX_FURTHER_CYCLES * cycle : MAX_FURTHER_ROUNDS)) {
             return List.of();
         }
         if (allPairs) {
-            boolean inDoubt = isBlind(trials, diagnosis)
-                    || !diagnosis.suspects().isEmpty()
-                    || !diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty();
-            return round <= planned || (small && inDoubt && roster.nodes().size() > 2)
-                    ? AllPairs.round(roster.nodes(), round)
-                    : small ? List.of() : repeats(trials, diagnosis, true);
+            boolean inDoubt = isBlind(trials, found)
+                    || !found.suspects().isEmpty()
+                    || !found.faults(Fault.Kind.UNEXPLAINED).isEmpty();
+            return round <= planned || (small && inDoubt && searched.nodes().size() > 2)
+                    ? AllPairs.round(searched.nodes(), round)
+                    : small ? List.of() : repeats(trials, found, true);
         }
-        List<List<String>> repeats = repeats(trials, diagnosis, false);
-        return round > planned
-                        && repeats.isEmpty()
-                        && !isBlind(trials, diagnosis)
-                        && isSettled(diagnosis, round - 1, planned)
+        List<List<String>> repeats = repeats(trials, found, false);
+        return round > planned && repeats.isEmpty() && !isBlind(trials, found) && isSettled(found, round - 1, planned)
                 ? List.of()
-                : new Pairing(roster, options.groupSize(), round, trials, diagnosis).deal(repeats);
+                : new RoundPlanner(searched, options.groupSize(), round, trials, found).groups(repeats);
     }
 
-    private boolean isBlind(List<Trial> trials, Diagnosis diagnosis) {
-        return diagnosis.leastVisible(trials, roster.nodes().size(), options).isPresent();
+    private boolean isBlind(List<Trial> trials, SearchFindings found) {
+        return found.leastVisible(trials, searched.nodes().size(), options).isPresent();
     }
 
-    private boolean isSettled(Diagnosis diagnosis, int done, int planned) {
-        Set<String> placed = new HashSet<>(diagnosis.healthy());
-        diagnosis.faults().forEach(fault -> placed.addAll(fault.nodes()));
+    private boolean isSettled(SearchFindings found, int done, int planned) {
+        Set<String> placed = new HashSet<>(found.healthy());
+        found.faults().forEach(fault -> placed.addAll(fault.nodes()));
         // After two rounds, a blame rests on partners that have run well only once.
-        boolean confirmed = diagnosis.faults().isEmpty() || done > 2;
+        boolean confirmed = found.faults().isEmpty() || done > 2;
         return confirmed
-                && placed.size() == roster.nodes().size()
-                && diagnosis.faults(Fault.Kind.UNEXPLAINED).isEmpty()
-                && (diagnosis.suspects().isEmpty() || done > planned);
+                && placed.size() == searched.nodes().size()
+                && found.faults(Fault.Kind.UNEXPLAINED).isEmpty()
+                && (found.suspects().isEmpty() || done > planned);
     }
 
     /**
      * Groups that have run once, and that a second run would tell more of: whether a bad one whose members do well apart is a
      * bad pair, and whether one far ahead of the rest was a fluke.
      */
-    private static List<List<String>> repeats(List<Trial> trials, Diagnosis diagnosis, boolean allPairs) {
-        Evidence evidence = new Evidence(trials, diagnosis.yardstick());
-        Stream<Trial> badTogether = diagnosis.faults().stream()
+    private static List<List<String>> repeats(List<Trial> trials, SearchFindings found, boolean allPairs) {
+        TrialIndex evidence = new TrialIndex(trials, found.baseline());
+        Stream<Trial> badTogether = found.faults().stream()
                 .filter(fault -> fault.kind() == Fault.Kind.UNEXPLAINED
                         || (allPairs && fault.kind() == Fault.Kind.INTERMITTENT_NODE))
                 .flatMap(fault -> fault.trials().stream())
@@ -134,7 +129,7 @@ public final class Search {
                                 >= 3));
         Set<String> taken = new HashSet<>();
         List<List<String>> repeats = new ArrayList<>();
-        Stream.concat(badTogether, trials.stream().filter(diagnosis.yardstick()::isAhead))
+        Stream.concat(badTogether, trials.stream().filter(found.baseline()::isAhead))
                 .forEach(trial -> {
                     if (evidence.repeats(trial).size() == 1 && Collections.disjoint(taken, trial.nodes())) {
                         taken.addAll(trial.nodes());
@@ -144,44 +139,44 @@ public final class Search {
         return repeats;
     }
 
-    private Diagnosis ofGroupsAlone(List<Trial> grouped) {
-        return Deduction.of(roster, grouped, yardstick(grouped));
+    private SearchFindings ofGroupsAlone(List<Trial> grouped) {
+        return FaultInference.of(searched, grouped, baseline(grouped));
     }
 
     /**
      * Among few groups, those of a slow node widen the noise enough to hide it. So the slowest nodes are set aside, if they
      * then look slow against the rest.
      */
-    private Yardstick yardstick(List<Trial> grouped) {
-        Function<Set<String>, Yardstick> without =
-                nodes -> new Yardstick(grouped, better, options.tolerance(), small, nodes);
-        Yardstick chosen = without.apply(Set.of());
-        int size = roster.nodes().size();
-        if (size > LARGEST_EASILY_MASKED) {
+    private GroupBaseline baseline(List<Trial> grouped) {
+        Function<Set<String>, GroupBaseline> without =
+                nodes -> new GroupBaseline(grouped, better, options.tolerance(), small, nodes);
+        GroupBaseline chosen = without.apply(Set.of());
+        int size = searched.nodes().size();
+        if (size > MAX_EASILY_MASKED) {
             return chosen;
         }
-        Evidence rest = new Evidence(grouped, chosen);
+        TrialIndex rest = new TrialIndex(grouped, chosen);
         Map<String, List<Trial>> slowest = new HashMap<>();
-        for (int count = 0; count < Math.min(MOST_SET_ASIDE, Math.max(2, size / 6)); count++) {
+        for (int count = 0; count < Math.min(MAX_SET_ASIDE, Math.max(2, size / 6)); count++) {
             String node = Collections.max(
-                    roster.nodes(), Comparator.comparingDouble(other -> rest.weight(rest.open(rest.of(other)))));
+                    searched.nodes(), Comparator.comparingDouble(other -> rest.weight(rest.open(rest.of(other)))));
             slowest.putIfAbsent(node, rest.open(rest.of(node)));
             rest.explain(rest.of(node));
-            Evidence against = new Evidence(List.of(), without.apply(slowest.keySet()));
+            TrialIndex against = new TrialIndex(List.of(), without.apply(slowest.keySet()));
             if (rest.open(grouped).stream().anyMatch(Trial::passed)
                     && slowest.values().stream()
-                            .allMatch(own -> against.looksSlow(own, Deduction.FALSE_SUSPICION / size))) {
-                chosen = against.yardstick;
+                            .allMatch(own -> against.looksSlow(own, FaultInference.FALSE_SUSPICION / size))) {
+                chosen = against.baseline;
             }
         }
         return chosen;
     }
 
-    private Halving halving(List<Trial> trials, Diagnosis diagnosis) {
+    private HalvingSearch halving(List<Trial> trials, SearchFindings found) {
         List<Trial> larger = trials.stream()
                 .filter(trial -> trial.nodes().size() > options.groupSize())
                 .toList();
-        return new Halving(diagnosis.healthy(), larger, options.groupSize(), diagnosis.yardstick());
+        return new HalvingSearch(found.healthy(), larger, options.groupSize(), found.baseline());
     }
 
     private List<Trial> ofGroups(List<Trial> trials) {

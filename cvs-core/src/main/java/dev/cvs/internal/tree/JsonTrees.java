@@ -69,7 +69,7 @@ final class JsonTrees {
     }
 
     private Tree value(int depth) throws IOException {
-        Place place = place();
+        SourceLocation place = place();
         trees.count(place, depth);
         if (json.hasToken(JsonToken.START_ARRAY)) {
             List<Tree> items = new ArrayList<>();
@@ -81,7 +81,7 @@ final class JsonTrees {
         if (json.hasToken(JsonToken.START_OBJECT)) {
             Map<String, Tree.Entry> entries = new LinkedHashMap<>();
             for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
-                Place keyPlace = place();
+                SourceLocation keyPlace = place();
                 json.nextToken();
                 trees.put(entries, key, new Tree.Entry(keyPlace, value(depth + 1)));
             }
@@ -90,7 +90,7 @@ final class JsonTrees {
         return json.hasToken(JsonToken.VALUE_NULL) ? new Tree.Empty(place) : new Tree.Scalar(place, json.getText());
     }
 
-    private Place place() {
+    private SourceLocation place() {
         return trees.place(json.currentTokenLocation().getLineNr());
     }
 }

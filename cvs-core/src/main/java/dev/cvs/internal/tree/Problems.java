@@ -19,12 +19,12 @@ public final class Problems {
     private static final int MAX_KEPT = 10_000;
     private static final int MAX_MESSAGE_CHARS = 2000;
 
-    private record Problem(Place place, String message) {}
+    private record Problem(SourceLocation place, String message) {}
 
     // A set, because every cell of a matrix meets the same mistake.
     private final Set<Problem> found = new LinkedHashSet<>();
 
-    public void add(Place place, String message) {
+    public void add(SourceLocation place, String message) {
         found.add(new Problem(place, shortened(message)));
         if (found.size() > MAX_KEPT) {
             throw new ConfigException(lines());
@@ -44,7 +44,7 @@ public final class Problems {
     }
 
     /** Runs a step that refuses bad input by throwing, and notes a refusal. */
-    public <T> Optional<T> attempt(Place place, Supplier<T> step) {
+    public <T> Optional<T> attempt(SourceLocation place, Supplier<T> step) {
         try {
             return Optional.of(step.get());
         } catch (IllegalArgumentException | ConfigException e) {

@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** A YAML or JSON value that remembers its place. Scalars keep the text that was typed; the target decides its type. */
 public sealed interface Tree {
-    Place place();
+    SourceLocation place();
 
     /** What kind of value it is, for messages. */
     String kind();
@@ -19,21 +19,21 @@ public sealed interface Tree {
                 || (this instanceof Scalar scalar && scalar.text().isEmpty());
     }
 
-    record Scalar(Place place, String text) implements Tree {
+    record Scalar(SourceLocation place, String text) implements Tree {
         @Override
         public String kind() {
             return "a single value";
         }
     }
 
-    record Empty(Place place) implements Tree {
+    record Empty(SourceLocation place) implements Tree {
         @Override
         public String kind() {
             return "nothing";
         }
     }
 
-    record Sequence(Place place, List<Tree> items) implements Tree {
+    record Sequence(SourceLocation place, List<Tree> items) implements Tree {
         @Override
         public String kind() {
             return "a list";
@@ -41,10 +41,10 @@ public sealed interface Tree {
     }
 
     /** A key's own place, with its value. */
-    record Entry(Place place, Tree value) {}
+    record Entry(SourceLocation place, Tree value) {}
 
-    record Mapping(Place place, Map<String, Entry> entries) implements Tree {
-        public static Mapping empty(Place place) {
+    record Mapping(SourceLocation place, Map<String, Entry> entries) implements Tree {
+        public static Mapping empty(SourceLocation place) {
             return new Mapping(place, Map.of());
         }
 
@@ -58,7 +58,7 @@ public sealed interface Tree {
         }
 
         /** The key's place, or the mapping's own if the key is absent. */
-        public Place placeOf(String key) {
+        public SourceLocation placeOf(String key) {
             return Optional.ofNullable(entries.get(key)).map(Entry::place).orElse(place);
         }
 
@@ -70,7 +70,7 @@ public sealed interface Tree {
 
         /** Sets a value at a path such as {@code checkpoint.interval}, making the mappings on the way. */
         public Mapping withPath(String path, Tree value) {
-            Budget.checkDepth(value.place(), CharMatcher.is('.').countIn(path));
+            ParseLimits.checkDepth(value.place(), CharMatcher.is('.').countIn(path));
             int dot = path.indexOf('.');
             if (dot < 0) {
                 return with(path, value);

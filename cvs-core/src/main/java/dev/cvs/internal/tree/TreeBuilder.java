@@ -7,7 +7,7 @@ final class TreeBuilder {
     final Problems problems;
     private final String source;
     private final boolean numbered;
-    private final Budget budget = Budget.ofFile();
+    private final ParseLimits limits = ParseLimits.ofFile();
 
     TreeBuilder(String source, boolean numbered, Problems problems) {
         this.source = source;
@@ -15,18 +15,18 @@ final class TreeBuilder {
         this.problems = problems;
     }
 
-    Place place(int line) {
-        return new Place(source, numbered ? line : 0);
+    SourceLocation place(int line) {
+        return new SourceLocation(source, numbered ? line : 0);
     }
 
     /** Counts a value before it is made. */
-    void count(Place place, int depth) {
-        Budget.checkDepth(place, depth);
-        budget.spend(place, 1, 0);
+    void count(SourceLocation place, int depth) {
+        ParseLimits.checkDepth(place, depth);
+        limits.spend(place, 1, 0);
     }
 
-    void countAlias(Place place, Tree target, int depth) {
-        budget.spendOnCopies(place, target, depth, 1);
+    void countAlias(SourceLocation place, Tree target, int depth) {
+        limits.spendOnCopies(place, target, depth, 1);
     }
 
     void put(Map<String, Tree.Entry> entries, String key, Tree.Entry entry) {
@@ -37,10 +37,10 @@ final class TreeBuilder {
         if (first != null) {
             problems.add(
                     entry.place(),
-                    "key '" + Typos.shown(key) + "' is given twice; the first is on line "
+                    "key '" + TypoHints.shown(key) + "' is given twice; the first is on line "
                             + first.place().line());
         }
-        Typos.hidden(key)
-                .ifPresent(what -> problems.add(entry.place(), "key '" + Typos.shown(key) + "' holds " + what));
+        TypoHints.hidden(key)
+                .ifPresent(what -> problems.add(entry.place(), "key '" + TypoHints.shown(key) + "' holds " + what));
     }
 }

@@ -34,7 +34,7 @@ public final class TreeParser {
             } catch (JsonTrees.NotJson e) {
                 if (Ascii.toLowerCase(file.toString()).endsWith(".json")) {
                     throw new ConfigException(
-                            new Place(file.toString(), e.line) + ": not valid JSON: " + e.getMessage());
+                            new SourceLocation(file.toString(), e.line) + ": not valid JSON: " + e.getMessage());
                 }
             }
         }
@@ -45,6 +45,6 @@ public final class TreeParser {
     public static Tree inline(String source, String text, Problems problems) {
         return text.startsWith("[") || text.startsWith("{")
                 ? YamlTrees.parse(text, new TreeBuilder(source, false, problems))
-                : new Tree.Scalar(new Place(source, 0), text);
+                : new Tree.Scalar(new SourceLocation(source, 0), text);
     }
 }

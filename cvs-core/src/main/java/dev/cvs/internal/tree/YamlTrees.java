@@ -65,7 +65,7 @@ final class YamlTrees {
         StringBuilder tidy = new StringBuilder(text.length());
         int number = 0;
         for (String line : Splitter.on('\n').split(text.replace("\r\n", "\n").replace('\r', '\n'))) {
-            Place place = trees.place(++number);
+            SourceLocation place = trees.place(++number);
             if (line.length() > MAX_LINE_CHARS) {
                 throw new ConfigException(
                         place + ": the line is longer than the limit of " + new ByteSize(MAX_LINE_CHARS));
@@ -76,7 +76,8 @@ final class YamlTrees {
                     .ifPresent(character -> {
                         throw invalid(
                                 place,
-                                "it holds the control character " + Typos.name(character) + "; is this a text file?");
+                                "it holds the control character " + TypoHints.name(character)
+                                        + "; is this a text file?");
                     });
             tidy.append(number == 1 ? "" : "\n").append(BLANKS.trimTrailingFrom(line));
         }
@@ -106,7 +107,7 @@ final class YamlTrees {
                         : "; the file has no-break spaces, which YAML does not take for spaces");
     }
 
-    private static ConfigException invalid(Place place, String why) {
+    private static ConfigException invalid(SourceLocation place, String why) {
         return new ConfigException(place + ": not valid YAML: " + why);
     }
 
@@ -129,7 +130,7 @@ final class YamlTrees {
     }
 
     private Tree value(Event event, int depth) {
-        Place place = placeOf(event);
+        SourceLocation place = placeOf(event);
         if (event instanceof AliasEvent alias) {
             Tree target = anchored(alias.getAnchor(), place);
             trees.countAlias(place, target, depth);
@@ -151,29 +152,29 @@ final class YamlTrees {
     }
 
     /** The alias is not named, since it may be a password that starts with an asterisk. */
-    private Tree anchored(String name, Place place) {
+    private Tree anchored(String name, SourceLocation place) {
         Optional<Tree> target = anchors.get(name);
         if (target == null) {
             throw invalid(place, "no anchor has the name of this alias; " + QUOTE_IT + "*");
         }
-        return target.orElseThrow(() -> new ConfigException(
-                place + ": an alias inside its own anchor is nested more than " + Budget.MAX_DEPTH + " levels deep"));
+        return target.orElseThrow(() -> new ConfigException(place
+                + ": an alias inside its own anchor is nested more than " + ParseLimits.MAX_DEPTH + " levels deep"));
     }
 
     /** A tag would vanish from the value, and turn {@code ! grep error log} into its opposite. */
-    private static void refuseTag(Event event, Place place) {
+    private static void refuseTag(Event event, SourceLocation place) {
         String tag = event instanceof ScalarEvent scalar ? scalar.getTag() : ((CollectionStartEvent) event).getTag();
         if (tag != null && !Tag.standardTags.contains(new Tag(tag.strip()))) {
             throw new ConfigException(place + ": YAML tags have no meaning here; " + QUOTE_IT + "!");
         }
     }
 
-    private static Tree scalar(ScalarEvent scalar, Place place) {
+    private static Tree scalar(ScalarEvent scalar, SourceLocation place) {
         boolean empty = scalar.isPlain() && scalar.getTag() == null && NULLS.contains(scalar.getValue());
         return empty ? new Tree.Empty(place) : new Tree.Scalar(place, scalar.getValue());
     }
 
-    private Tree sequence(Place place, int depth) {
+    private Tree sequence(SourceLocation place, int depth) {
         List<Tree> items = new ArrayList<>();
         for (Event item = events.getEvent(); !item.is(Event.ID.SequenceEnd); item = events.getEvent()) {
             items.add(value(item, depth + 1));
@@ -181,7 +182,7 @@ final class YamlTrees {
         return new Tree.Sequence(place, items);
     }
 
-    private Tree mapping(Place place, int depth) {
+    private Tree mapping(SourceLocation place, int depth) {
         Map<String, Tree.Entry> entries = new LinkedHashMap<>();
         List<Tree> merged = new ArrayList<>();
         for (Event start = events.getEvent(); !start.is(Event.ID.MappingEnd); start = events.getEvent()) {
@@ -209,7 +210,7 @@ final class YamlTrees {
         return new Tree.Mapping(place, entries);
     }
 
-    private Place placeOf(Event event) {
+    private SourceLocation placeOf(Event event) {
         return trees.place(event.getStartMark().getLine() + 1);
     }
 }

@@ -3,7 +3,7 @@ package dev.cvs.internal.judge;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import dev.cvs.internal.config.Settings;
+import dev.cvs.internal.config.KeyValueBinder;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Metric;
@@ -71,7 +71,7 @@ class ThresholdPropertiesTest {
     void aBoundIsReadBackExactly(@ForAll long bits) {
         double bound = Double.longBitsToDouble(bits * 0x9E3779B97F4A7C15L);
         Assume.that(Double.isFinite(bound));
-        assertThat(Settings.bind(Threshold.class, Map.of("metric", "rate", "min", " " + bound + " "))
+        assertThat(KeyValueBinder.bind(Threshold.class, Map.of("metric", "rate", "min", " " + bound + " "))
                         .min())
                 .hasValue(bound);
     }

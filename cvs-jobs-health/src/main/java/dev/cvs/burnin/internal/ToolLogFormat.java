@@ -23,7 +23,7 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
             "\\s*+(\\d++:(?: |$)|\\[[\\w@,.-]++](?:<std(?:out|err)>)?: ?|\\[(?:\\d++|pod/[\\w./-]++)](?: |$)"
                     + "|[a-z][a-z_.-]*+\\d[\\w.-]*+(?::| ++\\|)(?: |$)|\\([^()]*\\bpid=[^()]*+\\) ?)");
 
-    private static final int MOST_SOURCES = 100_000;
+    private static final int MAX_SOURCES = 100_000;
 
     /** The keys of {@code --set}. */
     public record Settings(
@@ -47,15 +47,15 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
     @Override
     public Judge newJudge(Settings settings) {
         List<FailPattern> patterns = FailPattern.all(settings.failPatterns());
-        return new Sources(() -> new Transcript(() -> readers.get().failingOn(patterns)));
+        return new Sources(() -> new ProcessOutput(() -> readers.get().failingOn(patterns)));
     }
 
     private static final class Sources implements Judge {
-        private final Supplier<Transcript> transcripts;
+        private final Supplier<ProcessOutput> transcripts;
         private final LineQuota quota = new LineQuota();
-        private final Map<String, Transcript> bySource = new LinkedHashMap<>();
+        private final Map<String, ProcessOutput> bySource = new LinkedHashMap<>();
 
-        Sources(Supplier<Transcript> transcripts) {
+        Sources(Supplier<ProcessOutput> transcripts) {
             this.transcripts = transcripts;
             bySource.put("", transcripts.get());
         }
@@ -68,7 +68,7 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
             String text = LinePrefix.stripTime(line.text());
             Matcher prefix = SOURCE.matcher(text);
             boolean marked = prefix.lookingAt();
-            boolean named = marked && bySource.size() < MOST_SOURCES;
+            boolean named = marked && bySource.size() < MAX_SOURCES;
             String source = named ? prefix.group(1).replaceAll("<std...>|[\\[\\]:| ]", "") : "";
             bySource.computeIfAbsent(source, key -> transcripts.get())
                     .accept(new LogLine(

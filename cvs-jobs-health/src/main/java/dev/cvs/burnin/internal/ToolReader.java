@@ -33,8 +33,8 @@ public abstract class ToolReader {
     /** The status with which {@code timeout} reports that it ended the tool. */
     private static final int TIMED_OUT = 124;
 
-    private static final int MOST_FINDINGS = 200;
-    private static final int LONGEST_QUOTE = 300;
+    private static final int MAX_FINDINGS = 200;
+    private static final int MAX_QUOTE_LENGTH = 300;
     private static final Pattern CRASH =
             Pattern.compile("Segmentation fault|core dumped|terminate called|Traceback \\(|\\bFATAL\\b|\\bABORT");
     private static final Pattern GPU_FAULT = Pattern.compile("Memory access fault|GPU Hang|HW Exception by GPU");
@@ -137,7 +137,7 @@ public abstract class ToolReader {
     /** Records a fault, a doubt or a warning. */
     public final void report(Finding finding) {
         // However many there are, no lesser finding may crowd out a graver one.
-        if (findings.size() < MOST_FINDINGS
+        if (findings.size() < MAX_FINDINGS
                 || findings.stream().noneMatch(other -> other.verdict() == finding.verdict())) {
             findings.add(finding);
         }
@@ -188,7 +188,7 @@ public abstract class ToolReader {
     public final void verdict(Metric metric, boolean passed, Map<String, String> labels, String failure, LogLine line) {
         measure(metric, passed ? 1 : 0, labels, line);
         if (!passed) {
-            report(Finding.fail("test-failed", Ascii.truncate(failure, 2 * LONGEST_QUOTE, "..."))
+            report(Finding.fail("test-failed", Ascii.truncate(failure, 2 * MAX_QUOTE_LENGTH, "..."))
                     .labelled(labels)
                     .shownBy(line));
         }
@@ -215,6 +215,6 @@ public abstract class ToolReader {
 
     /** As much of a line as fits in a message. */
     public static String quote(LogLine line) {
-        return Ascii.truncate(line.text().strip(), LONGEST_QUOTE, "...");
+        return Ascii.truncate(line.text().strip(), MAX_QUOTE_LENGTH, "...");
     }
 }

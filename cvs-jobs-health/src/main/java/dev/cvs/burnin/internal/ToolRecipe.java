@@ -12,7 +12,7 @@ import java.util.Optional;
 /** What one instance of a tool's job runs, and what it makes of the output. {@link ToolJob} does the running. */
 public interface ToolRecipe {
     /** A command with the transcript that is to take its output. */
-    record Task(Command command, Transcript transcript) {}
+    record Task(Command command, ProcessOutput transcript) {}
 
     /**
      * Work that runs side by side, by node. The workers start once every server listens or has ended, and the servers are

@@ -25,7 +25,7 @@ public final class HealthJob implements TrainingJob {
     private final HealthConfig config;
     private final Deque<Map<Check, List<Probe>>> rounds;
     private final Set<String> answering;
-    private final Inspector inspector;
+    private final CheckResults inspector;
 
     /** Touches no node. */
     public HealthJob(JobContext context, HealthConfig config) {
@@ -34,7 +34,7 @@ public final class HealthJob implements TrainingJob {
         ChosenChecks chosen = ChosenChecks.of(config);
         rounds = new ArrayDeque<>(chosen.rounds());
         answering = new LinkedHashSet<>(context.nodes());
-        inspector = new Inspector(config, chosen.optional());
+        inspector = new CheckResults(config, chosen.optional());
     }
 
     @Override

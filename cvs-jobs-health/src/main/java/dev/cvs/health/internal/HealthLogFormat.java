@@ -86,12 +86,12 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
 
             @Override
             public Outcome finish() {
-                Inspector inspector = new Inspector(settings.config(), List.of());
+                CheckResults inspector = new CheckResults(settings.config(), List.of());
                 inspector.inspect(check, Optional.empty(), List.of(), file -> {
                     if (quota.refusal().isPresent()) {
                         file.report(Finding.error("too-large", quota.refusal().get()));
                     } else if (lines.isEmpty()) {
-                        throw new Unreadable("the file is empty", null);
+                        throw new UnreadableOutputException("the file is empty", null);
                     } else {
                         check.judgeSaved(SavedPrefixes.strip(lines), file);
                     }

@@ -30,8 +30,8 @@ import java.util.stream.Stream;
 
 /** Probes that run side by side on each node, in one round trip. */
 public final class ProbeRound {
-    private static final int MOST_LINES = 100_000;
-    private static final ByteSize MOST_OUTPUT = ByteSize.parse("32MiB");
+    private static final int MAX_LINES = 100_000;
+    private static final ByteSize MAX_OUTPUT = ByteSize.parse("32MiB");
     private static final Duration OVERHEAD = Duration.ofSeconds(30);
     private static final int TOO_LONG = 125;
 
@@ -78,7 +78,7 @@ public final class ProbeRound {
     }
 
     private Command command(boolean sudo) {
-        List<String> arguments = new ArrayList<>(List.of(String.valueOf(MOST_LINES)));
+        List<String> arguments = new ArrayList<>(List.of(String.valueOf(MAX_LINES)));
         for (Probe probe : probes) {
             long seconds = LongMath.divide(limitOf(probe).toMillis(), 1000, RoundingMode.CEILING);
             arguments.addAll(List.of(String.valueOf(seconds), probe.script()));
@@ -88,7 +88,7 @@ public final class ProbeRound {
                 .script(ProbeScripts.shell("collect.sh", arguments.toArray(String[]::new)))
                 .env(sudo ? Map.of("CVS_SUDO", "1") : Map.of())
                 .timeout(longest.plus(OVERHEAD))
-                .outputLimit(MOST_OUTPUT)
+                .outputLimit(MAX_OUTPUT)
                 .probe(true)
                 .build();
     }
@@ -108,8 +108,8 @@ public final class ProbeRound {
             List<LogLine> output = keep(log + ".log", streams.getOrDefault(String.valueOf(i), ""), logs);
             String errors = streams.getOrDefault(i + "e", "");
             long length = output.isEmpty() ? 0 : output.get(output.size() - 1).line();
-            if (code != null && code == 0 && length >= MOST_LINES) {
-                errors += "it printed more than the " + MOST_LINES + " lines that are read\n";
+            if (code != null && code == 0 && length >= MAX_LINES) {
+                errors += "it printed more than the " + MAX_LINES + " lines that are read\n";
                 code = TOO_LONG;
             }
             readings.add(new ProbeReading(

@@ -46,7 +46,7 @@ public abstract class ProbeWatcher<T> implements Watcher {
     /** What to run. */
     protected abstract List<Probe> probes();
 
-    /** What the probes showed. It may throw {@link Unreadable}. */
+    /** What the probes showed. It may throw {@link UnreadableOutputException}. */
     protected abstract Look<T> read(ProbeRound.Answer answer);
 
     /** What happened between the two looks. Unless the second is whole, what it does not show may still be there. */
@@ -97,7 +97,7 @@ public abstract class ProbeWatcher<T> implements Watcher {
     private Look<T> lookAt(ProbeRound.Answer answer) {
         try {
             return answer.trouble().isPresent() ? Look.failed(answer.trouble().get()) : read(answer);
-        } catch (Unreadable e) {
+        } catch (UnreadableOutputException e) {
             return Look.failed(e.finding());
         }
     }

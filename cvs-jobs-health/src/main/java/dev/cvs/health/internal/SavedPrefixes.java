@@ -27,7 +27,7 @@ final class SavedPrefixes {
     private static final Pattern KERNELS_OWN = Pattern.compile("\\d+\\.\\d{6}|kernel|amdgpu|drm|NVRM|mce");
     private static final Pattern KERNELS_TIME =
             Pattern.compile("\\[[A-Z][a-z]{2} |[A-Z][a-z]{2} [ \\d]\\d [\\d:.]+ \\S+ kernel: ");
-    private static final int FEWEST_LINES = 2;
+    private static final int MIN_LINES = 2;
 
     private SavedPrefixes() {}
 
@@ -54,7 +54,7 @@ final class SavedPrefixes {
     }
 
     private static boolean isNearlyAll(int count, List<LogLine> lines) {
-        return count >= FEWEST_LINES && count * 10L >= lines.size() * 9L;
+        return count >= MIN_LINES && count * 10L >= lines.size() * 9L;
     }
 
     private static List<LogLine> strip(List<LogLine> lines, Pattern shape) {
@@ -77,7 +77,7 @@ final class SavedPrefixes {
         }
         // Several nodes' output in one file would be read as one node's. A tool's own keys rarely all hold a digit.
         if (sources.elementSet().stream().allMatch(source -> source.matches(".*\\d") && sources.count(source) > 1)) {
-            throw new Unreadable(
+            throw new UnreadableOutputException(
                     "the file mixes the output of several nodes or ranks; save each on its own", lines.get(0));
         }
         return lines;

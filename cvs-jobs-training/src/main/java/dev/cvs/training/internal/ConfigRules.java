@@ -19,7 +19,7 @@ import java.util.Set;
 /** Checks that several configuration classes share. Each message starts with the key, so that its line is reported. */
 public final class ConfigRules {
     /** Far above any real size, and low enough that a product of two cannot overflow. */
-    private static final int LARGEST = 1_000_000_000;
+    private static final int MAX_SIZE = 1_000_000_000;
 
     private ConfigRules() {}
 
@@ -70,7 +70,7 @@ public final class ConfigRules {
     }
 
     public static void checkPositive(String key, OptionalInt value) {
-        checkArgument(value.orElse(1) >= 1 && value.orElse(1) <= LARGEST, "%s must be from 1 to %s", key, LARGEST);
+        checkArgument(value.orElse(1) >= 1 && value.orElse(1) <= MAX_SIZE, "%s must be from 1 to %s", key, MAX_SIZE);
     }
 
     /** No value is beyond a limit of NaN or infinity, so its gate could not fail. */

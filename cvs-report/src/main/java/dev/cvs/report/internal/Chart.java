@@ -49,7 +49,7 @@ record Chart(
 
     /** Such as {@code GB/s, higher is better}. */
     static String yLabel(Metric metric) {
-        return Text.joined(
+        return ReportText.joined(
                 ", ",
                 metric.unit(),
                 metric.better() == Metric.Better.NEITHER

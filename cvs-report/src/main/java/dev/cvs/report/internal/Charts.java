@@ -24,11 +24,11 @@ final class Charts {
         List<Chart> charts = new ArrayList<>(series(cells));
         Collection<List<MetricReading>> metrics =
                 Grouping.by(finite, MetricReading::metric).values();
-        charts.addAll(Tradeoffs.of(metrics));
+        charts.addAll(TradeoffCharts.of(metrics));
         for (List<MetricReading> metric : metrics) {
-            List<Chart> sweeps = Sweeps.of(metric);
+            List<Chart> sweeps = SweepCharts.of(metric);
             charts.addAll(sweeps);
-            charts.addAll(Distributions.of(metric, !sweeps.isEmpty()));
+            charts.addAll(DistributionCharts.of(metric, !sweeps.isEmpty()));
         }
         charts.sort(Comparator.comparingInt(Chart::urgency));
         return charts;
@@ -38,7 +38,8 @@ final class Charts {
 
     private static List<Chart> series(List<JobResult> cells) {
         List<Curve> curves = cells.stream()
-                .flatMap(cell -> cell.series().stream().map(series -> new Curve(Text.labels(cell.labels()), series)))
+                .flatMap(cell ->
+                        cell.series().stream().map(series -> new Curve(ReportText.labels(cell.labels()), series)))
                 .toList();
         return Grouping.by(curves, curve -> List.of(curve.series.name(), curve.series.unit(), curve.series.axis()))
                 .values()

@@ -103,7 +103,7 @@ public final class CsvReporter implements Reporter {
         if (value.isEmpty()) {
             return value;
         }
-        String cell = Text.oneLine(value);
+        String cell = ReportText.oneLine(value);
         if (STARTS_A_FORMULA.indexIn(cell.stripLeading()) == 0
                 && Numbers.parse(cell).isEmpty()) {
             cell = "'" + cell;

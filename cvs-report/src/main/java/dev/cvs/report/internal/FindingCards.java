@@ -21,7 +21,7 @@ final class FindingCards {
     private static final PercentEscaper PATH = new PercentEscaper("-_./", false);
 
     /** One fold. Not every finding of it may have a row. */
-    record Card(String id, Fold fold, List<Row> rows) {}
+    record Card(String id, FindingGroup fold, List<Row> rows) {}
 
     /** One finding, with what sets it apart from the others of its card, and the address of its log if it has one. */
     record Row(String id, Finding finding, String detail, String href) {}
@@ -37,9 +37,9 @@ final class FindingCards {
     private int rows;
     private int leftOut;
 
-    FindingCards(List<Fold> folds) {
+    FindingCards(List<FindingGroup> groups) {
         Set<String> explained = new HashSet<>();
-        for (Fold fold : folds) {
+        for (FindingGroup fold : groups) {
             boolean firstAboutANode = fold.mark().blocks() && explained.addAll(fold.nodes());
             if (cards.size() < CARDS || firstAboutANode) {
                 add(fold);
@@ -53,7 +53,7 @@ final class FindingCards {
     static String href(String file) {
         return file.startsWith("/") || Splitter.on('/').splitToList(file).contains("..")
                 ? ""
-                : "./" + PATH.escape(Text.plain(file));
+                : "./" + PATH.escape(ReportText.plain(file));
     }
 
     List<Card> cards() {
@@ -76,7 +76,7 @@ final class FindingCards {
                 new Subject(cell, node), targets.getOrDefault(new Subject(cell, Optional.empty()), job));
     }
 
-    Target target(Fold fold) {
+    Target target(FindingGroup fold) {
         Finding first = fold.findings().get(0);
         return cards.stream()
                 .filter(card -> card.fold.cell() == fold.cell())
@@ -87,17 +87,17 @@ final class FindingCards {
                 .orElseGet(() -> target(fold.cell(), first.node()));
     }
 
-    private void add(Fold fold) {
+    private void add(FindingGroup fold) {
         String id = "finding-" + cards.size();
         String message = fold.message();
         Set<String> shared = fold.labels().keySet();
         Set<Optional<String>> seen = new HashSet<>();
         List<Row> own = new ArrayList<>();
         for (Finding finding : fold.findings()) {
-            String detail = Text.joined(
+            String detail = ReportText.joined(
                     " · ",
                     finding.message().equals(message) ? "" : finding.message(),
-                    Text.labels(Grouping.without(finding.labels(), shared)));
+                    ReportText.labels(Grouping.without(finding.labels(), shared)));
             boolean wanted = seen.add(finding.node()) || own.size() < ROWS_PER_CARD;
             boolean tells = finding.evidence().isPresent() || !detail.isEmpty();
             String place = id;
@@ -114,7 +114,7 @@ final class FindingCards {
     }
 
     /** Evidence may come from a command whose output was not kept. */
-    private String logOf(Fold fold, Finding finding) {
+    private String logOf(FindingGroup fold, Finding finding) {
         Set<String> kept = logs.computeIfAbsent(fold.cell(), unused -> logsOf(fold.job()));
         return finding.evidence()
                 .map(LogLine::file)

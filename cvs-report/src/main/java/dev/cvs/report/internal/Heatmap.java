@@ -58,7 +58,7 @@ public final class Heatmap {
 
     /** See {@link Comparison#toHtml}. */
     public static String html(Comparison comparison) {
-        return Pages.render("comparison.jte", new Heatmap(comparison));
+        return HtmlPages.render("comparison.jte", new Heatmap(comparison));
     }
 
     /** See {@link Comparison#headline}. */
@@ -69,12 +69,12 @@ public final class Heatmap {
         int nodes = comparison.nodesThatNoLongerPass().size();
         return switch (comparison.verdict()) {
             case FAIL ->
-                Text.joined(
+                ReportText.joined(
                         ", ",
-                        regressed == 0 ? "" : Text.count(regressed, "regression"),
-                        gone == 0 ? "" : Text.count(gone, "measurement") + " gone",
-                        jobs == 0 ? "" : Text.count(jobs, "job") + " no longer passing",
-                        nodes == 0 ? "" : Text.count(nodes, "node") + " no longer passing");
+                        regressed == 0 ? "" : ReportText.count(regressed, "regression"),
+                        gone == 0 ? "" : ReportText.count(gone, "measurement") + " gone",
+                        jobs == 0 ? "" : ReportText.count(jobs, "job") + " no longer passing",
+                        nodes == 0 ? "" : ReportText.count(nodes, "node") + " no longer passing");
             case PASS -> "No regression beyond " + comparison.tolerance();
             case ERROR, SKIPPED ->
                 comparison.run().complete() ? "The runs have no measurement in common" : "The later run did not finish";
@@ -83,7 +83,7 @@ public final class Heatmap {
 
     static String value(OptionalDouble value, Change change) {
         return value.isPresent()
-                ? Text.amount(value.getAsDouble(), change.metric().unit())
+                ? ReportText.amount(value.getAsDouble(), change.metric().unit())
                 : "not measured";
     }
 
@@ -161,7 +161,8 @@ public final class Heatmap {
 
     private static Row row(Change change) {
         return new Row(
-                Text.joined(" · ", change.metric().name(), change.node().orElse(""), Text.labels(change.labels())),
+                ReportText.joined(
+                        " · ", change.metric().name(), change.node().orElse(""), ReportText.labels(change.labels())),
                 List.of(Optional.of(change)));
     }
 
@@ -177,11 +178,12 @@ public final class Heatmap {
                             new ArrayList<>(Collections.nCopies(axis.values().size(), Optional.empty()));
                     members.forEach(change -> cells.set(axis.position(change.labels()), Optional.of(change)));
                     rows.add(new Row(
-                            Text.joined(" · ", line.getKey(), Sweeps.nameOf(line.getValue(), shared, "")), cells));
+                            ReportText.joined(" · ", line.getKey(), SweepCharts.nameOf(line.getValue(), shared, "")),
+                            cells));
                 });
         return block(
                 metric.name() + " by " + axis.label(),
-                Text.joined(" · ", Chart.yLabel(metric), Text.labels(shared)),
+                ReportText.joined(" · ", Chart.yLabel(metric), ReportText.labels(shared)),
                 axis.ticks(),
                 rows);
     }
@@ -198,7 +200,7 @@ public final class Heatmap {
             int changed = (int) rows.stream()
                     .filter(row -> row.worst().kind() != Change.Kind.UNCHANGED)
                     .count();
-            kept = Text.first(Math.min(ROWS, changed + 5), worstFirst);
+            kept = ReportText.first(Math.min(ROWS, changed + 5), worstFirst);
         }
         return new Block(title, scope, columns, kept, rows.size() - kept.size());
     }

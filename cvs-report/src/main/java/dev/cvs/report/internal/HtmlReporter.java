@@ -11,7 +11,7 @@ import java.util.ServiceLoader;
 
 /** {@code report.html}: one file that works offline. */
 public final class HtmlReporter implements Reporter {
-    record Page(Overview overview, Grid grid, FindingCards evidence, List<JobSection> sections) {
+    record Page(Overview overview, VerdictGrid grid, FindingCards evidence, List<JobSection> sections) {
         boolean hasCharts() {
             return sections.stream()
                     .anyMatch(section -> !section.charts().isEmpty()
@@ -30,10 +30,10 @@ public final class HtmlReporter implements Reporter {
 
     @Override
     public void write(RunResult result, OutputStream out) throws IOException {
-        List<Fold> folds = Fold.of(result);
-        Overview overview = Overview.of(result, folds);
-        FindingCards evidence = new FindingCards(folds);
-        Page page = new Page(overview, Grid.of(overview, evidence), evidence, JobSection.of(result));
-        out.write(Pages.render("report.jte", page).getBytes(UTF_8));
+        List<FindingGroup> groups = FindingGroup.of(result);
+        Overview overview = Overview.of(result, groups);
+        FindingCards evidence = new FindingCards(groups);
+        Page page = new Page(overview, VerdictGrid.of(overview, evidence), evidence, JobSection.of(result));
+        out.write(HtmlPages.render("report.jte", page).getBytes(UTF_8));
     }
 }

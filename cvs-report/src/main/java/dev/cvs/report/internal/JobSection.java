@@ -52,20 +52,20 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
     /** Such as {@code 62 of 64 nodes · 3m4s}. */
     String extent() {
         if (cells.size() > 1) {
-            return Text.count(cells.size(), "cell");
+            return ReportText.count(cells.size(), "cell");
         }
         Map<String, Verdict> nodes = first().nodes();
         int tested = nodes.size() - Collections.frequency(nodes.values(), Verdict.SKIPPED);
-        String some = tested < nodes.size() ? Text.number(tested) + " of " : "";
-        return Text.joined(
+        String some = tested < nodes.size() ? ReportText.number(tested) + " of " : "";
+        return ReportText.joined(
                 " · ",
-                nodes.isEmpty() ? "" : some + Text.count(nodes.size(), "node"),
-                Text.time(first().seconds()),
+                nodes.isEmpty() ? "" : some + ReportText.count(nodes.size(), "node"),
+                ReportText.time(first().seconds()),
                 first().verdict() == Verdict.PASS && !first().gated() ? "ungated" : "");
     }
 
-    Mark mark() {
-        return Mark.of(cells.stream().map(cell -> cell.job.verdict()).reduce(Verdict.SKIPPED, Verdict::worst));
+    VerdictStyle mark() {
+        return VerdictStyle.of(cells.stream().map(cell -> cell.job.verdict()).reduce(Verdict.SKIPPED, Verdict::worst));
     }
 
     private static JobSection of(RunResult run, List<Integer> indexes, int points) {
@@ -81,7 +81,7 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
         }
         all.sort(Comparator.comparingInt(reading -> order.getOrDefault(reading.node(), -1)));
         List<Chart> charts = Charts.of(Lists.transform(cells, Cell::job), all);
-        List<Chart> kept = Text.first(CHARTS, within(points, charts));
+        List<Chart> kept = ReportText.first(CHARTS, within(points, charts));
         String name = cells.get(0).job.name();
         List<String> best = run.best().stream()
                 .filter(winner -> winner.job().equals(name))
@@ -127,9 +127,11 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
         return new Figure(
                 metric,
                 values.size(),
-                swept ? "" : Text.amount(MetricReading.median(values), metric.unit()),
-                varies ? Text.number(range.getMin()) + " to " + Text.amount(range.getMax(), metric.unit()) : "",
-                String.join("; ", Text.first(LIMITS, limits))
+                swept ? "" : ReportText.amount(MetricReading.median(values), metric.unit()),
+                varies
+                        ? ReportText.number(range.getMin()) + " to " + ReportText.amount(range.getMax(), metric.unit())
+                        : "",
+                String.join("; ", ReportText.first(LIMITS, limits))
                         + (limits.size() > LIMITS ? "; and " + (limits.size() - LIMITS) + " more" : ""),
                 (int) values.stream().filter(MetricReading::failed).count(),
                 gates.stream().anyMatch(Threshold::bounded));
@@ -137,18 +139,19 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
 
     private static String describe(BestCell best) {
         Measurement value = best.measurement();
-        return Text.labels(best.cell()) + ", with " + value.metric() + " " + Text.amount(value.value(), value.unit())
-                + (value.labels().isEmpty() ? "" : " at " + Text.labels(value.labels()))
-                + "; the next had " + Text.amount(best.runnerUp(), value.unit()) + ".";
+        return ReportText.labels(best.cell()) + ", with " + value.metric() + " "
+                + ReportText.amount(value.value(), value.unit())
+                + (value.labels().isEmpty() ? "" : " at " + ReportText.labels(value.labels()))
+                + "; the next had " + ReportText.amount(best.runnerUp(), value.unit()) + ".";
     }
 
     private static String where(List<Map<String, String>> wheres) {
         Map<String, String> shared = Grouping.shared(wheres);
         String others = wheres.stream()
-                .map(where -> Text.labels(Grouping.without(where, shared.keySet())))
+                .map(where -> ReportText.labels(Grouping.without(where, shared.keySet())))
                 .distinct()
                 .collect(joining(" or "));
-        return wheres.contains(Map.of()) ? "" : " at " + Text.joined(", ", Text.labels(shared), others);
+        return wheres.contains(Map.of()) ? "" : " at " + ReportText.joined(", ", ReportText.labels(shared), others);
     }
 
     private static String bounds(Threshold gate) {

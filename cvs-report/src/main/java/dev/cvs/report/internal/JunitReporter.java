@@ -69,8 +69,9 @@ public final class JunitReporter implements Reporter {
     }
 
     private static TestSuite suite(JobResult job) {
-        List<Finding> worstFirst =
-                job.findings().stream().sorted(Comparator.comparing(Mark::of)).toList();
+        List<Finding> worstFirst = job.findings().stream()
+                .sorted(Comparator.comparing(VerdictStyle::of))
+                .toList();
         Map<Optional<String>, List<Finding>> byNode = Grouping.by(worstFirst, Finding::node);
         List<Finding> ofNobody = byNode.getOrDefault(Optional.empty(), List.of());
         List<Finding> doubt = ofNobody.stream().filter(Finding::blocks).limit(1).toList();
@@ -93,7 +94,8 @@ public final class JunitReporter implements Reporter {
     /** A run that was cut short or skipped everything has no failing job, and must not look green. */
     private static Optional<TestSuite> unexplained(RunResult run) {
         boolean explained = run.verdict() == Verdict.PASS
-                || run.jobs().stream().anyMatch(job -> Mark.of(job.verdict()).blocks());
+                || run.jobs().stream()
+                        .anyMatch(job -> VerdictStyle.of(job.verdict()).blocks());
         if (run.complete() && explained) {
             return Optional.empty();
         }
@@ -116,12 +118,12 @@ public final class JunitReporter implements Reporter {
         xml.writeStartElement("properties");
         for (Map.Entry<String, String> property : suite.properties.entrySet()) {
             xml.writeEmptyElement("property");
-            xml.writeAttribute("name", Text.oneLine(property.getKey()));
-            xml.writeAttribute("value", Text.oneLine(property.getValue()));
+            xml.writeAttribute("name", ReportText.oneLine(property.getKey()));
+            xml.writeAttribute("value", ReportText.oneLine(property.getValue()));
         }
         xml.writeEndElement();
         // Jenkins takes all before the last dot as the package.
-        String className = Text.oneLine(run + "." + suite.name.replace('.', '_'));
+        String className = ReportText.oneLine(run + "." + suite.name.replace('.', '_'));
         for (Case test : suite.cases) {
             start(xml, 2, "testcase", test.name, test.seconds);
             xml.writeAttribute("classname", className);
@@ -145,26 +147,28 @@ public final class JunitReporter implements Reporter {
         Optional<Finding> first = test.findings.stream().findFirst();
         if (test.verdict != Verdict.PASS) {
             xml.writeAttribute(
-                    "message", Text.oneLine(first.map(Finding::message).orElse(Mark.of(test.verdict).meaning)));
+                    "message",
+                    ReportText.oneLine(first.map(Finding::message).orElse(VerdictStyle.of(test.verdict).meaning)));
         }
-        if (Mark.of(test.verdict).blocks()) {
+        if (VerdictStyle.of(test.verdict).blocks()) {
             // GitLab's parser takes a type such as "file" or "date" as an order to convert the body.
             xml.writeAttribute(
-                    "type", "cvs." + Text.oneLine(first.map(Finding::code).orElse("not-measured")));
+                    "type", "cvs." + ReportText.oneLine(first.map(Finding::code).orElse("not-measured")));
         }
         // GitLab shows the body, not the message.
-        xml.writeCharacters(Text.plain(body(test)));
+        xml.writeCharacters(ReportText.plain(body(test)));
         xml.writeEndElement();
     }
 
     private static String body(Case test) {
-        StringJoiner body = new StringJoiner("\n").setEmptyValue(Mark.of(test.verdict).meaning);
-        for (Finding finding : Text.first(FINDINGS_PER_CASE, test.findings)) {
-            body.add(Text.joined(" ", Mark.of(finding).name(), finding.node().orElse("")) + ": " + finding.message()
+        StringJoiner body = new StringJoiner("\n").setEmptyValue(VerdictStyle.of(test.verdict).meaning);
+        for (Finding finding : ReportText.first(FINDINGS_PER_CASE, test.findings)) {
+            body.add(ReportText.joined(
+                            " ", VerdictStyle.of(finding).name(), finding.node().orElse("")) + ": " + finding.message()
                     + (finding.labels().isEmpty() || finding.code().equals(Finding.NEEDS)
                             ? ""
-                            : " (" + Text.labels(finding.labels()) + ")"));
-            finding.evidence().ifPresent(line -> body.add("    " + Text.place(line) + ": " + line.text()));
+                            : " (" + ReportText.labels(finding.labels()) + ")"));
+            finding.evidence().ifPresent(line -> body.add("    " + ReportText.place(line) + ": " + line.text()));
         }
         if (test.findings.size() > FINDINGS_PER_CASE) {
             body.add("and " + (test.findings.size() - FINDINGS_PER_CASE) + " more");
@@ -187,7 +191,7 @@ public final class JunitReporter implements Reporter {
             throws XMLStreamException {
         indent(xml, depth);
         xml.writeStartElement(element);
-        xml.writeAttribute("name", Text.oneLine(name));
+        xml.writeAttribute("name", ReportText.oneLine(name));
         xml.writeAttribute("time", Numbers.format(seconds));
     }
 

@@ -28,35 +28,35 @@ import java.util.stream.Stream;
  */
 record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble, List<String> untested) {
     /** Nodes that have the same things wrong with them. Without nodes, what a job found and could pin on nobody. */
-    record Trouble(Mark mark, List<String> nodes, List<Fold> reasons) {}
+    record Trouble(VerdictStyle mark, List<String> nodes, List<FindingGroup> reasons) {}
 
-    static Overview of(RunResult run, List<Fold> folds) {
+    static Overview of(RunResult run, List<FindingGroup> groups) {
         // A result made from saved output knows its nodes only by what the jobs saw.
         Map<String, Verdict> nodes = new LinkedHashMap<>(run.nodes());
         if (nodes.isEmpty()) {
             run.jobs().forEach(job -> job.nodes().forEach((node, its) -> nodes.merge(node, its, Verdict::worst)));
         }
-        List<Fold> blocking =
-                folds.stream().filter(fold -> fold.mark().blocks()).toList();
+        List<FindingGroup> blocking =
+                groups.stream().filter(group -> group.mark().blocks()).toList();
         List<Trouble> trouble = Stream.concat(ofNodes(nodes.keySet(), blocking), ofNobody(blocking))
                 .sorted(Comparator.comparing(Trouble::mark))
                 .toList();
         return new Overview(run, nodes, trouble, untested(run, nodes));
     }
 
-    Mark mark() {
-        return Mark.of(run.verdict());
+    VerdictStyle mark() {
+        return VerdictStyle.of(run.verdict());
     }
 
-    int count(Mark mark) {
+    int count(VerdictStyle mark) {
         return (int) nodes.values().stream()
-                .filter(verdict -> Mark.of(verdict) == mark)
+                .filter(verdict -> VerdictStyle.of(verdict) == mark)
                 .count();
     }
 
     String headline() {
-        if (count(Mark.FAIL) > 0) {
-            return share(Mark.FAIL) + " failed";
+        if (count(VerdictStyle.FAIL) > 0) {
+            return share(VerdictStyle.FAIL) + " failed";
         }
         if (run.verdict() == Verdict.FAIL) {
             return jobs(Verdict.FAIL) + " failed, and no single node is shown to be at fault";
@@ -65,36 +65,38 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
             return "The run did not finish";
         }
         if (run.verdict() == Verdict.PASS) {
-            return (count(Mark.PASS) == 0 ? jobs(Verdict.PASS) : share(Mark.PASS)) + " passed";
+            return (count(VerdictStyle.PASS) == 0 ? jobs(Verdict.PASS) : share(VerdictStyle.PASS)) + " passed";
         }
-        return count(Mark.ERROR) > 0 ? share(Mark.ERROR) + " could not be judged" : "The run could not be judged";
+        return count(VerdictStyle.ERROR) > 0
+                ? share(VerdictStyle.ERROR) + " could not be judged"
+                : "The run could not be judged";
     }
 
     /** The racks that these nodes are in, as a host list. */
     String racksOf(List<String> some) {
-        return Text.hosts(some.stream()
+        return ReportText.hosts(some.stream()
                 .flatMap(node -> Stream.ofNullable(run.racks().get(node)))
                 .distinct()
                 .toList());
     }
 
     private String jobs(Verdict verdict) {
-        return Text.count(Collections.frequency(Lists.transform(run.jobs(), JobResult::verdict), verdict), "job");
+        return ReportText.count(Collections.frequency(Lists.transform(run.jobs(), JobResult::verdict), verdict), "job");
     }
 
-    private String share(Mark mark) {
-        String all = Text.count(nodes.size(), "node");
+    private String share(VerdictStyle mark) {
+        String all = ReportText.count(nodes.size(), "node");
         if (count(mark) < nodes.size()) {
-            return Text.number(count(mark)) + " of " + all;
+            return ReportText.number(count(mark)) + " of " + all;
         }
         return nodes.size() == 1 ? "The node" : "All " + all;
     }
 
-    private static Stream<Trouble> ofNodes(Set<String> order, List<Fold> folds) {
+    private static Stream<Trouble> ofNodes(Set<String> order, List<FindingGroup> groups) {
         Map<String, List<Integer>> reasons = new LinkedHashMap<>();
         order.forEach(node -> reasons.put(node, new ArrayList<>()));
-        for (int index = 0; index < folds.size(); index++) {
-            for (String node : folds.get(index).nodes()) {
+        for (int index = 0; index < groups.size(); index++) {
+            for (String node : groups.get(index).nodes()) {
                 reasons.computeIfAbsent(node, unused -> new ArrayList<>()).add(index);
             }
         }
@@ -104,17 +106,17 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
                     List<String> nodes =
                             alike.getValue().stream().map(Map.Entry::getKey).toList();
                     Set<String> members = Set.copyOf(nodes);
-                    List<Fold> own = alike.getKey().stream()
-                            .map(index -> folds.get(index).on(members))
+                    List<FindingGroup> own = alike.getKey().stream()
+                            .map(index -> groups.get(index).on(members))
                             .toList();
                     return new Trouble(own.get(0).mark(), nodes, own);
                 });
     }
 
-    private static Stream<Trouble> ofNobody(List<Fold> folds) {
+    private static Stream<Trouble> ofNobody(List<FindingGroup> groups) {
         return Grouping.by(
-                        folds.stream().filter(fold -> fold.nodes().isEmpty()).toList(),
-                        fold -> fold.job().name())
+                        groups.stream().filter(group -> group.nodes().isEmpty()).toList(),
+                        group -> group.job().name())
                 .values()
                 .stream()
                 .map(reasons -> new Trouble(reasons.get(0).mark(), List.of(), reasons));
@@ -127,7 +129,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         }
         Set<String> idle = Maps.filterValues(nodes, Verdict.SKIPPED::equals).keySet();
         if (!idle.isEmpty()) {
-            gaps.add("No job tested " + Text.hosts(idle) + ".");
+            gaps.add("No job tested " + ReportText.hosts(idle) + ".");
         }
         List<String> tested = List.copyOf(Sets.difference(nodes.keySet(), idle));
         // The files of saved output were never meant to cover each other's nodes.
@@ -152,7 +154,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         List<String> left = nodes.stream()
                 .filter(node -> job.nodes().getOrDefault(node, Verdict.SKIPPED) == Verdict.SKIPPED)
                 .toList();
-        return Text.hosts(left)
+        return ReportText.hosts(left)
                 + job.findings().stream()
                         .filter(finding -> finding.code().equals(Finding.NEEDS)
                                 && HostList.fold(left).equals(finding.labels().get("nodes")))

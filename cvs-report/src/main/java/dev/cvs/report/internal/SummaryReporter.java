@@ -34,16 +34,16 @@ public final class SummaryReporter implements Reporter {
 
     @Override
     public void write(RunResult result, OutputStream out) throws IOException {
-        List<Fold> folds = Fold.of(result);
-        Overview overview = Overview.of(result, folds);
+        List<FindingGroup> groups = FindingGroup.of(result);
+        Overview overview = Overview.of(result, groups);
         List<String> lines = new ArrayList<>();
         lines.add("# " + result.verdict() + ": " + overview.headline());
         lines.add("");
-        lines.add("Suite " + code(result.name()) + ", started " + Text.date(result.started()) + ", took "
-                + Text.time(result.seconds()) + ".");
+        lines.add("Suite " + code(result.name()) + ", started " + ReportText.date(result.started()) + ", took "
+                + ReportText.time(result.seconds()) + ".");
         section(lines, "What is wrong", overview.trouble(), trouble -> describe(overview, trouble));
         section(lines, "Not tested", overview.untested(), gap -> "- " + escaped(gap));
-        section(lines, "Warnings", warnings(result, folds), warning -> "- " + warning);
+        section(lines, "Warnings", warnings(result, groups), warning -> "- " + warning);
         lines.addAll(jobs(result.jobs()));
         out.write((String.join("\n", lines) + "\n").getBytes(UTF_8));
     }
@@ -51,30 +51,32 @@ public final class SummaryReporter implements Reporter {
     private static <T> void section(List<String> lines, String title, List<T> items, Function<T, String> describe) {
         if (!items.isEmpty()) {
             lines.addAll(List.of("", "## " + title, ""));
-            Text.first(ITEMS, items).forEach(item -> lines.add(describe.apply(item)));
+            ReportText.first(ITEMS, items).forEach(item -> lines.add(describe.apply(item)));
             if (items.size() > ITEMS) {
                 lines.add("- and " + (items.size() - ITEMS) + " more in report.html");
             }
         }
     }
 
-    private static List<String> warnings(RunResult result, List<Fold> folds) {
+    private static List<String> warnings(RunResult result, List<FindingGroup> groups) {
         return Stream.concat(
                         result.warnings().stream().map(SummaryReporter::code),
-                        folds.stream()
-                                .filter(fold -> fold.mark() == Mark.WARNING)
-                                .map(fold -> code(fold.job().title())
-                                        + (fold.nodes().isEmpty() ? "" : " on " + code(Text.hosts(fold.nodes())))
-                                        + ": " + code(fold.sentence())))
+                        groups.stream()
+                                .filter(group -> group.mark() == VerdictStyle.WARNING)
+                                .map(group -> code(group.job().title())
+                                        + (group.nodes().isEmpty()
+                                                ? ""
+                                                : " on " + code(ReportText.hosts(group.nodes())))
+                                        + ": " + code(group.sentence())))
                 .toList();
     }
 
     private static String describe(Overview overview, Overview.Trouble trouble) {
         String racks = overview.racksOf(trouble.nodes());
         StringBuilder item = new StringBuilder("- **" + trouble.mark() + "** ")
-                .append(trouble.nodes().isEmpty() ? "no node named" : code(Text.hosts(trouble.nodes())))
+                .append(trouble.nodes().isEmpty() ? "no node named" : code(ReportText.hosts(trouble.nodes())))
                 .append(racks.isEmpty() ? "" : " in rack " + code(racks));
-        for (Fold reason : Text.first(REASONS, trouble.reasons())) {
+        for (FindingGroup reason : ReportText.first(REASONS, trouble.reasons())) {
             item.append("\n  - ")
                     .append(code(reason.job().title()))
                     .append(": ")
@@ -82,7 +84,7 @@ public final class SummaryReporter implements Reporter {
             reason.findings()
                     .get(0)
                     .evidence()
-                    .ifPresent(line -> item.append(", see ").append(code(Text.place(line))));
+                    .ifPresent(line -> item.append(", see ").append(code(ReportText.place(line))));
         }
         if (trouble.reasons().size() > REASONS) {
             item.append("\n  - and ").append(trouble.reasons().size() - REASONS).append(" more");
@@ -94,14 +96,14 @@ public final class SummaryReporter implements Reporter {
         List<String> lines = new ArrayList<>(
                 List.of("", "## Jobs", "", "| Job | Verdict | Nodes passed | Time |", "| --- | --- | --- | --- |"));
         List<JobResult> worstFirst = jobs.stream()
-                .sorted(Comparator.comparing(job -> Mark.of(job.verdict())))
+                .sorted(Comparator.comparing(job -> VerdictStyle.of(job.verdict())))
                 .toList();
-        for (JobResult job : jobs.size() > JOBS ? Text.first(JOBS, worstFirst) : jobs) {
+        for (JobResult job : jobs.size() > JOBS ? ReportText.first(JOBS, worstFirst) : jobs) {
             lines.add("| " + code(job.title()).replace("|", "\\|")
                     + " | " + job.verdict() + (job.verdict() == Verdict.PASS && !job.gated() ? " (ungated)" : "")
                     + " | " + Collections.frequency(job.nodes().values(), Verdict.PASS) + " of "
                     + job.nodes().size()
-                    + " | " + Text.time(job.seconds()) + " |");
+                    + " | " + ReportText.time(job.seconds()) + " |");
         }
         if (jobs.size() > JOBS) {
             lines.addAll(List.of("", "And " + (jobs.size() - JOBS) + " more in report.html."));
@@ -111,11 +113,11 @@ public final class SummaryReporter implements Reporter {
 
     /** In a code span a tracker finds no markup, link or mention. A backtick would end it. */
     private static String code(String text) {
-        return "`" + Ascii.truncate(Text.oneLine(text).replace('`', '\''), LINE_CHARS, "…") + "`";
+        return "`" + Ascii.truncate(ReportText.oneLine(text).replace('`', '\''), LINE_CHARS, "…") + "`";
     }
 
     /** For a sentence of ours with names in it. */
     private static String escaped(String text) {
-        return Text.oneLine(text).replaceAll("[\\\\`*_\\[\\]<>&#@~|$]|^[-+]", "\\\\$0");
+        return ReportText.oneLine(text).replaceAll("[\\\\`*_\\[\\]<>&#@~|$]|^[-+]", "\\\\$0");
     }
 }

@@ -26,8 +26,8 @@ record TriedGroups(Location location, Metric metric) {
     String tally() {
         int rounds =
                 location.groups().stream().mapToInt(Location.Group::round).max().orElse(0);
-        return Text.count(location.groups().size(), "group") + " in " + Text.count(rounds, "round") + ", compared by "
-                + location.metric();
+        return ReportText.count(location.groups().size(), "group") + " in " + ReportText.count(rounds, "round")
+                + ", compared by " + location.metric();
     }
 
     /** The groups that did not pass, and the others too if there are few. */
@@ -40,7 +40,9 @@ record TriedGroups(Location location, Metric metric) {
     }
 
     String figure(Location.Group group) {
-        return group.figure().isPresent() ? Text.amount(group.figure().getAsDouble(), metric.unit()) : "not measured";
+        return group.figure().isPresent()
+                ? ReportText.amount(group.figure().getAsDouble(), metric.unit())
+                : "not measured";
     }
 
     /** One chart, unless the table says it all. Of very many groups that passed it has a sample. */
@@ -55,7 +57,7 @@ record TriedGroups(Location location, Metric metric) {
             double figure = group.figure().orElse(Double.NaN);
             if (Double.isFinite(figure) && (!passed || seen++ % every == 0)) {
                 (passed ? good : bad).add(new Chart.Point(ticks.size(), figure, "round " + group.round()));
-                ticks.add(Text.hosts(group.nodes()));
+                ticks.add(ReportText.hosts(group.nodes()));
             }
         }
         List<Chart.Trace> traces = List.of(

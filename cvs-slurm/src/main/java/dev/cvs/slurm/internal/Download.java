@@ -26,9 +26,9 @@ final class Download extends FileScript {
         targets = new ArrayDeque<>(files.values());
     }
 
-    static void run(Step step, String node, Map<String, Path> files) throws IOException {
+    static void run(AgentStep step, String node, Map<String, Path> files) throws IOException {
         Download download = new Download(files);
-        step.send(Step.Mode.FORWARD, Map.of(node, download), download.input());
+        step.send(AgentStep.Mode.FORWARD, Map.of(node, download), download.input());
         try {
             download.await();
         } finally {

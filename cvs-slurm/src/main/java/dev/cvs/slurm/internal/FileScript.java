@@ -13,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** One of our own scripts that reads or writes files on a node. */
 class FileScript implements Invocation {
-    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
-    private static final int LONGEST_COMPLAINT = 4096;
+    private static final Duration MAX_PAUSE = Duration.ofMinutes(10);
+    private static final int MAX_COMPLAINT_LENGTH = 4096;
 
     private final CompletableFuture<Integer> exit = new CompletableFuture<>();
     private final ByteArrayOutputStream complaint = new ByteArrayOutputStream();
@@ -48,7 +48,7 @@ class FileScript implements Invocation {
 
     @Override
     public final void stderr(byte[] bytes, int offset, int length) {
-        if (complaint.size() < LONGEST_COMPLAINT) {
+        if (complaint.size() < MAX_COMPLAINT_LENGTH) {
             complaint.write(bytes, offset, length);
         }
     }
@@ -61,13 +61,13 @@ class FileScript implements Invocation {
     /** Waits for it to succeed. If it fails, the first thing that it said is the cause, as {@code TOOL: FILE: REASON}. */
     final void await() throws IOException {
         try {
-            while (!Waits.endsWithin(exit, LONGEST_PAUSE)) {
+            while (!TransportWaits.endsWithin(exit, MAX_PAUSE)) {
                 if (!progressed) {
-                    throw new IOException("no progress for " + Durations.format(LONGEST_PAUSE));
+                    throw new IOException("no progress for " + Durations.format(MAX_PAUSE));
                 }
                 progressed = false;
             }
-            int code = Waits.join(exit);
+            int code = TransportWaits.join(exit);
             if (code != 0) {
                 String said = complaint.toString(UTF_8).lines().findFirst().orElse("exit code " + code);
                 int reason = said.lastIndexOf(": ");

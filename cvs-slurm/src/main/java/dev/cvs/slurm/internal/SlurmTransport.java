@@ -14,14 +14,14 @@ import java.util.Optional;
 final class SlurmTransport implements Transport {
     private final Srun srun;
     private final boolean detaching;
-    private final Steps steps;
+    private final AgentSteps steps;
     private final Uploads uploads;
 
     /** With {@code detaching}, its steps outlast it for as long as what they started does. */
     SlurmTransport(Srun srun, List<Node> nodes, boolean detaching) {
         this.srun = srun;
         this.detaching = detaching;
-        steps = new Steps(srun, Node.names(nodes), detaching);
+        steps = new AgentSteps(srun, Node.names(nodes), detaching);
         uploads = new Uploads(steps, srun.threads);
     }
 
@@ -32,7 +32,7 @@ final class SlurmTransport implements Transport {
 
     @Override
     public void run(Node node, Invocation invocation) throws IOException {
-        steps.of(node.name()).send(Step.Mode.RELAY, Map.of(node.name(), invocation), invocation.input());
+        steps.of(node.name()).send(AgentStep.Mode.RELAY, Map.of(node.name(), invocation), invocation.input());
     }
 
     @Override

@@ -131,7 +131,7 @@ final class Srun implements AutoCloseable {
 
     private static List<Process> survivors(List<Process> processes) {
         Stopwatch waited = Stopwatch.createStarted();
-        processes.forEach(process -> Waits.forExit(process, PARTING.minus(waited.elapsed())));
+        processes.forEach(process -> TransportWaits.forExit(process, PARTING.minus(waited.elapsed())));
         return processes.stream().filter(Process::isAlive).toList();
     }
 

@@ -35,18 +35,18 @@ final class Uploads {
     private static final int FILES_PER_REQUEST = 100;
     private static final int ATTEMPTS = 3;
 
-    private record Cargo(Step step, List<Path> files) {}
+    private record Cargo(AgentStep step, List<Path> files) {}
 
     private record Receiver(String node, List<String> paths, CompletableFuture<Void> done) {}
 
     /** Part of the file with this index. */
     private record Piece(int file, long offset, int length) {}
 
-    private final Steps steps;
+    private final AgentSteps steps;
     private final Executor threads;
     private final Map<Cargo, Map<String, Receiver>> gathering = new HashMap<>();
 
-    Uploads(Steps steps, Executor threads) {
+    Uploads(AgentSteps steps, Executor threads) {
         this.steps = steps;
         this.threads = threads;
     }
@@ -57,9 +57,9 @@ final class Uploads {
             Receiver receiver = new Receiver(node, List.copyOf(files.keySet()), new CompletableFuture<>());
             try {
                 join(new Cargo(steps.of(node), List.copyOf(files.values())), receiver);
-                Waits.join(receiver.done());
+                TransportWaits.join(receiver.done());
                 return;
-            } catch (Step.Stalled e) {
+            } catch (AgentStep.Stalled e) {
                 if (attempt == ATTEMPTS) {
                     throw e;
                 }
@@ -128,12 +128,12 @@ final class Uploads {
 
     private static void send(Cargo cargo, List<Piece> pieces, List<Receiver> receivers) throws IOException {
         if (cargo.step().retired()) {
-            throw new Step.Stalled();
+            throw new AgentStep.Stalled();
         }
         byte[] input = FileScript.loading(script(pieces, receivers), content(cargo.files(), pieces));
         Map<String, FileScript> writes =
                 Maps.toMap(Lists.transform(receivers, Receiver::node), node -> new FileScript(input));
-        cargo.step().send(Step.Mode.RELAY, writes, input);
+        cargo.step().send(AgentStep.Mode.RELAY, writes, input);
         for (Receiver receiver : receivers) {
             try {
                 requireNonNull(writes.get(receiver.node())).await();

@@ -25,7 +25,7 @@ import java.util.concurrent.TimeoutException;
 final class AgentSocket implements AgentConnection {
     // Long enough for a person to touch a hardware key.
     private static final int PATIENCE_SECONDS = 20;
-    private static final int LARGEST_ANSWER = 1 << 20;
+    private static final int MAX_ANSWER = 1 << 20;
 
     private final String path;
     private final ByteArrayOutputStream request = new ByteArrayOutputStream();
@@ -73,7 +73,7 @@ final class AgentSocket implements AgentConnection {
             answer = new ByteArrayInputStream(exchange.get(PATIENCE_SECONDS, TimeUnit.SECONDS));
             return answer;
         } catch (InterruptedException e) {
-            throw Links.interrupted();
+            throw HostConnection.interrupted();
         } catch (TimeoutException e) {
             throw new IOException("ssh-agent did not answer within " + PATIENCE_SECONDS + "s", e);
         } catch (ExecutionException e) {
@@ -89,7 +89,7 @@ final class AgentSocket implements AgentConnection {
             Channels.newOutputStream(channel).write(message);
             DataInputStream in = new DataInputStream(Channels.newInputStream(channel));
             int length = in.readInt();
-            if (length < 0 || length > LARGEST_ANSWER) {
+            if (length < 0 || length > MAX_ANSWER) {
                 throw new IOException(path + " is not an ssh-agent");
             }
             return Bytes.concat(Ints.toByteArray(length), in.readNBytes(length));

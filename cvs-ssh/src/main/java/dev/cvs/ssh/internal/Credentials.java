@@ -50,7 +50,7 @@ final class Credentials implements AutoCloseable {
     private final Map<String, Optional<Agent>> agents = new ConcurrentHashMap<>();
 
     /** A key that the cluster names and that cannot work is the file's fault, and is reported before any node is tried. */
-    Credentials(Cluster cluster, Collection<Target> targets) {
+    Credentials(Cluster cluster, Collection<LoginTarget> targets) {
         passphrase = cluster.passphrase();
         password = cluster.password();
         Optional<KeyFile> named = cluster.key().map(this::key);
@@ -63,7 +63,7 @@ final class Credentials implements AutoCloseable {
         }
     }
 
-    Attempt attemptFor(Target target) {
+    Attempt attemptFor(LoginTarget target) {
         List<AuthMethod> methods = new ArrayList<>();
         List<String> tried = new ArrayList<>();
         Set<String> wanted = new HashSet<>();
@@ -114,10 +114,10 @@ final class Credentials implements AutoCloseable {
 
     @Override
     public void close() {
-        agents.values().forEach(agent -> agent.ifPresent(open -> Wire.closeQuietly(open.proxy())));
+        agents.values().forEach(agent -> agent.ifPresent(open -> ConnectionStreams.closeQuietly(open.proxy())));
     }
 
-    private boolean agentHolds(Target target, KeyFile key) {
+    private boolean agentHolds(LoginTarget target, KeyFile key) {
         return agent(target).stream()
                 .flatMap(agent -> agent.identities().stream())
                 .anyMatch(identity -> key.publicKey().equals(Optional.of(plainKey(identity.getPublicKey()))));
@@ -127,14 +127,14 @@ final class Credentials implements AutoCloseable {
         return keys.computeIfAbsent(file, path -> KeyFile.read(path, passphrase, config));
     }
 
-    private Stream<PublicKey> certificatesOf(Path keyFile, KeyPair pair, Target target) {
+    private Stream<PublicKey> certificatesOf(Path keyFile, KeyPair pair, LoginTarget target) {
         return Stream.concat(target.certificates().stream(), Stream.of(Path.of(keyFile + "-cert.pub")))
                 .distinct()
                 .flatMap(file -> certificates.computeIfAbsent(file, KeyFile::readPublic).stream())
                 .filter(certificate -> plainKey(certificate).equals(KnownHosts.encode(pair.getPublic())));
     }
 
-    private Optional<Agent> agent(Target target) {
+    private Optional<Agent> agent(LoginTarget target) {
         return target.agentSocket().flatMap(socket -> agents.computeIfAbsent(socket, Credentials::connectAgent));
     }
 

@@ -32,7 +32,7 @@ final class ExecChannel extends AbstractDirectChannel {
     /** Completes when the channel has closed: the exit status can come after the end of the output. */
     final CompletableFuture<Integer> exit = new CompletableFuture<>();
 
-    private final Link link;
+    private final SshConnection link;
     private final Runnable release;
     private final Receiver receiver;
     private final Object window = new Object();
@@ -41,7 +41,7 @@ final class ExecChannel extends AbstractDirectChannel {
     private volatile boolean abandoned;
     private volatile boolean built;
 
-    private ExecChannel(Link link, Runnable release, Receiver receiver) {
+    private ExecChannel(SshConnection link, Runnable release, Receiver receiver) {
         super(link.client.getConnection(), "session");
         this.link = link;
         this.release = release;
@@ -55,7 +55,7 @@ final class ExecChannel extends AbstractDirectChannel {
         return built ? super.getLocalMaxPacketSize() : 1;
     }
 
-    static ExecChannel open(Links links, Receiver receiver) throws IOException {
+    static ExecChannel open(HostConnection links, Receiver receiver) throws IOException {
         return links.openSession((link, release) -> {
             ExecChannel channel = new ExecChannel(link, release, receiver);
             try {
@@ -203,7 +203,7 @@ final class ExecChannel extends AbstractDirectChannel {
                 try {
                     window.wait();
                 } catch (InterruptedException e) {
-                    throw Links.interrupted();
+                    throw HostConnection.interrupted();
                 }
             }
         }

@@ -20,11 +20,11 @@ final class HostKeyCheck implements HostKeyVerifier {
     private static final long HOST_CERTIFICATE = 2;
 
     private final KnownHosts knownHosts;
-    private final Target target;
+    private final LoginTarget target;
     private final List<KnownHosts.Entry> entries;
     private volatile Optional<String> refusal = Optional.empty();
 
-    HostKeyCheck(KnownHosts knownHosts, Target target) {
+    HostKeyCheck(KnownHosts knownHosts, LoginTarget target) {
         this.knownHosts = knownHosts;
         this.target = target;
         List<KnownHosts.Entry> exact = knownHosts.about(target.keyName(), target.knownHosts());

@@ -18,7 +18,7 @@ final class LoginShell {
     private static final String IS_SPOILED =
             "[ \"$-\" != hBc ] || [ -z \"$BASH_VERSION\" ] || compgen -A function >/dev/null";
 
-    private static final int MOST_BYTES_SEARCHED = 4096;
+    private static final int MAX_BYTES_SEARCHED = 4096;
 
     private volatile boolean bash;
     private final AtomicInteger searched = new AtomicInteger();
@@ -39,7 +39,7 @@ final class LoginShell {
 
     /** Looks for the answer in the first output. Missing it only costs speed. */
     void learnFrom(byte[] bytes, int offset, int length) {
-        if (!bash && searched.get() < MOST_BYTES_SEARCHED) {
+        if (!bash && searched.get() < MAX_BYTES_SEARCHED) {
             searched.addAndGet(length);
             bash = Bytes.indexOf(Arrays.copyOfRange(bytes, offset, offset + length), ANSWER) >= 0;
         }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks only pass an outcome on.
 final class ProbeShell implements ExecChannel.Receiver {
     private final String token = UUID.randomUUID().toString().replace("-", "");
-    private final FrameEnd stdoutEnd = new FrameEnd(token);
-    private final FrameEnd stderrEnd = new FrameEnd(token);
+    private final ProbeEndMarker stdoutEnd = new ProbeEndMarker(token);
+    private final ProbeEndMarker stderrEnd = new ProbeEndMarker(token);
     private final AtomicBoolean busy = new AtomicBoolean();
     private final Executor helpers;
     private @Nullable ExecChannel channel;
@@ -32,7 +32,7 @@ final class ProbeShell implements ExecChannel.Receiver {
     }
 
     /** Starts the probe, unless the shell is busy with another. */
-    boolean tryRun(Links links, Invocation probe) throws IOException {
+    boolean tryRun(HostConnection links, Invocation probe) throws IOException {
         if (!busy.compareAndSet(false, true)) {
             return false;
         }
@@ -74,7 +74,7 @@ final class ProbeShell implements ExecChannel.Receiver {
         }
     }
 
-    private ExecChannel start(Links links) throws IOException {
+    private ExecChannel start(HostConnection links) throws IOException {
         ExecChannel shell = ExecChannel.open(links, this);
         channel = shell;
         shell.exit.whenComplete((code, failure) -> {

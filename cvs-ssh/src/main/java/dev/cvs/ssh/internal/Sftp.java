@@ -27,17 +27,17 @@ final class Sftp {
         void run(SFTPEngine sftp, String remote, Path local) throws IOException;
     }
 
-    private record Session(SFTPEngine engine, Link link, Runnable release) implements AutoCloseable {
+    private record Session(SFTPEngine engine, SshConnection link, Runnable release) implements AutoCloseable {
         @Override
         public void close() {
-            Wire.closeQuietly(engine);
+            ConnectionStreams.closeQuietly(engine);
             release.run();
         }
     }
 
     private Sftp() {}
 
-    static void put(Links links, Map<String, Path> files) throws IOException {
+    static void put(HostConnection links, Map<String, Path> files) throws IOException {
         each(links, files, (sftp, remote, local) -> {
             try (InputStream in = Files.newInputStream(local);
                     RemoteFile file = sftp.open(remote, EnumSet.of(OpenMode.WRITE, OpenMode.CREAT, OpenMode.TRUNC));
@@ -50,7 +50,7 @@ final class Sftp {
         });
     }
 
-    static void get(Links links, Map<String, Path> files) throws IOException {
+    static void get(HostConnection links, Map<String, Path> files) throws IOException {
         each(links, files, (sftp, remote, local) -> {
             try (RemoteFile file = sftp.open(remote);
                     InputStream in = file.new ReadAheadRemoteFileInputStream(16);
@@ -63,7 +63,7 @@ final class Sftp {
         });
     }
 
-    private static void each(Links links, Map<String, Path> files, Move move) throws IOException {
+    private static void each(HostConnection links, Map<String, Path> files, Move move) throws IOException {
         try (Session session = links.openSession(Sftp::open)) {
             for (Map.Entry<String, Path> file : files.entrySet()) {
                 try {
@@ -81,7 +81,7 @@ final class Sftp {
         }
     }
 
-    private static Session open(Link link, Runnable release) throws IOException {
+    private static Session open(SshConnection link, Runnable release) throws IOException {
         try {
             SFTPEngine engine = new SFTPEngine(link.client).init();
             engine.setTimeoutMs(Math.toIntExact(TimeUnit.MINUTES.toMillis(5)));

@@ -23,23 +23,23 @@ import java.util.stream.IntStream;
  * -G} costs seconds for a thousand hosts. For anything else, such as {@code Match exec}, ssh itself is asked.
  */
 final class SshConfig {
-    private static final int MOST_INCLUDES = 16;
+    private static final int MAX_INCLUDES = 16;
     private static final ImmutableSet<String> CRITERIA = ImmutableSet.of("host", "originalhost", "user", "localuser");
 
     /** An option, or an {@code Include} with the lines that it stands for. */
     private record Line(SshOptions.Option option, List<Line> included) {}
 
     private final Optional<Path> explicit;
-    private final Account account;
+    private final LocalAccount account;
     private final List<List<Line>> files = new ArrayList<>();
     private boolean needsSsh;
 
-    private SshConfig(Optional<Path> explicit, Account account) {
+    private SshConfig(Optional<Path> explicit, LocalAccount account) {
         this.explicit = explicit;
         this.account = account;
     }
 
-    static SshConfig read(Optional<Path> explicit, Account account) {
+    static SshConfig read(Optional<Path> explicit, LocalAccount account) {
         SshConfig config = new SshConfig(explicit, account);
         Path own = account.home().resolve(".ssh");
         if (explicit.isPresent() && !Files.isReadable(explicit.get())) {
@@ -113,8 +113,8 @@ final class SshConfig {
     }
 
     private List<Line> parse(Path file, Path includeFolder, int depth) {
-        if (depth > MOST_INCLUDES) {
-            throw new ConfigException(file + ": Include is nested more than " + MOST_INCLUDES + " levels deep");
+        if (depth > MAX_INCLUDES) {
+            throw new ConfigException(file + ": Include is nested more than " + MAX_INCLUDES + " levels deep");
         }
         List<Line> lines = new ArrayList<>();
         for (String text : LocalFiles.linesOf(file)) {

@@ -29,15 +29,15 @@ public final class SshProvider implements OrchestratorProvider {
 
     @Override
     public Orchestrator open(Cluster cluster) {
-        return open(cluster, Account.current());
+        return open(cluster, LocalAccount.current());
     }
 
-    static Orchestrator open(Cluster cluster, Account account) {
-        Targets resolver = new Targets(cluster, account);
-        Map<String, Target> targets = new LinkedHashMap<>();
+    static Orchestrator open(Cluster cluster, LocalAccount account) {
+        LoginTargets resolver = new LoginTargets(cluster, account);
+        Map<String, LoginTarget> targets = new LinkedHashMap<>();
         List<Node> nodes = new ArrayList<>();
         for (Node node : cluster.nodes()) {
-            Target target = resolver.of(node);
+            LoginTarget target = resolver.of(node);
             targets.put(node.name(), target);
             // The head reaches its peers for MPI, and it does not know the aliases in the runner's configuration.
             Node.Builder resolved =
@@ -45,7 +45,7 @@ public final class SshProvider implements OrchestratorProvider {
             if (node.peerAddress().equals(node.address())) {
                 resolved.peerAddress(target.host());
             }
-            if (target.port() != Target.DEFAULT_PORT) {
+            if (target.port() != LoginTarget.DEFAULT_PORT) {
                 resolved.port(target.port());
             }
             try {

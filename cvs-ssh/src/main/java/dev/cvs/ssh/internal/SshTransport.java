@@ -27,19 +27,19 @@ import java.util.concurrent.ConcurrentHashMap;
 final class SshTransport implements Transport {
     private static final int DIRECT_TRIAL_MILLIS = 1000;
 
-    private final Map<String, Links> links;
+    private final Map<String, HostConnection> links;
     private final Set<String> forwarded;
-    private final Dialer dialer;
+    private final SshConnector connector;
     private final Duration timeout;
     private final Map<String, ProbeShell> shells = new ConcurrentHashMap<>();
     private final Map<String, Tunnel> tunnels = new HashMap<>();
 
-    SshTransport(Map<String, Target> targets, Credentials credentials, Duration timeout) {
+    SshTransport(Map<String, LoginTarget> targets, Credentials credentials, Duration timeout) {
         this.timeout = timeout;
-        Dialer shared = new Dialer(credentials, timeout);
-        dialer = shared;
-        links = ImmutableMap.copyOf(Maps.transformValues(targets, target -> new Links(target, shared)));
-        Multiset<List<Object>> ways = HashMultiset.create(Collections2.transform(targets.values(), Target::way));
+        SshConnector shared = new SshConnector(credentials, timeout);
+        connector = shared;
+        links = ImmutableMap.copyOf(Maps.transformValues(targets, target -> new HostConnection(target, shared)));
+        Multiset<List<Object>> ways = HashMultiset.create(Collections2.transform(targets.values(), LoginTarget::way));
         forwarded =
                 Set.copyOf(Maps.filterValues(targets, target -> target.isLoopback() && ways.count(target.way()) == 1)
                         .keySet());
@@ -60,7 +60,8 @@ final class SshTransport implements Transport {
     public void run(Node node, Invocation invocation) throws IOException {
         if (invocation.probe()) {
             ProbeShell shell = shells.compute(
-                    node.name(), (name, old) -> old == null || old.isRetired() ? new ProbeShell(dialer.helpers) : old);
+                    node.name(),
+                    (name, old) -> old == null || old.isRetired() ? new ProbeShell(connector.helpers) : old);
             if (shell.tryRun(linksTo(node), invocation)) {
                 return;
             }
@@ -87,7 +88,7 @@ final class SshTransport implements Transport {
         });
         invocation.exit().whenComplete((code, failure) -> {
             if (!channel.exit.isDone()) {
-                dialer.helpers.execute(channel::abandon);
+                connector.helpers.execute(channel::abandon);
             }
         });
         if (!invocation.exit().isDone()) {
@@ -109,14 +110,14 @@ final class SshTransport implements Transport {
 
     @Override
     public Endpoint reach(Node node, int port) throws IOException {
-        Target target = linksTo(node).target;
+        LoginTarget target = linksTo(node).target;
         if (target.isDirect() && answers(target.host(), port)) {
             return new Endpoint(target.host(), port, false);
         }
         synchronized (tunnels) {
             String key = node.name() + " " + port;
             if (!tunnels.containsKey(key)) {
-                tunnels.put(key, new Tunnel(linksTo(node), port, timeout, dialer.helpers));
+                tunnels.put(key, new Tunnel(linksTo(node), port, timeout, connector.helpers));
             }
             return requireNonNull(tunnels.get(key)).endpoint();
         }
@@ -127,10 +128,10 @@ final class SshTransport implements Transport {
         synchronized (tunnels) {
             tunnels.values().forEach(Tunnel::close);
         }
-        dialer.close();
+        connector.close();
     }
 
-    private Links linksTo(Node node) {
+    private HostConnection linksTo(Node node) {
         return requireNonNull(links.get(node.name()));
     }
 

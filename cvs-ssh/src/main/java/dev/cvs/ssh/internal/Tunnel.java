@@ -19,12 +19,12 @@ final class Tunnel implements AutoCloseable {
 
     private final ServerSocket listener = new ServerSocket(0, BACKLOG, InetAddress.getLoopbackAddress());
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
-    private final Links links;
+    private final HostConnection links;
     private final int port;
     private final Duration timeout;
     private final Executor helpers;
 
-    Tunnel(Links links, int port, Duration timeout, Executor helpers) throws IOException {
+    Tunnel(HostConnection links, int port, Duration timeout, Executor helpers) throws IOException {
         this.links = links;
         this.port = port;
         this.timeout = timeout;
@@ -38,8 +38,8 @@ final class Tunnel implements AutoCloseable {
 
     @Override
     public void close() {
-        Wire.closeQuietly(listener);
-        clients.forEach(Wire::closeQuietly);
+        ConnectionStreams.closeQuietly(listener);
+        clients.forEach(ConnectionStreams::closeQuietly);
     }
 
     private void accept() {
@@ -56,7 +56,7 @@ final class Tunnel implements AutoCloseable {
 
     private void serve(Socket client) {
         try (client;
-                Wire far = connect()) {
+                ConnectionStreams far = connect()) {
             client.setTcpNoDelay(true);
             helpers.execute(() -> relayRequests(client, far));
             relay(far.in, client.getOutputStream());
@@ -67,7 +67,7 @@ final class Tunnel implements AutoCloseable {
         }
     }
 
-    private static void relayRequests(Socket client, Wire far) {
+    private static void relayRequests(Socket client, ConnectionStreams far) {
         try (OutputStream out = far.out) {
             relay(client.getInputStream(), out);
         } catch (IOException e) {
@@ -76,11 +76,11 @@ final class Tunnel implements AutoCloseable {
     }
 
     /** A server may listen on the node's loopback alone, or on its own address alone. */
-    private Wire connect() throws IOException {
+    private ConnectionStreams connect() throws IOException {
         try {
-            return Forward.open(links.first(), "localhost", port, timeout, helpers);
+            return ForwardedChannel.open(links.first(), "localhost", port, timeout, helpers);
         } catch (IOException e) {
-            return Forward.open(links.first(), links.target.host(), port, timeout, helpers);
+            return ForwardedChannel.open(links.first(), links.target.host(), port, timeout, helpers);
         }
     }
 

@@ -91,7 +91,7 @@ final class EmbeddedServer implements AutoCloseable {
     }
 
     Orchestrator open(Cluster.Builder cluster) {
-        return SshProvider.open(cluster.build(), new Account("tester", home, home, Map.of()));
+        return SshProvider.open(cluster.build(), new LocalAccount("tester", home, home, Map.of()));
     }
 
     static Node node(String name) {
@@ -157,7 +157,7 @@ final class EmbeddedServer implements AutoCloseable {
                     .start();
             pumps.execute(() -> {
                 pump(in, process.getOutputStream());
-                Wire.closeQuietly(process.getOutputStream());
+                ConnectionStreams.closeQuietly(process.getOutputStream());
             });
             CompletableFuture<Void> errors =
                     CompletableFuture.runAsync(() -> pump(process.getErrorStream(), err), pumps);

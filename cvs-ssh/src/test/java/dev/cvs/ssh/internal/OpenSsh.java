@@ -105,7 +105,7 @@ final class OpenSsh implements AutoCloseable {
     }
 
     Orchestrator open(Cluster.Builder cluster) {
-        return SshProvider.open(cluster.build(), new Account(System.getProperty("user.name"), home, home, env));
+        return SshProvider.open(cluster.build(), new LocalAccount(System.getProperty("user.name"), home, home, env));
     }
 
     /** What comes of running {@code true} on the first node. */

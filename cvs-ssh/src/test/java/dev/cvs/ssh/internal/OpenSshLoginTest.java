@@ -255,10 +255,11 @@ class OpenSshLoginTest {
     @ParameterizedTest
     @ValueSource(strings = {"gpu1", "gpu9", "gate", "other"})
     void ourReadingOfTheConfigurationAgreesWithSsh(String alias) {
-        ssh.write(".ssh/config", TargetsTest.CONFIG);
+        ssh.write(".ssh/config", LoginTargetsTest.CONFIG);
         Cluster cluster = Cluster.builder().addNodes(Node.named(alias)).build();
 
-        Target target = new Targets(cluster, new Account("local", ssh.home, ssh.home, Map.of())).of(Node.named(alias));
+        LoginTarget target = new LoginTargets(cluster, new LocalAccount("local", ssh.home, ssh.home, Map.of()))
+                .of(Node.named(alias));
 
         assertThat(ssh.run("ssh -GT -F .ssh/config " + alias).lines())
                 .contains("hostname " + target.host(), "user " + target.user(), "port " + target.port());

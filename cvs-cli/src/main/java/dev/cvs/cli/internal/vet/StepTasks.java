@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  * They meet at a locked file, which holds the exit code and then the tasks that have taken it.
  */
 record StepTasks(Path file, String task, int count) {
-    private static final int MOST_BYTES = 1 << 16;
+    private static final int MAX_BYTES = 1 << 16;
 
     /** Empty if this task is alone on its node. */
     static Optional<StepTasks> of(Map<String, String> env, String node) {
@@ -86,7 +86,7 @@ record StepTasks(Path file, String task, int count) {
     }
 
     private static List<String> read(FileChannel channel) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(MOST_BYTES);
+        ByteBuffer bytes = ByteBuffer.allocate(MAX_BYTES);
         channel.read(bytes, 0);
         return Splitter.on(' ').omitEmptyStrings().splitToList(UTF_8.decode(bytes.flip()));
     }

@@ -9,7 +9,7 @@ import dev.cvs.Plugins;
 import dev.cvs.cli.internal.ClusterOption;
 import dev.cvs.cli.internal.EarlierRun;
 import dev.cvs.cli.internal.ExitCode;
-import dev.cvs.cli.internal.LastWill;
+import dev.cvs.cli.internal.ScancelStandby;
 import dev.cvs.cli.internal.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
@@ -113,7 +113,7 @@ public final class VetCommand implements Callable<Integer> {
                     .withFacts(EarlierRun.facts(config, cluster.file, scope.cluster()));
             Optional<Path> folder = out.map(path ->
                     scope.ownNodeOnly() ? path.resolve(nodes.nodes().get(0).name()) : path);
-            RunResult result = folder.map(path -> LastWill.covering(
+            RunResult result = folder.map(path -> ScancelStandby.covering(
                             scope.cluster(),
                             nodes,
                             path,

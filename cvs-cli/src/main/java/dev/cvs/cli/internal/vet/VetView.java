@@ -16,7 +16,7 @@ import java.util.Set;
 
 /** Shows what {@code cvs vet} found: one line for each node on standard output, and the reasons on standard error. */
 final class VetView {
-    private static final int LONGEST_REASON = 200;
+    private static final int MAX_REASON_LENGTH = 200;
 
     private VetView() {}
 
@@ -49,7 +49,7 @@ final class VetView {
                 .filter(finding -> finding.verdict() == Verdict.FAIL)
                 .forEach(finding -> finding.node()
                         .ifPresent(node -> faults.putIfAbsent(
-                                node, Ascii.truncate(Terminal.oneLine(finding.message()), LONGEST_REASON, "..."))));
+                                node, Ascii.truncate(Terminal.oneLine(finding.message()), MAX_REASON_LENGTH, "..."))));
         return faults;
     }
 

@@ -23,7 +23,7 @@ final class DcgmJson {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern STATUS = Pattern.compile("\"status\"\\s*+:");
     private static final List<String> ID_KEYS = List.of("gpu_id", "gpu_ids", "entity_id");
-    private static final int MOST_CHARS = 4 << 20;
+    private static final int MAX_CHARS = 4 << 20;
 
     private final DcgmReader reader;
     private final List<DcgmResult> results;
@@ -45,7 +45,7 @@ final class DcgmJson {
         if (depth == 0 && !text.startsWith("{")) {
             return false;
         }
-        if (document.length() < MOST_CHARS) {
+        if (document.length() < MAX_CHARS) {
             document.append(text).append('\n');
             STATUS.matcher(text).results().forEach(status -> statusLines.add(line));
         }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.cvs.burnin.internal.ProcessOutput;
 import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.burnin.internal.ToolRecipe;
-import dev.cvs.burnin.internal.Transcript;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
@@ -25,10 +25,10 @@ import java.util.stream.Stream;
 
 /** One case on all nodes: a ring in which each is client once and server once, and then retests of what is in doubt. */
 final class PerftestCampaign {
-    private static final int MOST_RETESTS = 6;
-    private static final int MOST_FALSE_STARTS = 4;
+    private static final int MAX_RETESTS = 6;
+    private static final int MAX_FALSE_STARTS = 4;
 
-    private record Run(NodePair pair, Transcript client, Transcript server) {}
+    private record Run(NodePair pair, ProcessOutput client, ProcessOutput server) {}
 
     private final PerftestCase work;
     private final PerftestLaunch launch;
@@ -43,7 +43,11 @@ final class PerftestCampaign {
 
     /** Nodes that go out of reach are added to the lost ones, which take no further part. */
     PerftestCampaign(
-            PerftestCase work, Percent tolerance, Rails rails, PerftestLaunch launch, Map<String, Finding> lost) {
+            PerftestCase work,
+            Percent tolerance,
+            RailAssignment rails,
+            PerftestLaunch launch,
+            Map<String, Finding> lost) {
         this.work = work;
         this.launch = launch;
         this.lost = lost;
@@ -96,7 +100,7 @@ final class PerftestCampaign {
                     .filter(pair -> pair.nodes().stream().noneMatch(lost::containsKey))
                     .forEach(round::add);
         }
-        if (round.isEmpty() && retests++ < MOST_RETESTS) {
+        if (round.isEmpty() && retests++ < MAX_RETESTS) {
             // A retest runs all rails too, or a node that is slow only under full load would clear itself.
             Set<String> busy = new HashSet<>();
             byRail.values().forEach(rail -> rail.retests(round, busy));
@@ -105,7 +109,7 @@ final class PerftestCampaign {
     }
 
     private void collect(Run run) {
-        for (Transcript side : List.of(run.client(), run.server())) {
+        for (ProcessOutput side : List.of(run.client(), run.server())) {
             side.ending()
                     .filter(status -> status.state() == State.UNREACHABLE || status.state() == State.BROKEN)
                     .ifPresent(status -> {
@@ -119,7 +123,7 @@ final class PerftestCampaign {
         List<String> rails = launch.railsOf(run.pair());
         List<String> unstarted =
                 rails.stream().filter(rail -> cameTooEarly(run, rail)).toList();
-        boolean again = !unstarted.isEmpty() && falseStarts.add(run.pair(), 1) < MOST_FALSE_STARTS;
+        boolean again = !unstarted.isEmpty() && falseStarts.add(run.pair(), 1) < MAX_FALSE_STARTS;
         if (again) {
             repeats.add(run.pair());
         }

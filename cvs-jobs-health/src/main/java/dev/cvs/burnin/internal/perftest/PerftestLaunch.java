@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.cvs.Shell;
 import dev.cvs.burnin.PerftestConfig;
+import dev.cvs.burnin.internal.ProcessOutput;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.burnin.internal.ToolScripts;
-import dev.cvs.burnin.internal.Transcript;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.job.JobContext;
@@ -24,24 +24,24 @@ final class PerftestLaunch {
     private static final Duration SETUP = Duration.ofMinutes(2);
 
     /** Slower than any latency test's traffic, in bytes a second. */
-    private static final long LEAST_RATE = 100_000_000;
+    private static final long MIN_RATE = 100_000_000;
 
-    private static final int MOST_PORTS = 1000;
+    private static final int MAX_PORTS = 1000;
 
     /** mlx5 has the CPU copy messages up to this size into the buffer, which crashes if that is a GPU's. */
     private static final int MAX_SCATTERED_BYTES = 64;
 
     private final PerftestConfig config;
-    private final Rails rails;
-    private final Map<String, Adapters> adapters;
+    private final RailAssignment rails;
+    private final Map<String, NodeAdapters> adapters;
     private final Map<String, Node> nodes;
     private final List<Integer> ports;
     private final String functions = NodeDiscovery.FIND_INTERFACE + ToolScripts.call("perftest.sh", List.of());
 
-    PerftestLaunch(PerftestConfig config, JobContext context, List<Adapters> found, Rails rails) {
+    PerftestLaunch(PerftestConfig config, JobContext context, List<NodeAdapters> found, RailAssignment rails) {
         this.config = config;
         this.rails = rails;
-        adapters = Maps.uniqueIndex(found, Adapters::node);
+        adapters = Maps.uniqueIndex(found, NodeAdapters::node);
         nodes = Maps.uniqueIndex(context.orchestrator().nodes(), Node::name);
         int count = rails.names().size();
         // Nodes of the local back end share one machine, so each pair gets ports of its own while they last.
@@ -49,7 +49,7 @@ final class PerftestLaunch {
                 ? IntStream.range(0, count)
                         .mapToObj(rail -> config.port().getAsInt() + rail)
                         .toList()
-                : context.freePorts(Math.min(MOST_PORTS, count * (rails.nodes().size() / 2)));
+                : context.freePorts(Math.min(MAX_PORTS, count * (rails.nodes().size() / 2)));
     }
 
     /** The rails that both nodes are on. */
@@ -61,16 +61,16 @@ final class PerftestLaunch {
 
     /** The task of one end of the pair that has this place in its round. */
     ToolRecipe.Task task(PerftestCase work, NodePair pair, int place, NodePair.End end) {
-        Map<String, Adapters.Port> own = rails.of(end.node());
-        Adapters node = requireNonNull(adapters.get(end.node()));
-        Map<Adapters.Port, Integer> gpus = node.nearestGpus(own.values());
+        Map<String, NodeAdapters.Port> own = rails.of(end.node());
+        NodeAdapters node = requireNonNull(adapters.get(end.node()));
+        Map<NodeAdapters.Port, Integer> gpus = node.nearestGpus(own.values());
         StringBuilder script = new StringBuilder(functions);
         boolean onGpu = config.gpuMemory() != PerftestConfig.GpuMemory.NONE;
         if (onGpu && work.size().bytes() <= MAX_SCATTERED_BYTES) {
             script.append("export MLX5_SCATTER_TO_CQE=${MLX5_SCATTER_TO_CQE:-0}\n");
         }
         for (String rail : railsOf(pair)) {
-            Adapters.Port device = requireNonNull(own.get(rail));
+            NodeAdapters.Port device = requireNonNull(own.get(rail));
             String port = ports.get(
                             (place * rails.names().size() + rails.names().indexOf(rail)) % ports.size())
                     .toString();
@@ -105,7 +105,7 @@ final class PerftestLaunch {
                     .append('\n');
         }
         return new ToolRecipe.Task(
-                Command.of(script + "report_all\n"), new Transcript(() -> new PerftestReader(onGpu)));
+                Command.of(script + "report_all\n"), new ProcessOutput(() -> new PerftestReader(onGpu)));
     }
 
     private String serverAddress(String server, String rail) {
@@ -118,11 +118,11 @@ final class PerftestLaunch {
 
     private Duration limit(PerftestCase work) {
         return work.isLatency()
-                ? SETUP.plusSeconds((long) (2.0 * work.size().bytes() * config.iterations() / LEAST_RATE))
+                ? SETUP.plusSeconds((long) (2.0 * work.size().bytes() * config.iterations() / MIN_RATE))
                 : SETUP.plus(config.duration());
     }
 
-    private List<String> gpuOptions(Adapters node, int gpu) {
+    private List<String> gpuOptions(NodeAdapters node, int gpu) {
         PerftestConfig.GpuMemory memory = config.gpuMemory();
         if (memory == PerftestConfig.GpuMemory.NONE) {
             return List.of();

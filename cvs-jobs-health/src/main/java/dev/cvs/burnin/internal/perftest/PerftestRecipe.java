@@ -53,8 +53,8 @@ public final class PerftestRecipe implements ToolRecipe {
 
     @Override
     public List<Finding> begin(JobContext context, List<ExecResult> surveys) {
-        List<Adapters> found = surveys.stream().map(Adapters::read).toList();
-        Rails rails = new Rails(found, config.devices());
+        List<NodeAdapters> found = surveys.stream().map(NodeAdapters::read).toList();
+        RailAssignment rails = new RailAssignment(found, config.devices());
         if (rails.nodes().size() < 2) {
             Finding alone = Finding.error("too-few-nodes", "perftest needs two nodes with a usable RDMA port");
             return Stream.concat(rails.findings().stream(), Stream.of(alone)).toList();

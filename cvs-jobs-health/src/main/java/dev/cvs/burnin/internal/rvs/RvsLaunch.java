@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.cvs.Shell;
 import dev.cvs.burnin.RvsConfig;
-import dev.cvs.burnin.internal.SoloRecipe;
+import dev.cvs.burnin.internal.PerNodeRecipe;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.burnin.internal.ToolScripts;
 import java.util.List;
@@ -56,6 +56,6 @@ public final class RvsLaunch {
         List<String> plan = level.isEmpty()
                 ? Lists.transform(files, file -> program + " -c " + file)
                 : List.of(program + " -r " + level);
-        return new SoloRecipe(config, script.apply("survey"), script.apply("run"), plan, RvsReader::new);
+        return new PerNodeRecipe(config, script.apply("survey"), script.apply("run"), plan, RvsReader::new);
     }
 }

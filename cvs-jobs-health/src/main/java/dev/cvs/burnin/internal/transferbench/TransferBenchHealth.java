@@ -21,7 +21,7 @@ final class TransferBenchHealth {
     private static final Pattern VERDICT = Pattern.compile("[ .]*+(PASS|FAIL)\\b.*");
     private static final Pattern MISS = Pattern.compile("GPU 0*(\\d+)(?: to GPU 0*(\\d+))?:.*Criteria.*");
     private static final Pattern WORK = Pattern.compile("(?:^|\\s)\\.|\\.(?:PASS|FAIL|$)|Measured .* Limit");
-    private static final int LONGEST_LINE = 300;
+    private static final int MAX_LINE_LENGTH = 300;
 
     private final ToolReader reader;
     private String test = "";
@@ -38,7 +38,7 @@ final class TransferBenchHealth {
 
     /** Whether the line was one of this preset's. */
     boolean read(String text, LogLine line) {
-        if (text.length() > LONGEST_LINE) {
+        if (text.length() > MAX_LINE_LENGTH) {
             return false;
         }
         Matcher started = TEST.matcher(text);

@@ -6,7 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Doubles;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
@@ -80,19 +80,19 @@ final class Gpu {
         return Optional.ofNullable(byPath.get(path)).filter(Field::known);
     }
 
-    Optional<Field> field(GpuTrait trait) {
-        return trait.paths.stream().flatMap(path -> at(path).stream()).findFirst();
+    Optional<Field> field(GpuProperty property) {
+        return property.paths.stream().flatMap(path -> at(path).stream()).findFirst();
     }
 
-    Optional<String> text(GpuTrait trait) {
-        return field(trait).map(Field::value);
+    Optional<String> text(GpuProperty property) {
+        return field(property).map(Field::value);
     }
 
     /** A value that is there but is no number must not read as a value that is absent. */
-    Optional<Figure> figure(GpuTrait trait) {
-        return field(trait).flatMap(field -> {
+    Optional<Figure> figure(GpuProperty property) {
+        return field(property).flatMap(field -> {
             if (field.number().isEmpty() && field.value().matches("-?\\d.*")) {
-                throw new Unreadable("'" + field.value() + "' is not a number", field.line());
+                throw new UnreadableOutputException("'" + field.value() + "' is not a number", field.line());
             }
             return figureOf(field);
         });
@@ -100,7 +100,7 @@ final class Gpu {
 
     /** Its PCI address without the function, which the partitions of one GPU share. */
     Optional<String> address() {
-        return text(GpuTrait.ADDRESS)
+        return text(GpuProperty.ADDRESS)
                 .map(ADDRESS::matcher)
                 .filter(Matcher::matches)
                 .map(parts -> Ascii.toLowerCase(requireNonNullElse(parts.group(1), "0000") + ":" + parts.group(2)));
@@ -122,46 +122,46 @@ final class Gpu {
     /** Whether the output is of a kind that has its temperature, so that none means a sensor which does not answer. */
     boolean owesTemperature() {
         return byPath.containsKey("product_name")
-                || GpuTrait.CORE_TEMPERATURE.paths.stream().anyMatch(byPath::containsKey);
+                || GpuProperty.CORE_TEMPERATURE.paths.stream().anyMatch(byPath::containsKey);
     }
 
     /** The hottest sensor of the die. */
     Optional<Figure> temperature() {
-        return Stream.of(GpuTrait.CORE_TEMPERATURE, GpuTrait.HOTSPOT_TEMPERATURE, GpuTrait.EDGE_TEMPERATURE)
+        return Stream.of(GpuProperty.CORE_TEMPERATURE, GpuProperty.HOTSPOT_TEMPERATURE, GpuProperty.EDGE_TEMPERATURE)
                 .flatMap(sensor -> figure(sensor).stream())
                 .max(Comparator.comparingDouble(Figure::value));
     }
 
     /** The tools mean powers of 1024, however they spell the unit. */
-    Optional<Figure> mebibytes(GpuTrait trait) {
-        return field(trait).flatMap(field -> {
+    Optional<Figure> mebibytes(GpuProperty property) {
+        return field(property).flatMap(field -> {
             boolean bytes = field.key().endsWith("_b") || field.value().endsWith(" B");
             double scale = bytes ? 1.0 / (1 << 20) : field.value().matches(".*Gi?B") ? 1024 : 1;
-            return figure(trait).map(size -> new Figure(size.value() * scale, size.line()));
+            return figure(property).map(size -> new Figure(size.value() * scale, size.line()));
         });
     }
 
     Optional<Figure> memoryUsedPercent() {
-        Optional<Figure> total = mebibytes(GpuTrait.MEMORY_TOTAL).filter(size -> size.value() > 0);
-        return mebibytes(GpuTrait.MEMORY_USED)
+        Optional<Figure> total = mebibytes(GpuProperty.MEMORY_TOTAL).filter(size -> size.value() > 0);
+        return mebibytes(GpuProperty.MEMORY_USED)
                 .flatMap(used -> total.map(size -> new Figure(100 * used.value() / size.value(), used.line())))
-                .or(() -> figure(GpuTrait.MEMORY_USED_PERCENT));
+                .or(() -> figure(GpuProperty.MEMORY_USED_PERCENT));
     }
 
     Optional<Figure> uncorrectedErrors() {
-        return figure(GpuTrait.UNCORRECTED_ERRORS)
+        return figure(GpuProperty.UNCORRECTED_ERRORS)
                 .or(() -> sum("ecc_errors_volatile", "_uncorrectable"))
                 .or(() -> worst("ecc_errors_uncorrected_volatile_"));
     }
 
     Optional<Figure> correctedErrors() {
-        return figure(GpuTrait.CORRECTED_ERRORS)
+        return figure(GpuProperty.CORRECTED_ERRORS)
                 .or(() -> sum("ecc_errors_volatile", "_correctable"))
                 .or(() -> worst("ecc_errors_corrected_volatile_"));
     }
 
     Optional<Figure> lifetimeErrors() {
-        return figure(GpuTrait.LIFETIME_ERRORS).or(() -> sum("ecc_errors_aggregate", "_uncorrectable"));
+        return figure(GpuProperty.LIFETIME_ERRORS).or(() -> sum("ecc_errors_aggregate", "_uncorrectable"));
     }
 
     /** Retired pages and remapped rows. */
@@ -191,27 +191,27 @@ final class Gpu {
     }
 
     Optional<Figure> pcieWidth() {
-        return figure(GpuTrait.PCIE_WIDTH).or(() -> level(2));
+        return figure(GpuProperty.PCIE_WIDTH).or(() -> level(2));
     }
 
     /** In GT/s. An NVIDIA GPU that saves power slows its link, so there the speed that it can reach counts. */
     Optional<Figure> pcieSpeed() {
-        boolean dozing = !text(GpuTrait.POWER_STATE).orElse("P0").equals("P0");
-        return figure(dozing ? GpuTrait.MAX_PCIE_GENERATION : GpuTrait.PCIE_GENERATION)
+        boolean dozing = !text(GpuProperty.POWER_STATE).orElse("P0").equals("P0");
+        return figure(dozing ? GpuProperty.MAX_PCIE_GENERATION : GpuProperty.PCIE_GENERATION)
                 .filter(generation -> generation.value() >= 1 && generation.value() <= SPEEDS.size())
                 .map(generation -> new Figure(SPEEDS.get((int) generation.value() - 1), generation.line()))
-                .or(() -> figure(GpuTrait.PCIE_SPEED))
+                .or(() -> figure(GpuProperty.PCIE_SPEED))
                 .or(() -> level(1));
     }
 
     /** Whether a slow link means anything. Those of Radeon cards follow the load. */
     boolean hasSteadyLink() {
-        return field(GpuTrait.PCIE_GENERATION).isPresent()
-                || text(GpuTrait.NAME).orElse("").matches(".*(Instinct|\\bMI\\d{3}).*");
+        return field(GpuProperty.PCIE_GENERATION).isPresent()
+                || text(GpuProperty.NAME).orElse("").matches(".*(Instinct|\\bMI\\d{3}).*");
     }
 
     private Optional<Figure> level(int group) {
-        return field(GpuTrait.PCIE_LEVEL)
+        return field(GpuProperty.PCIE_LEVEL)
                 .flatMap(field -> Optional.of(LEVEL.matcher(field.value()))
                         .filter(Matcher::find)
                         .map(link -> Doubles.tryParse(link.group(group)))

@@ -6,7 +6,7 @@ import dev.cvs.health.GpuConfig;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.host.PciListing;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.log.LogLine;
@@ -75,9 +75,9 @@ public final class GpuCheck implements Check {
     /** Some models have no ECC. A GPU that is silent beside one of its kind that counts is in doubt. */
     private static void uncounted(Inspection node, List<Gpu> gpus, boolean live) {
         Set<Optional<String>> counting = new HashSet<>();
-        gpus.forEach(gpu -> gpu.uncorrectedErrors().ifPresent(count -> counting.add(gpu.text(GpuTrait.NAME))));
+        gpus.forEach(gpu -> gpu.uncorrectedErrors().ifPresent(count -> counting.add(gpu.text(GpuProperty.NAME))));
         for (Gpu gpu : gpus) {
-            boolean doubt = counting.contains(gpu.text(GpuTrait.NAME));
+            boolean doubt = counting.contains(gpu.text(GpuProperty.NAME));
             if (gpu.uncorrectedErrors().isEmpty() && (doubt || live)) {
                 String message = gpu.title() + " does not count ECC errors" + (doubt ? ", though others do" : "");
                 node.report(Finding.of(doubt ? Verdict.ERROR : Verdict.PASS, "gpu-no-ecc", message)
@@ -91,14 +91,14 @@ public final class GpuCheck implements Check {
         GpuFormats.lostGpu(lines).ifPresent(file::report);
         List<Gpu> samples = PciListing.isIn(lines) ? fromPci(new PciListing(lines)) : GpuFormats.read(lines);
         if (samples.isEmpty()) {
-            throw new Unreadable("the output describes no GPU", lines.get(0));
+            throw new UnreadableOutputException("the output describes no GPU", lines.get(0));
         }
         List<Gpu> gpus = GpuTools.physical(samples);
-        boolean looped = GpuLoop.isLoop(samples, gpus);
+        boolean looped = RepeatedGpuOutput.isLoop(samples, gpus);
         if (looped) {
             boolean counted =
                     file.config().gpu().filter(gpu -> gpu.count().isPresent()).isPresent();
-            GpuLoop.gap(samples, counted).ifPresent(file::report);
+            RepeatedGpuOutput.gap(samples, counted).ifPresent(file::report);
         }
         judge(file, gpus, looped ? samples : gpus, false);
     }
@@ -112,11 +112,11 @@ public final class GpuCheck implements Check {
                         count -> node.expect(
                                 "gpu-count", String.valueOf(gpus.size()), Optional.of(String.valueOf(count)), null),
                         () -> node.expectBest("gpu-count", gpus.size(), "", null));
-        distinct(gpus, gpu -> gpu.text(GpuTrait.NAME))
+        distinct(gpus, gpu -> gpu.text(GpuProperty.NAME))
                 .ifPresent(names -> node.expect("gpu-model", names, Optional.empty(), null));
-        distinct(gpus, gpu -> gpu.text(GpuTrait.DRIVER)).ifPresent(versions -> node.fact("gpu-driver", versions));
-        distinct(gpus, gpu -> gpu.text(GpuTrait.CUDA)).ifPresent(versions -> node.fact("gpu-driver-cuda", versions));
-        distinct(gpus, gpu -> gpu.text(GpuTrait.VBIOS)).ifPresent(versions -> node.fact("gpu-vbios", versions));
+        distinct(gpus, gpu -> gpu.text(GpuProperty.DRIVER)).ifPresent(versions -> node.fact("gpu-driver", versions));
+        distinct(gpus, gpu -> gpu.text(GpuProperty.CUDA)).ifPresent(versions -> node.fact("gpu-driver-cuda", versions));
+        distinct(gpus, gpu -> gpu.text(GpuProperty.VBIOS)).ifPresent(versions -> node.fact("gpu-vbios", versions));
         distinct(gpus, Gpu::address).ifPresent(addresses -> node.fact("gpu-addresses", addresses));
         samples.forEach(gpu -> new GpuJudge(node, config, gpu, live).judge());
         uncounted(node, gpus, live);
@@ -133,9 +133,9 @@ public final class GpuCheck implements Check {
             Inspection node, List<Gpu> gpus, String code, String unit, Function<Gpu, Optional<Gpu.Figure>> link) {
         Map<Optional<String>, Double> best = new HashMap<>();
         gpus.forEach(gpu ->
-                link.apply(gpu).ifPresent(own -> best.merge(gpu.text(GpuTrait.NAME), own.value(), Math::max)));
+                link.apply(gpu).ifPresent(own -> best.merge(gpu.text(GpuProperty.NAME), own.value(), Math::max)));
         for (Gpu gpu : gpus) {
-            double usual = best.getOrDefault(gpu.text(GpuTrait.NAME), 0.0);
+            double usual = best.getOrDefault(gpu.text(GpuProperty.NAME), 0.0);
             link.apply(gpu)
                     .filter(own -> own.value() < usual)
                     .ifPresent(own -> node.report(Finding.fail(

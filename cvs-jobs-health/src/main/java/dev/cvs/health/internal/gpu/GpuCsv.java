@@ -1,7 +1,7 @@
 package dev.cvs.health.internal.gpu;
 
 import com.google.common.collect.Lists;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Csv;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.log.LogLine;
@@ -70,7 +70,7 @@ final class GpuCsv {
         for (String column : columns) {
             if (ABOUT_HEALTH.matcher(column).find()
                     && !NVIDIA_COLUMN.matcher(column).matches()) {
-                throw new Unreadable(
+                throw new UnreadableOutputException(
                         "the column " + column + " is none of nvidia-smi's, so it cannot be judged", heading);
             }
         }

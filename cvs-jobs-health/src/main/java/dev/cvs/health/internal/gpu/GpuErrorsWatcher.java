@@ -59,12 +59,12 @@ public final class GpuErrorsWatcher extends CounterWatcher {
         put.accept("retired_pages", gpu.retiredPages());
         put.accept(PENDING, gpu.pendingPages());
         Stream.of(
-                        GpuTrait.DEFERRED_ERRORS,
-                        GpuTrait.PCIE_REPLAYS,
-                        GpuTrait.PCIE_RECOVERIES,
-                        GpuTrait.PCIE_NAKS_SENT,
-                        GpuTrait.PCIE_NAKS_RECEIVED)
-                .forEach(trait -> put.accept(Ascii.toLowerCase(trait.name()), gpu.figure(trait)));
+                        GpuProperty.DEFERRED_ERRORS,
+                        GpuProperty.PCIE_REPLAYS,
+                        GpuProperty.PCIE_RECOVERIES,
+                        GpuProperty.PCIE_NAKS_SENT,
+                        GpuProperty.PCIE_NAKS_RECEIVED)
+                .forEach(property -> put.accept(Ascii.toLowerCase(property.name()), gpu.figure(property)));
         return counters;
     }
 

@@ -2,10 +2,10 @@ package dev.cvs.health.internal.gpu;
 
 import com.google.common.collect.Iterables;
 import dev.cvs.health.Inspection;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.health.internal.text.IndentedFields;
 import dev.cvs.health.internal.text.Json;
-import dev.cvs.health.internal.text.Outline;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -24,14 +24,15 @@ public final class GpuFirmware {
 
     /** Records each version, and reports those that are not the expected ones. */
     public static void judge(List<LogLine> lines, Map<String, String> expected, Inspection node) {
-        List<Field> fields = Json.isIn(lines) ? Json.read(lines) : Outline.read(lines);
+        List<Field> fields = Json.isIn(lines) ? Json.read(lines) : IndentedFields.read(lines);
         List<Field> gpus = fields.stream()
                 .flatMap(Field::all)
                 .filter(field ->
                         field.children().stream().anyMatch(child -> child.key().equals("fw_list")))
                 .toList();
         if (gpus.isEmpty()) {
-            throw new Unreadable("this is no output of lspci or amd-smi firmware", Iterables.getFirst(lines, null));
+            throw new UnreadableOutputException(
+                    "this is no output of lspci or amd-smi firmware", Iterables.getFirst(lines, null));
         }
         gpus.forEach(gpu -> judge(gpu, expected, node));
     }

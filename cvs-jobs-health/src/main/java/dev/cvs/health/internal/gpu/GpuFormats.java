@@ -5,10 +5,10 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.health.internal.text.IndentedFields;
 import dev.cvs.health.internal.text.Json;
-import dev.cvs.health.internal.text.Outline;
 import dev.cvs.health.internal.text.Xml;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 final class GpuFormats {
 
     private static final Pattern LOST = Pattern.compile("Unable to determine the device handle for |GPU is lost");
-    private static final int MOST_LINES_BEFORE = 20;
+    private static final int MAX_LINES_BEFORE = 20;
 
     private GpuFormats() {}
 
@@ -37,7 +37,7 @@ final class GpuFormats {
                     report -> nvidia(Xml.read(report).children(), false));
         }
         if (find(lines, text -> text.contains("NVSMI LOG") || text.startsWith("Attached GPUs")) >= 0) {
-            return nvidia(Outline.read(lines), true);
+            return nvidia(IndentedFields.read(lines), true);
         }
         if (Json.isIn(lines)) {
             return amd(Json.read(lines));
@@ -52,13 +52,13 @@ final class GpuFormats {
             return GpuTables.amdSmiMonitor(lines);
         }
         if (find(lines, text -> text.matches("\\s*[CG]PU: \\d+\\s*")) >= 0) {
-            return amdText(Outline.read(lines));
+            return amdText(IndentedFields.read(lines));
         }
         int heading = find(lines, GpuCsv::isHeading);
         if (heading >= 0) {
             return GpuCsv.read(lines.subList(heading, lines.size()));
         }
-        throw new Unreadable(
+        throw new UnreadableOutputException(
                 "this is no output of nvidia-smi, amd-smi or rocm-smi that can be read; CSV needs its header",
                 Iterables.getFirst(lines, null));
     }
@@ -92,7 +92,7 @@ final class GpuFormats {
     }
 
     private static int find(List<LogLine> lines, Predicate<String> test) {
-        return Iterables.indexOf(Iterables.limit(lines, MOST_LINES_BEFORE), line -> test.test(line.text()));
+        return Iterables.indexOf(Iterables.limit(lines, MAX_LINES_BEFORE), line -> test.test(line.text()));
     }
 
     private static List<Gpu> nvidia(List<Field> top, boolean mayBeCut) {
@@ -128,7 +128,7 @@ final class GpuFormats {
 
     static void requireAll(int attached, int described, Field end) {
         if (described < attached) {
-            throw new Unreadable(
+            throw new UnreadableOutputException(
                     "the output is cut short: it describes " + described + " of " + attached + " GPUs", end.line());
         }
     }
@@ -142,7 +142,7 @@ final class GpuFormats {
         boolean empty =
                 gpu.root.children().stream().allMatch(field -> field.key().matches(".*_version|bdf"));
         if (empty || (gpu.byPath.containsKey("product_name") && !ended)) {
-            throw new Unreadable("the output is cut short in " + gpu.title(), gpu.root.line());
+            throw new UnreadableOutputException("the output is cut short in " + gpu.title(), gpu.root.line());
         }
     }
 
@@ -160,7 +160,7 @@ final class GpuFormats {
                     .filter(path -> !path.matches(".*_version|bdf"))
                     .reduce("", (earlier, later) -> later);
             if (!own.contains(closing) && !closing.matches("(retired|pending|un_res)_.*")) {
-                throw new Unreadable("the output is cut short in " + last.title(), last.root.line());
+                throw new UnreadableOutputException("the output is cut short in " + last.title(), last.root.line());
             }
         }
     }
@@ -173,7 +173,8 @@ final class GpuFormats {
         Optional<Field> last = Streams.findLast(top.get(top.size() - 1).all());
         if (last.isPresent()
                 && (last.get().value().isEmpty() || last.get().key().matches("[cg]pu"))) {
-            throw new Unreadable("the output is cut short", last.get().line());
+            throw new UnreadableOutputException(
+                    "the output is cut short", last.get().line());
         }
         requireAlike(gpus, "process_info");
         return gpus;

@@ -86,16 +86,16 @@ final class GpuJudge {
         OptionalDouble memory = config.maxMemoryTemperature();
         measure(TEMPERATURE, gpu.temperature(), live || die.isPresent() || gpu.owesTemperature())
                 .ifPresent(value -> atMost("gpu-temperature", "is at %s C", value, die.orElse(USUAL_TEMPERATURE)));
-        measure(MEMORY_TEMPERATURE, gpu.figure(GpuTrait.MEMORY_TEMPERATURE), memory.isPresent())
+        measure(MEMORY_TEMPERATURE, gpu.figure(GpuProperty.MEMORY_TEMPERATURE), memory.isPresent())
                 .ifPresent(value -> atMost(
                         "gpu-temperature", "has its memory at %s C", value, memory.orElse(USUAL_MEMORY_TEMPERATURE)));
-        measure(EDGE_TEMPERATURE, gpu.figure(GpuTrait.EDGE_TEMPERATURE), false);
-        measure(POWER, gpu.figure(GpuTrait.POWER), false);
-        measure(POWER_LIMIT, gpu.figure(GpuTrait.POWER_LIMIT), false);
+        measure(EDGE_TEMPERATURE, gpu.figure(GpuProperty.EDGE_TEMPERATURE), false);
+        measure(POWER, gpu.figure(GpuProperty.POWER), false);
+        measure(POWER_LIMIT, gpu.figure(GpuProperty.POWER_LIMIT), false);
     }
 
     private void use() {
-        measure(MEMORY_TOTAL, gpu.mebibytes(GpuTrait.MEMORY_TOTAL), false);
+        measure(MEMORY_TOTAL, gpu.mebibytes(GpuProperty.MEMORY_TOTAL), false);
         double most = config.maxMemoryUsed().map(Percent::value).orElse(idle ? IDLE_MEMORY_PERCENT : 100);
         // That a GPU is idle takes evidence too: its memory, or a list of its processes.
         boolean listsProcesses =
@@ -124,7 +124,7 @@ final class GpuJudge {
                 "has %s retired pages or remapped rows");
         gpu.lifetimeErrors()
                 .ifPresent(value -> remark("gpu-ecc-history", "has had %s uncorrected ECC errors in its life", value));
-        gpu.figure(GpuTrait.DEFERRED_ERRORS)
+        gpu.figure(GpuProperty.DEFERRED_ERRORS)
                 .ifPresent(value -> remark("gpu-ecc-deferred", "has %s deferred ECC errors", value));
         gpu.pendingPages()
                 .ifPresent(value -> atMost("gpu-needs-reset", "has %s bad pages that wait for a reset", value, 0));
@@ -137,8 +137,8 @@ final class GpuJudge {
                 measure(WIDTH, gpu.pcieWidth(), config.pcieWidth().isPresent());
         Optional<Figure> speed =
                 measure(SPEED, gpu.pcieSpeed(), config.pcieSpeed().isPresent());
-        Optional<Figure> widest = measure(MAX_WIDTH, gpu.figure(GpuTrait.MAX_PCIE_WIDTH), false);
-        measure(REPLAYS, gpu.figure(GpuTrait.PCIE_REPLAYS), false);
+        Optional<Figure> widest = measure(MAX_WIDTH, gpu.figure(GpuProperty.MAX_PCIE_WIDTH), false);
+        measure(REPLAYS, gpu.figure(GpuProperty.PCIE_REPLAYS), false);
         width.ifPresent(value -> atLeast(
                 "gpu-pcie-width", "has %s PCIe lanes", value, config.pcieWidth().orElse(0)));
         speed.ifPresent(value -> atLeast(

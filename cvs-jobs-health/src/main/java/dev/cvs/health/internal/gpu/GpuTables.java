@@ -3,7 +3,7 @@ package dev.cvs.health.internal.gpu;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ final class GpuTables {
                                 "memory_total"));
                 awaited = null;
             } else if (awaited != null) {
-                throw new Unreadable("the row of GPU " + awaited + " cannot be read", line);
+                throw new UnreadableOutputException("the row of GPU " + awaited + " cannot be read", line);
             } else if (name.matches()) {
                 awaited = name.group(1);
                 fields.putAll(awaited, of(name, line, 2, "name", "bdf", "ecc_errors_uncorrected_volatile_total"));
@@ -133,7 +133,7 @@ final class GpuTables {
                     gpus.add(gpu);
                 }
             } else if (!inProcesses && text.matches(" *\\d.*")) {
-                throw new Unreadable(
+                throw new UnreadableOutputException(
                         "a row is cut short, or has other columns than amd-smi monitor's usual ones", line);
             }
         }
@@ -149,7 +149,7 @@ final class GpuTables {
     private static List<Gpu> whole(
             boolean closed, List<LogLine> lines, ListMultimap<String, Field> fields, List<Field> common) {
         if (!closed) {
-            throw new Unreadable("the table is cut short", Iterables.getLast(lines));
+            throw new UnreadableOutputException("the table is cut short", Iterables.getLast(lines));
         }
         return fields.keySet().stream()
                 .map(index -> new Gpu(index, fields.get(index).get(0).line(), fields.get(index)).with(common))

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.ProbeScripts;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
@@ -98,12 +98,13 @@ final class GpuTools {
         }
         try {
             if (!reading.succeeded()) {
-                throw new Unreadable(reading.explain(), reading.lastWords().orElse(null));
+                throw new UnreadableOutputException(
+                        reading.explain(), reading.lastWords().orElse(null));
             }
             return reading.probe().equals(RAS) && reading.lines().isEmpty()
                     ? List.of()
                     : GpuFormats.read(reading.lines());
-        } catch (Unreadable e) {
+        } catch (UnreadableOutputException e) {
             // A virtual function has no list of bad pages. A limit on them still demands one.
             boolean dispensable = reading.probe().equals(BAD_PAGES);
             findings.add(
@@ -116,7 +117,7 @@ final class GpuTools {
 
     /** Joins what has one index, and then what has one address: the partitions of an AMD GPU, or two tools' views of it. */
     static List<Gpu> physical(List<Gpu> descriptions) {
-        Predicate<Gpu> amd = gpu -> gpu.field(GpuTrait.CORE_TEMPERATURE).isEmpty();
+        Predicate<Gpu> amd = gpu -> gpu.field(GpuProperty.CORE_TEMPERATURE).isEmpty();
         return joined(
                 joined(descriptions, gpu -> gpu.index),
                 gpu -> gpu.address().filter(address -> amd.test(gpu)).orElse(gpu.index));

@@ -1,7 +1,7 @@
 package dev.cvs.health.internal.host;
 
 import com.google.common.collect.Iterables;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ public final class PciListing {
             }
         }
         if (devices.isEmpty()) {
-            throw new Unreadable("this is no output of lspci", Iterables.getFirst(lines, null));
+            throw new UnreadableOutputException("this is no output of lspci", Iterables.getFirst(lines, null));
         }
         Device last = devices.get(devices.size() - 1);
         boolean namesDrivers = devices.stream()
@@ -79,7 +79,8 @@ public final class PciListing {
                         && (last.matters()
                                 || last.register("LnkCap").isPresent()
                                 || last.details().isEmpty()))) {
-            throw new Unreadable("the output is cut short in " + last.address(), lines.get(lines.size() - 1));
+            throw new UnreadableOutputException(
+                    "the output is cut short in " + last.address(), lines.get(lines.size() - 1));
         }
     }
 

@@ -7,7 +7,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.KernelLogConfig.Severity;
 import dev.cvs.health.Probe;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -63,7 +63,7 @@ public final class KernelLogCheck implements Check {
         if (tallies.isEmpty()
                 && lines.stream()
                         .noneMatch(line -> KERNELS_OWN.matcher(line.text()).find())) {
-            throw new Unreadable("no line is a kernel message", lines.get(0));
+            throw new UnreadableOutputException("no line is a kernel message", lines.get(0));
         }
         file.measure(LINES.measured((double) lines.size()));
         report(file, tallies, Severity.FAULT);

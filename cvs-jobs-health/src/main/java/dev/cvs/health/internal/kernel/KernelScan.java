@@ -23,7 +23,7 @@ final class KernelScan {
             Pattern.compile("\\b\\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}(\\.\\d)?\\b");
     private static final Pattern INTERFACE = Pattern.compile("([\\w.:-]*[\\w]):? (?:Port: \\d+ )?(?:NIC )?Link ");
     private static final Pattern STAMP = Pattern.compile("\\[ *(\\d+\\.\\d+)]|^\\d+,\\d+,(\\d+),[^;]*;");
-    private static final int LONGEST_MESSAGE = 2000;
+    private static final int MAX_MESSAGE_LENGTH = 2000;
     private static final int FLAPPING = 3;
     private static final int FLOOD = 100;
 
@@ -67,7 +67,7 @@ final class KernelScan {
         Map<List<Object>, Tally> tallies = new LinkedHashMap<>();
         Set<String> up = new HashSet<>();
         for (LogLine line : lines) {
-            String message = Ascii.truncate(line.text(), LONGEST_MESSAGE, "");
+            String message = Ascii.truncate(line.text(), MAX_MESSAGE_LENGTH, "");
             Optional<KernelEvent> match = KernelRules.match(message);
             if (match.isEmpty()) {
                 continue;

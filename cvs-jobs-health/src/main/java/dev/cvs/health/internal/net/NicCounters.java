@@ -9,7 +9,7 @@ import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.CounterWatcher.Count;
 import dev.cvs.health.internal.ProbeScripts;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.Json;
 import dev.cvs.log.LogLine;
@@ -36,7 +36,7 @@ final class NicCounters {
     private static final Pattern WARNING = word(WARNINGS);
     private static final Pattern ERROR = word(ERRORS);
     private static final Pattern CONGESTED = word(CONGESTION);
-    private static final BigInteger MOST_CONGESTION = BigInteger.valueOf(1000);
+    private static final BigInteger MAX_CONGESTION = BigInteger.valueOf(1000);
     private static final Pattern PORT = Pattern.compile("\\s*link (\\S+)(.*)");
     private static final Pattern COUNTER = Pattern.compile("\\s*(\\S.*?):\\s+(-?\\d+)\\s*");
 
@@ -69,7 +69,7 @@ final class NicCounters {
                 || (!WARNING.matcher(name).find() && ERROR.matcher(name).find())) {
             return Optional.of(Verdict.FAIL);
         }
-        boolean congested = CONGESTED.matcher(name).find() && rise.compareTo(MOST_CONGESTION) > 0;
+        boolean congested = CONGESTED.matcher(name).find() && rise.compareTo(MAX_CONGESTION) > 0;
         return congested || WARNING.matcher(name).find() ? Optional.of(Verdict.PASS) : Optional.empty();
     }
 
@@ -107,7 +107,7 @@ final class NicCounters {
             } else if (inEthtool && counter.matches()) {
                 add(devices, device, counter.group(1), counter.group(2), line);
             } else if (inEthtool && !text.isEmpty() && !text.startsWith(ABSENT)) {
-                throw new Unreadable("a counter is cut short or has no number", line);
+                throw new UnreadableOutputException("a counter is cut short or has no number", line);
             } else if (port.matches() || inRdma) {
                 inRdma = true;
                 device = port.matches() ? port.group(1) : device;
@@ -119,7 +119,8 @@ final class NicCounters {
 
     private static void readJson(Field port, Map<String, Map<String, Count>> devices) {
         String device = port.child("ifname")
-                        .orElseThrow(() -> new Unreadable("this is no output of rdma statistic", port.line()))
+                        .orElseThrow(
+                                () -> new UnreadableOutputException("this is no output of rdma statistic", port.line()))
                         .value()
                 + "/" + port.child("port").map(Field::value).orElse("1");
         port.children().stream()
@@ -133,7 +134,7 @@ final class NicCounters {
                 Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(text);
         for (List<String> pair : Lists.partition(words, 2)) {
             if (pair.size() < 2 || !pair.get(1).matches("\\d+")) {
-                throw new Unreadable("a counter is cut short or has no number", line);
+                throw new UnreadableOutputException("a counter is cut short or has no number", line);
             }
             add(devices, device, pair.get(0), pair.get(1), line);
         }

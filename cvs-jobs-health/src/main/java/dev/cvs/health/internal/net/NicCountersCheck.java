@@ -6,7 +6,7 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -58,7 +58,8 @@ public final class NicCountersCheck implements Check {
     public void judgeSaved(List<LogLine> lines, Inspection file) {
         Map<String, Map<String, CounterWatcher.Count>> devices = NicCounters.read(lines);
         if (devices.isEmpty()) {
-            throw new Unreadable("no counter of ethtool -S or rdma statistic is in the file", lines.get(0));
+            throw new UnreadableOutputException(
+                    "no counter of ethtool -S or rdma statistic is in the file", lines.get(0));
         }
         devices.forEach((device, counters) -> measure(file, device, counters));
     }

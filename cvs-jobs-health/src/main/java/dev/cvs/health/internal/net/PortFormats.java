@@ -6,10 +6,10 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.health.internal.text.IndentedFields;
 import dev.cvs.health.internal.text.Json;
-import dev.cvs.health.internal.text.Outline;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
@@ -34,14 +34,15 @@ final class PortFormats {
                     .map(link -> port(
                             link.child("ifname")
                                     .map(Field::value)
-                                    .orElseThrow(() -> new Unreadable("this is no output of rdma link", link.line())),
+                                    .orElseThrow(() -> new UnreadableOutputException(
+                                            "this is no output of rdma link", link.line())),
                             link.child("port").map(Field::value).orElse("1"),
                             link,
                             link))
                     .toList();
         }
         List<RdmaPort> ports = new ArrayList<>();
-        for (Field top : Outline.read(lines)) {
+        for (Field top : IndentedFields.read(lines)) {
             Matcher adapter = ADAPTER.matcher(top.line().text());
             Matcher status = STATUS.matcher(top.line().text());
             Matcher link = LINK.matcher(top.line().text());
@@ -52,7 +53,7 @@ final class PortFormats {
             } else if (link.matches()) {
                 ports.add(link(link, top.line()));
             } else if (top.key().matches("l|li|lin|link|c|ca(_.*)?|h|hc|hca(_i)?")) {
-                throw new Unreadable("the output is cut short", top.line());
+                throw new UnreadableOutputException("the output is cut short", top.line());
             }
         }
         return ports;
@@ -85,7 +86,7 @@ final class PortFormats {
                 .flatMap(Field::number)
                 .orElse(1.0);
         if (ports.size() < declared) {
-            throw new Unreadable("the output is cut short in " + device, adapter.line());
+            throw new UnreadableOutputException("the output is cut short in " + device, adapter.line());
         }
         return ports;
     }
@@ -95,7 +96,7 @@ final class PortFormats {
         if (port.children().stream()
                 .noneMatch(field -> field.key().equals("link_layer")
                         && field.value().matches("InfiniBand|IB|Ethernet|Unknown|Unspecified"))) {
-            throw new Unreadable("the output is cut short in a port", port.line());
+            throw new UnreadableOutputException("the output is cut short in a port", port.line());
         }
         return port;
     }
@@ -111,7 +112,7 @@ final class PortFormats {
         RdmaPort port = port(link.group(1), requireNonNullElse(link.group(2), "1"), own, own);
         if (own.child("physical_state").isEmpty()
                 || (!port.physical().equals("LINKUP") && "LINKUP".startsWith(port.physical()))) {
-            throw new Unreadable("the line is cut short", line);
+            throw new UnreadableOutputException("the line is cut short", line);
         }
         return port;
     }
@@ -119,7 +120,8 @@ final class PortFormats {
     private static RdmaPort port(String device, String number, Field own, Field adapter) {
         Field state = own.child("state")
                 .filter(field -> STATES.contains(word(field)))
-                .orElseThrow(() -> new Unreadable("the state of " + device + " cannot be read", own.line()));
+                .orElseThrow(
+                        () -> new UnreadableOutputException("the state of " + device + " cannot be read", own.line()));
         Optional<Double> lanes = own.child("active_width").flatMap(Field::number);
         Optional<Double> rate = own.child("rate")
                 .flatMap(Field::number)

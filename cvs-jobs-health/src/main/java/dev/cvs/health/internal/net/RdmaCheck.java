@@ -11,7 +11,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.RdmaConfig;
 import dev.cvs.health.internal.ProbeScripts;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.log.LogLine;
@@ -83,7 +83,8 @@ public final class RdmaCheck implements Check {
         PortFormats.panic(lines).ifPresent(file::report);
         List<RdmaPort> ports = PortFormats.read(lines);
         if (ports.isEmpty()) {
-            throw new Unreadable("no port of ibstat, ibstatus, ibv_devinfo or rdma link is in the file", lines.get(0));
+            throw new UnreadableOutputException(
+                    "no port of ibstat, ibstatus, ibv_devinfo or rdma link is in the file", lines.get(0));
         }
         judge(file, settings(file.config()), ports, List.of(), false);
     }

@@ -1,7 +1,7 @@
 package dev.cvs.health.internal.text;
 
 import com.google.common.primitives.Doubles;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,8 @@ public final class Csv {
                 continue;
             }
             if (cells.size() != headings.size() || cells.get(cells.size() - 1).isEmpty()) {
-                throw new Unreadable("a row is cut short, or does not have the " + headings.size() + " columns", line);
+                throw new UnreadableOutputException(
+                        "a row is cut short, or does not have the " + headings.size() + " columns", line);
             }
             List<Field> fields = new ArrayList<>();
             for (int i = 0; i < cells.size(); i++) {

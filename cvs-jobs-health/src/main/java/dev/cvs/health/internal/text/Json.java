@@ -9,7 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -62,7 +62,7 @@ public final class Json {
             return parser.currentTokenLocation().getLineNr();
         } catch (JsonProcessingException e) {
             int line = e.getLocation() == null ? lines.size() : e.getLocation().getLineNr();
-            throw new Unreadable(
+            throw new UnreadableOutputException(
                     "the JSON is cut short or damaged", lines.get(Ints.constrainToRange(line, 1, lines.size()) - 1));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

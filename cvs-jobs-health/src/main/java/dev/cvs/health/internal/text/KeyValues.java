@@ -4,7 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.primitives.Doubles;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +46,7 @@ public final class KeyValues {
 
     /** A number that the probe always prints. */
     public double required(String name) {
-        return number(name).orElseThrow(() -> new Unreadable(name + " could not be read", line(name)));
+        return number(name).orElseThrow(() -> new UnreadableOutputException(name + " could not be read", line(name)));
     }
 
     private static String valueOf(LogLine line) {

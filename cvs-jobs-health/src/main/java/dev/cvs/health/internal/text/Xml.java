@@ -3,7 +3,7 @@ package dev.cvs.health.internal.text;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.primitives.Ints;
-import dev.cvs.health.internal.Unreadable;
+import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.io.StringReader;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads an XML document without its attributes. No DTD or entity is ever fetched. */
 public final class Xml {
-    private static final int MOST_LEVELS = 50;
+    private static final int MAX_LEVELS = 50;
 
     private Xml() {}
 
@@ -33,15 +33,15 @@ public final class Xml {
             }
             return element(reader, lines, 1);
         } catch (XMLStreamException e) {
-            throw new Unreadable("the XML is cut short or damaged", at(e.getLocation(), lines));
+            throw new UnreadableOutputException("the XML is cut short or damaged", at(e.getLocation(), lines));
         }
     }
 
     private static Field element(XMLStreamReader reader, List<LogLine> lines, int level) throws XMLStreamException {
         String name = reader.getLocalName();
         LogLine line = at(reader.getLocation(), lines);
-        if (level > MOST_LEVELS) {
-            throw new Unreadable("the XML is nested too deeply", line);
+        if (level > MAX_LEVELS) {
+            throw new UnreadableOutputException("the XML is nested too deeply", line);
         }
         StringBuilder value = new StringBuilder();
         List<Field> children = new ArrayList<>();

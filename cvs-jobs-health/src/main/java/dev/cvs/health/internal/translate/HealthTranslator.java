@@ -18,7 +18,7 @@ public record HealthTranslator() implements Translator {
     @Override
     public List<Map<String, Object>> jobs(Section file, List<String> nodes) {
         if (file.keys().contains("evals")) {
-            return new Vetnode(file).jobs();
+            return new VetnodeTranslator(file).jobs();
         }
         return file.keys().contains("preflight")
                 ? new RocmPreflight(file).jobs()

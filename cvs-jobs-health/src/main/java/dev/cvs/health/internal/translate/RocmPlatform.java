@@ -11,7 +11,7 @@ final class RocmPlatform {
     private RocmPlatform() {}
 
     static List<Map<String, Object>> jobs(Section host) {
-        HealthDraft health = new HealthDraft();
+        HealthConfigDraft health = new HealthConfigDraft();
         health.put("sudo", true);
         ImmutableMap.of(
                         "os_version", "os",

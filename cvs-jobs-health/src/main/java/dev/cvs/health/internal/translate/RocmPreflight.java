@@ -19,7 +19,7 @@ final class RocmPreflight {
 
     private final Section file;
     private final Section preflight;
-    private final HealthDraft health = new HealthDraft();
+    private final HealthConfigDraft health = new HealthConfigDraft();
     private final List<Map<String, Object>> gates = new ArrayList<>();
 
     RocmPreflight(Section file) {

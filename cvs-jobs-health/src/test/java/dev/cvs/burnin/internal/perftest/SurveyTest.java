@@ -44,40 +44,40 @@ class SurveyTest {
     void eachPortHasItsOwnAddressAndTheGidIndexChoosesAmongSeveral() {
         config.rdmaCm(true);
 
-        assertThat(Adapters.read(survey()).addresses())
+        assertThat(NodeAdapters.read(survey()).addresses())
                 .isEqualTo(Map.of(
-                        "roce0", new Adapters.Address("eth2", "10.1.0.254"),
-                        "ib0", new Adapters.Address("ibp1", "10.3.0.7")));
+                        "roce0", new NodeAdapters.Address("eth2", "10.1.0.254"),
+                        "ib0", new NodeAdapters.Address("ibp1", "10.3.0.7")));
         config.gidIndex(2);
-        assertThat(Adapters.read(survey()).addresses())
-                .containsEntry("roce0", new Adapters.Address("eth2.100", "10.2.0.9"));
+        assertThat(NodeAdapters.read(survey()).addresses())
+                .containsEntry("roce0", new NodeAdapters.Address("eth2.100", "10.2.0.9"));
     }
 
     @Test
     void aGidIndexThatIsNotSetIsNoticedButALinkLocalOneServes() {
         config.gidIndex(7);
-        assertThat(Adapters.read(survey()).unfit()).containsEntry("roce0", "has no GID at gid_index 7");
+        assertThat(NodeAdapters.read(survey()).unfit()).containsEntry("roce0", "has no GID at gid_index 7");
 
         config.gidIndex(0);
-        assertThat(Adapters.read(survey()).unfit()).isEmpty();
+        assertThat(NodeAdapters.read(survey()).unfit()).isEmpty();
 
         config.rdmaCm(true);
-        assertThat(Adapters.read(survey()).unfit().get("roce0")).contains("no IPv4 address", "rdma_cm");
+        assertThat(NodeAdapters.read(survey()).unfit().get("roce0")).contains("no IPv4 address", "rdma_cm");
     }
 
     @Test
     void dmaBufIsUsedWithRocmOnlyWherePerftestWouldAcceptTheKernel() throws IOException {
         config.gpuMemory(PerftestConfig.GpuMemory.ROCM);
         write("proc/kallsyms", "0 T dma_buf_move_notify\n0 T pci_p2pdma_add_resource");
-        assertThat(Adapters.read(survey()).dmabuf()).isFalse();
+        assertThat(NodeAdapters.read(survey()).dmabuf()).isFalse();
 
         write("bin/ib_write_bw", "#!/bin/sh\n# /proc/kallsyms\n" + HELP);
-        assertThat(Adapters.read(survey()).dmabuf()).isTrue();
+        assertThat(NodeAdapters.read(survey()).dmabuf()).isTrue();
 
         String file = "boot/config-" + System.getProperty("os.version");
         write("proc/kallsyms", "");
         write(file, "CONFIG_PCI_P2PDMA=y\nCONFIG_DMABUF_MOVE_NOTIFY=y");
-        assertThat(Adapters.read(survey()).dmabuf()).isTrue();
+        assertThat(NodeAdapters.read(survey()).dmabuf()).isTrue();
 
         write(file, "CONFIG_PCI_P2PDMA=y\n# CONFIG_DMABUF_MOVE_NOTIFY is not set");
         config.dmabuf(true);

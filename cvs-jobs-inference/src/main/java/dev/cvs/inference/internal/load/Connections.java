@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** An HTTP client that can be closed. The JDK's keeps its thread and its sockets until a garbage collection. */
 public final class Connections implements AutoCloseable {
-    private static final Duration LONGEST_ENDING = Duration.ofSeconds(2);
+    private static final Duration MAX_ENDING = Duration.ofSeconds(2);
 
     /** Answers are handled on its selector thread, which is the only one that it has. */
     public final HttpClient client = LoadTarget.client().executor(Runnable::run).build();
@@ -28,7 +28,7 @@ public final class Connections implements AutoCloseable {
         } catch (IllegalAccessException | InvocationTargetException e) {
             throw new IllegalStateException(e);
         }
-        selector.ifPresent(thread -> Uninterruptibles.joinUninterruptibly(thread, LONGEST_ENDING));
+        selector.ifPresent(thread -> Uninterruptibles.joinUninterruptibly(thread, MAX_ENDING));
     }
 
     /** The thread is named after the number that ends the client's description, and shuts down when it is interrupted. */

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class EventStream {
     private static final JsonMapper JSON = new JsonMapper();
     private static final byte[] DATA = "data:".getBytes(UTF_8);
-    private static final int LONGEST_LINE = 16 << 20;
+    private static final int MAX_LINE_LENGTH = 16 << 20;
     private static final int QUOTED_CHARS = 300;
 
     private final ImmutableLongArray.Builder chunks = ImmutableLongArray.builder();
@@ -29,14 +29,14 @@ final class EventStream {
     private byte[] line = new byte[512];
     private int length;
     private Optional<String> error = Optional.empty();
-    private Optional<Answer.Usage> usage = Optional.empty();
+    private Optional<RequestResult.Usage> usage = Optional.empty();
 
     /** Takes bytes that arrived this many nanoseconds after the request's start. */
     void accept(ByteBuffer bytes, long nanos) {
         int start = 0;
         int from = length;
         int count = bytes.remaining();
-        if (length + count > LONGEST_LINE) {
+        if (length + count > MAX_LINE_LENGTH) {
             error = error.or(() -> Optional.of("a line of the stream does not end"));
             return;
         }
@@ -53,17 +53,17 @@ final class EventStream {
         System.arraycopy(line, start, line, 0, length);
     }
 
-    Answer finish(int status, long nanos) {
+    RequestResult finish(int status, long nanos) {
         event(0, length, nanos);
         ImmutableLongArray times = chunks.build();
         if (status != 200) {
-            return Answer.failed(
+            return RequestResult.failed(
                     "HTTP " + status + " " + error.orElse(other.toString().strip()));
         }
         if (error.isPresent() || times.isEmpty()) {
-            return Answer.failed(error.orElse(("the answer streamed no token " + other).strip()));
+            return RequestResult.failed(error.orElse(("the answer streamed no token " + other).strip()));
         }
-        return new Answer(times, said.toString(), Optional.empty(), usage);
+        return new RequestResult(times, said.toString(), Optional.empty(), usage);
     }
 
     private void event(int start, int end, long nanos) {
@@ -154,7 +154,7 @@ final class EventStream {
 
     private void usage(JsonNode counts) {
         if (counts.path("completion_tokens").isNumber()) {
-            usage = Optional.of(new Answer.Usage(
+            usage = Optional.of(new RequestResult.Usage(
                     counts.path("prompt_tokens").asLong(),
                     counts.path("completion_tokens").asLong(),
                     counts.path("prompt_tokens_details").path("cached_tokens").asLong()));

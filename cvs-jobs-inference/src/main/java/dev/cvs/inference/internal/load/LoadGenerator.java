@@ -3,7 +3,7 @@ package dev.cvs.inference.internal.load;
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cvs.Durations;
-import dev.cvs.inference.internal.read.Figures;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;
@@ -45,15 +45,16 @@ public final class LoadGenerator implements AutoCloseable {
 
     /** Sends requests that are not measured. They open connections, and warm the server and this JVM. */
     public void warmUp(Prompts prompts, int requests, OptionalInt concurrency) throws InterruptedException {
-        new Run(new AtomicInteger()).send(prompts, new Traffic(requests, concurrency, OptionalDouble.empty()));
+        new Run(new AtomicInteger()).send(prompts, new ArrivalPattern(requests, concurrency, OptionalDouble.empty()));
     }
 
     /** Blocks until all requests have ended. An interrupt abandons them. */
-    public Figures measure(Prompts prompts, Traffic traffic, Statistics statistics) throws InterruptedException {
+    public BenchmarkFigures measure(Prompts prompts, ArrivalPattern arrivals, LoadStatistics statistics)
+            throws InterruptedException {
         Run run = new Run(finished);
-        long nanos = run.send(prompts, traffic);
-        Figures figures = statistics.of(List.copyOf(run.answers), nanos / 1e9);
-        run.strain.report(figures, nanos);
+        long nanos = run.send(prompts, arrivals);
+        BenchmarkFigures figures = statistics.of(List.copyOf(run.answers), nanos / 1e9);
+        run.lagMonitor.report(figures, nanos);
         return figures;
     }
 
@@ -73,9 +74,9 @@ public final class LoadGenerator implements AutoCloseable {
     }
 
     private final class Run {
-        private final ClientStrain strain = new ClientStrain();
-        private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
-        private final Set<Exchange> open = ConcurrentHashMap.newKeySet();
+        private final ClientLagMonitor lagMonitor = new ClientLagMonitor();
+        private final Queue<RequestResult> answers = new ConcurrentLinkedQueue<>();
+        private final Set<StreamingRequest> open = ConcurrentHashMap.newKeySet();
         private final AtomicInteger counter;
         private long swept = System.nanoTime();
 
@@ -84,25 +85,25 @@ public final class LoadGenerator implements AutoCloseable {
         }
 
         /** Returns the nanoseconds from the first request to the end of the last. */
-        long send(Prompts prompts, Traffic traffic) throws InterruptedException {
-            int room = traffic.concurrency().orElse(traffic.requests());
+        long send(Prompts prompts, ArrivalPattern arrivals) throws InterruptedException {
+            int room = arrivals.concurrency().orElse(arrivals.requests());
             Semaphore slots = new Semaphore(room);
-            client(0, traffic.concurrency().orElse(0));
+            client(0, arrivals.concurrency().orElse(0));
             long started = 0;
             long firstTick = 0;
             double due = 0;
-            Thread timer = strain.startTimer();
+            Thread timer = lagMonitor.startTimer();
             try {
-                for (int index = 0; index < traffic.requests(); index++) {
+                for (int index = 0; index < arrivals.requests(); index++) {
                     HttpRequest request = target.request(prompts.path(), Optional.of(prompts.next()));
                     if (index == 0) {
                         started = System.nanoTime();
                         firstTick = ticker.read();
-                    } else if (traffic.rate().isPresent()) {
-                        due += prompts.secondsToNext(traffic.rate().getAsDouble());
+                    } else if (arrivals.rate().isPresent()) {
+                        due += prompts.secondsToNext(arrivals.rate().getAsDouble());
                         waitUntil(
                                 started + (long) (due * 1e9),
-                                traffic.concurrency().isEmpty());
+                                arrivals.concurrency().isEmpty());
                     }
                     acquire(slots, 1);
                     begin(client(index, open.size()), request, prompts.owedTokens(), slots);
@@ -118,12 +119,12 @@ public final class LoadGenerator implements AutoCloseable {
 
         @SuppressWarnings("FutureReturnValueIgnored") // The slots tell when every callback has run.
         private void begin(HttpClient client, HttpRequest request, int owedTokens, Semaphore slots) {
-            Exchange exchange = new Exchange(strain, ticker);
+            StreamingRequest exchange = new StreamingRequest(lagMonitor, ticker);
             open.add(exchange);
             exchange.send(client, request).thenAccept(answer -> {
                 answers.add(answer.error()
                         .map(target::masked)
-                        .map(Answer::failed)
+                        .map(RequestResult::failed)
                         .orElse(answer)
                         .heldTo(owedTokens));
                 open.remove(exchange);
@@ -143,7 +144,7 @@ public final class LoadGenerator implements AutoCloseable {
                 sweep();
             }
             if (early || unlimited) {
-                strain.noteLag(System.nanoTime() - due);
+                lagMonitor.noteLag(System.nanoTime() - due);
             }
         }
 

@@ -10,7 +10,7 @@ import dev.cvs.cluster.Node;
 import dev.cvs.inference.EngineConfig;
 import dev.cvs.inference.Evaluation;
 import dev.cvs.inference.internal.read.AnswerText;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.result.Metric;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** A recipe for an engine that brings its own benchmark client, which runs on the cluster. */
-public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, VllmRecipe {
+public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRecipe, VllmRecipe {
     static final String RESULT_FILE = "result.json";
 
     /** Room for the special tokens that a tokenizer adds, and for the few that SGLang keeps back. */
@@ -78,10 +78,10 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     public abstract EngineConfig config();
 
     /** The client's command, without what both engines' clients share. It writes {@link #RESULT_FILE} in the folder. */
-    abstract Arguments client(Site site, Cell cell, String folder);
+    abstract Arguments client(ServerPlacement placement, SweepPoint cell, String folder);
 
     /** The checks that a node has the engine. */
-    abstract List<String> programChecks(Site site, Node node);
+    abstract List<String> programChecks(ServerPlacement placement, Node node);
 
     /** The Python that has the engine. */
     abstract String python();
@@ -93,18 +93,18 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     abstract EngineRecipe forNodesOf(int gpus);
 
     /** The script that runs a cell and prints its result. */
-    public final String clientScript(Site site, Cell cell) {
+    public final String clientScript(ServerPlacement placement, SweepPoint cell) {
         // With prefix caching, the same prompts again would flatter a later cell.
         int seed = config().seed() + (config().prefixCaching() ? cell.number() - 1 : 0);
-        Arguments command = client(site, cell, cell.name())
-                .set("--base-url", url(site))
+        Arguments command = client(placement, cell, cell.name())
+                .set("--base-url", url(placement))
                 .set("--model", config().model())
                 .set("--dataset-name", config().dataset())
                 .set("--num-prompts", cell.requests())
                 .set("--random-input-len", cell.load().inputLen())
                 .set("--random-output-len", cell.load().outputLen())
                 .set("--max-concurrency", cell.concurrency())
-                .set("--request-rate", cell.labels().getOrDefault(Metrics.REQUEST_RATE, "inf"))
+                .set("--request-rate", cell.labels().getOrDefault(InferenceMetrics.REQUEST_RATE, "inf"))
                 .set("--seed", seed)
                 .set("--disable-tqdm");
         if (!servedName().equals(config().model())) {
@@ -129,8 +129,8 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
      * A script with the addresses that a server needs to span nodes. Left to themselves, Gloo takes the address of the node's own name, which is often
      * the loopback, and the engines take the one that leads to the internet. The user's variables win.
      */
-    final String networked(Site site, String node, Object command) {
-        NodeFacts facts = site.factsOf(node);
+    final String networked(ServerPlacement placement, String node, Object command) {
+        NodeFacts facts = placement.factsOf(node);
         StringBuilder script = new StringBuilder();
         BiConsumer<String, String> unlessSet = (name, value) ->
                 script.append("[ -n \"${%1$s:-}\" ] || export %1$s=%2$s\n".formatted(name, Shell.quote(value)));
@@ -162,7 +162,7 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
                 config().rangeRatio().isEmpty() || config().dataset().startsWith("random"),
                 "range_ratio applies only to a random dataset, not to %s",
                 config().dataset());
-        for (Cell cell : Cell.all(config())) {
+        for (SweepPoint cell : SweepPoint.all(config())) {
             int needed = contextNeeded(cell).orElse(0);
             checkArgument(
                     needed <= config().maxModelLen().orElse(Integer.MAX_VALUE),
@@ -177,17 +177,17 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     }
 
     @Override
-    final List<String> checks(Site site, Node node) {
-        List<String> checks = new ArrayList<>(programChecks(site, node));
+    final List<String> checks(ServerPlacement placement, Node node) {
+        List<String> checks = new ArrayList<>(programChecks(placement, node));
         String model = Shell.quote(config().model());
         boolean weights = !dummyWeights();
-        if (!site.nodes().contains(node)) {
+        if (!placement.nodes().contains(node)) {
             return checks;
         }
-        if (site.nodes().size() > 1) {
-            String peer = node.equals(site.head())
-                    ? site.nodes().get(1).peerAddress()
-                    : master(site).host();
+        if (placement.nodes().size() > 1) {
+            String peer = node.equals(placement.head())
+                    ? placement.nodes().get(1).peerAddress()
+                    : master(placement).host();
             checks.add(Shell.join(List.of("find_route", python(), peer)));
         }
         if (config().model().startsWith("/")) {
@@ -202,8 +202,8 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     @Override
     List<Metric> ownMetrics() {
         return Stream.concat(
-                        Metrics.PEAKS.stream(),
-                        Stream.of(Metrics.MFU)
+                        InferenceMetrics.PEAKS.stream(),
+                        Stream.of(InferenceMetrics.MFU)
                                 .filter(unused -> config().peakTflops().isPresent()))
                 .toList();
     }
@@ -293,11 +293,11 @@ public abstract sealed class EngineRecipe extends Recipe permits SglangRecipe, V
     }
 
     /** Where the nodes of a server meet. */
-    final Address master(Site site) {
+    final Address master(ServerPlacement placement) {
         return new Address(
-                site.head().name(),
-                config().masterAddress().orElse(site.head().peerAddress()),
-                site.port(config().masterPort(), 1));
+                placement.head().name(),
+                config().masterAddress().orElse(placement.head().peerAddress()),
+                placement.port(config().masterPort(), 1));
     }
 
     /** The server takes no key, so it is open to other nodes only where it has to be. */

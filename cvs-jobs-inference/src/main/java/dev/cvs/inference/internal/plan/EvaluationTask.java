@@ -2,12 +2,12 @@ package dev.cvs.inference.internal.plan;
 
 import com.google.common.base.Joiner;
 import dev.cvs.inference.Evaluation;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** One run of lm-eval. */
-public record EvaluationTask(int number, Evaluation evaluation) implements Task {
+public record EvaluationTask(int number, Evaluation evaluation) implements ServerTask {
     @Override
     public String name() {
         return "eval-" + number;
@@ -15,13 +15,13 @@ public record EvaluationTask(int number, Evaluation evaluation) implements Task 
 
     @Override
     public Map<String, String> labels() {
-        return Map.of(Metrics.EVAL, evaluation.name());
+        return Map.of(InferenceMetrics.EVAL, evaluation.name());
     }
 
     /** Token arrays are refused by some servers, so prompts go as text unless the recipe knows better. */
-    public String script(Recipe recipe, Site site) {
+    public String script(ServerRecipe recipe, ServerPlacement placement) {
         Map<String, String> model = new LinkedHashMap<>();
-        model.put("base_url", recipe.url(site) + (evaluation.chat() ? "/v1/chat/completions" : "/v1/completions"));
+        model.put("base_url", recipe.url(placement) + (evaluation.chat() ? "/v1/chat/completions" : "/v1/completions"));
         model.put("model", recipe.servedName());
         model.put("tokenized_requests", "False");
         model.put("num_concurrent", Integer.toString(evaluation.concurrency()));

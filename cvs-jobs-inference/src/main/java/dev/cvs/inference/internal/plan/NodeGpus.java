@@ -48,11 +48,12 @@ public record NodeGpus(EngineRecipe recipe, Map<String, Integer> counts) {
         }
     }
 
-    /** One for each serving node that does not have what it should. Without sites, it is not known whether helpers serve. */
-    public List<Finding> findings(List<Site> sites) {
-        List<String> serving =
-                sites.stream().flatMap(site -> site.names().stream()).toList();
-        return (sites.isEmpty() ? withoutHelpers() : among(Set.copyOf(serving)))
+    /** One for each serving node that does not have what it should. Without placements, it is not known whether helpers serve. */
+    public List<Finding> findings(List<ServerPlacement> placements) {
+        List<String> serving = placements.stream()
+                .flatMap(placement -> placement.names().stream())
+                .toList();
+        return (placements.isEmpty() ? withoutHelpers() : among(Set.copyOf(serving)))
                 .map(GpuCount::findings)
                 .orElse(List.of());
     }

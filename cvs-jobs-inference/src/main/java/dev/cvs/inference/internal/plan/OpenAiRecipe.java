@@ -9,7 +9,7 @@ import dev.cvs.inference.Evaluation;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.OpenAiConfig;
 import dev.cvs.inference.internal.load.Prompts;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.result.Metric;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /** Any OpenAI-compatible server: one that the user's command starts, or one that is running. */
-public final class OpenAiRecipe extends Recipe {
+public final class OpenAiRecipe extends ServerRecipe {
     private final OpenAiConfig config;
 
     public OpenAiRecipe(OpenAiConfig config) {
@@ -32,37 +32,38 @@ public final class OpenAiRecipe extends Recipe {
     }
 
     @Override
-    public Layout layout(Site site, Task task) {
-        Address front = front(site);
+    public ServerLayout layout(ServerPlacement placement, ServerTask task) {
+        Address front = front(placement);
         Map<String, String> ranks = new LinkedHashMap<>();
         config.command()
-                .ifPresent(command -> site.names()
+                .ifPresent(command -> placement
+                        .names()
                         .forEach(node -> ranks.put(
                                 node,
                                 Shell.exports(ImmutableMap.of(
                                                         "CVS_PORT", front.port(),
                                                         "CVS_SERVER_HEAD",
-                                                                site.head().peerAddress(),
+                                                                placement.head().peerAddress(),
                                                         "CVS_SERVER_RANK", Integer.toString(ranks.size())))
                                                 .strip()
                                         + "\n" + command.strip())));
         // Some servers list their model while it is still loading, and say so only at /health.
         List<HttpCall> readiness = List.of(HttpCall.await(front, healthPath()), HttpCall.await(front, "/health"));
-        return new Layout(
-                List.of(List.of(Role.serving("server", ranks, readiness))),
+        return new ServerLayout(
+                List.of(List.of(ServerRole.serving("server", ranks, readiness))),
                 external() ? List.of() : List.of(front),
                 front);
     }
 
     /** For an external server, only {@link #url} means anything. */
     @Override
-    public Address front(Site site) {
-        return site.address(site.head(), external() ? "" : site.port(config.port(), 0));
+    public Address front(ServerPlacement placement) {
+        return placement.address(placement.head(), external() ? "" : placement.port(config.port(), 0));
     }
 
     @Override
-    public String url(Site site) {
-        return config.url().map(url -> url.replaceFirst("(/v1)?/*$", "")).orElseGet(() -> super.url(site));
+    public String url(ServerPlacement placement) {
+        return config.url().map(url -> url.replaceFirst("(/v1)?/*$", "")).orElseGet(() -> super.url(placement));
     }
 
     @Override
@@ -83,7 +84,7 @@ public final class OpenAiRecipe extends Recipe {
     }
 
     @Override
-    public OptionalInt contextNeeded(Cell cell) {
+    public OptionalInt contextNeeded(SweepPoint cell) {
         return OptionalInt.of(cell.load().inputLen() + cell.load().outputLen());
     }
 
@@ -93,7 +94,7 @@ public final class OpenAiRecipe extends Recipe {
     }
 
     @Override
-    public OptionalInt leastMeanOutput(Cell cell, long answers) {
+    public OptionalInt leastMeanOutput(SweepPoint cell, long answers) {
         return config.ignoreEos()
                 ? OptionalInt.of(leastMeanOfSpread(cell.load().outputLen(), config.rangeRatio(), answers))
                 : OptionalInt.empty();
@@ -130,7 +131,7 @@ public final class OpenAiRecipe extends Recipe {
     }
 
     @Override
-    List<String> checks(Site site, Node node) {
+    List<String> checks(ServerPlacement placement, Node node) {
         return List.of();
     }
 
@@ -146,7 +147,7 @@ public final class OpenAiRecipe extends Recipe {
 
     @Override
     List<Metric> ownMetrics() {
-        return List.of(Metrics.CLIENT_BUSY, Metrics.CLIENT_LAG);
+        return List.of(InferenceMetrics.CLIENT_BUSY, InferenceMetrics.CLIENT_LAG);
     }
 
     @Override

@@ -36,18 +36,18 @@ public final class Preflight {
                         .withTimeout(CHECK_TIMEOUT));
     }
 
-    /** By node, for those of a site that have anything to check. */
-    public static Map<String, Command> commands(Recipe recipe, Site site) {
+    /** By node, for those of a placement that have anything to check. */
+    public static Map<String, Command> commands(ServerRecipe recipe, ServerPlacement placement) {
         InferenceConfig config = recipe.config();
         Map<String, Command> commands = new LinkedHashMap<>();
-        for (Node node : involved(recipe, site)) {
+        for (Node node : involved(recipe, placement)) {
             List<String> lines = new ArrayList<>();
             // Its own shell, so that its exit cannot skip the checks.
             config.setup()
                     .ifPresent(setup -> lines.add("said=$(bash -e -c " + Shell.quote(setup)
                             + " 2>&1) || lacks \"setup failed: ${said##*$'\\n'}\""));
-            lines.addAll(recipe.checks(site, node));
-            if (node.equals(site.client()) && !config.accuracy().isEmpty()) {
+            lines.addAll(recipe.checks(placement, node));
+            if (node.equals(placement.client()) && !config.accuracy().isEmpty()) {
                 lines.add("need_program lm_eval");
             }
             if (!lines.isEmpty()) {
@@ -60,8 +60,8 @@ public final class Preflight {
         return commands;
     }
 
-    /** The nodes on which anything of the site runs. */
-    public static List<Node> involved(Recipe recipe, Site site) {
-        return recipe.helpers().isEmpty() ? site.nodes() : site.cluster();
+    /** The nodes on which anything of the placement runs. */
+    public static List<Node> involved(ServerRecipe recipe, ServerPlacement placement) {
+        return recipe.helpers().isEmpty() ? placement.nodes() : placement.cluster();
     }
 }

@@ -12,7 +12,7 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.ServerGroup;
 import dev.cvs.inference.SglangConfig;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
@@ -26,7 +26,7 @@ import java.util.function.UnaryOperator;
 
 /** SGLang on one node or several, or as prefill and decode servers behind its router. */
 public final class SglangRecipe extends EngineRecipe {
-    /** The free ports of a site: the front, the meeting place, the router's metrics, and then each worker's own. */
+    /** The free ports of a placement: the front, the meeting place, the router's metrics, and then each worker's own. */
     private static final int SHARED_PORTS = 3;
 
     private static final int PORTS_PER_WORKER = 3;
@@ -51,29 +51,29 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    public Layout layout(Site site, Task task) {
+    public ServerLayout layout(ServerPlacement placement, ServerTask task) {
         if (config.prefill().isPresent()) {
-            return disaggregated(site);
+            return disaggregated(placement);
         }
-        Address front = front(site);
+        Address front = front(placement);
         Map<String, String> ranks = ranks(
-                site,
-                site.nodes(),
-                master(site),
+                placement,
+                placement.nodes(),
+                master(placement),
                 ServerGroup.builder().build(),
                 command -> command.set("--host", listenHost(front)).set("--port", front.port()));
-        return new Layout(
-                List.of(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front, healthPath()))))),
-                ranks.size() > 1 ? List.of(front, master(site)) : List.of(front),
+        return new ServerLayout(
+                List.of(List.of(ServerRole.serving("server", ranks, List.of(HttpCall.await(front, healthPath()))))),
+                ranks.size() > 1 ? List.of(front, master(placement)) : List.of(front),
                 front);
     }
 
-    private Layout disaggregated(Site site) {
-        List<Worker> workers = workers(site);
-        List<Role> groups = groups().keySet().stream()
-                .map(mode -> role(site, mode, workers))
+    private ServerLayout disaggregated(ServerPlacement placement) {
+        List<Worker> workers = workers(placement);
+        List<ServerRole> groups = groups().keySet().stream()
+                .map(mode -> role(placement, mode, workers))
                 .toList();
-        Address front = front(site);
+        Address front = front(placement);
         Arguments router =
                 Arguments.program(config.python(), "-m", "sglang_router.launch_router", "--pd-disaggregation");
         List<Address> ports = new ArrayList<>(List.of(front));
@@ -92,24 +92,26 @@ public final class SglangRecipe extends EngineRecipe {
         router.set("--host", listenHost(front))
                 .set("--port", front.port())
                 .set("--prometheus-host", "127.0.0.1")
-                .set("--prometheus-port", site.freePorts().get(2))
+                .set("--prometheus-port", placement.freePorts().get(2))
                 .then(Arguments.of("router_args", config.routerArgs()));
         // The router is healthy as soon as it listens, and ready once it has found its workers.
         List<HttpCall> readiness = List.of(HttpCall.await(front, healthPath()), HttpCall.await(front, "/readiness"));
-        return new Layout(
-                List.of(groups, List.of(Role.serving("router", Map.of(front.node(), router.toString()), readiness))),
+        return new ServerLayout(
+                List.of(
+                        groups,
+                        List.of(ServerRole.serving("router", Map.of(front.node(), router.toString()), readiness))),
                 ports,
                 prefills,
                 decoders);
     }
 
-    private Role role(Site site, String mode, List<Worker> workers) {
+    private ServerRole role(ServerPlacement placement, String mode, List<Worker> workers) {
         Map<String, String> scripts = new LinkedHashMap<>();
         List<HttpCall> readiness = new ArrayList<>();
         for (Worker worker : workers) {
             if (worker.mode().equals(mode)) {
                 scripts.putAll(ranks(
-                        site,
+                        placement,
                         worker.nodes(),
                         worker.master(),
                         worker.group(),
@@ -122,12 +124,12 @@ public final class SglangRecipe extends EngineRecipe {
                 readiness.add(HttpCall.await(worker.http(), healthPath()));
             }
         }
-        return Role.serving(mode, scripts, readiness);
+        return ServerRole.serving(mode, scripts, readiness);
     }
 
-    private List<Worker> workers(Site site) {
+    private List<Worker> workers(ServerPlacement placement) {
         List<Worker> workers = new ArrayList<>();
-        Iterator<Node> free = site.nodes().iterator();
+        Iterator<Node> free = placement.nodes().iterator();
         groups().forEach((mode, group) -> {
             for (int server = 0; server < group.servers(); server++) {
                 List<Node> nodes = ImmutableList.copyOf(Iterators.limit(free, nodesOf(group)));
@@ -136,9 +138,9 @@ public final class SglangRecipe extends EngineRecipe {
                         mode,
                         group,
                         nodes,
-                        Address.of(nodes.get(0), site.port(group.port(), first)),
-                        Address.of(nodes.get(0), site.port(group.masterPort(), first + 1)),
-                        Address.of(nodes.get(0), site.freePorts().get(first + 2))));
+                        Address.of(nodes.get(0), placement.port(group.port(), first)),
+                        Address.of(nodes.get(0), placement.port(group.masterPort(), first + 1)),
+                        Address.of(nodes.get(0), placement.freePorts().get(first + 2))));
             }
         });
         return workers;
@@ -146,11 +148,16 @@ public final class SglangRecipe extends EngineRecipe {
 
     /** Each server counts its ranks from 0, and only that rank serves requests. */
     private Map<String, String> ranks(
-            Site site, List<Node> nodes, Address master, ServerGroup group, UnaryOperator<Arguments> place) {
+            ServerPlacement placement,
+            List<Node> nodes,
+            Address master,
+            ServerGroup group,
+            UnaryOperator<Arguments> place) {
         Map<String, String> scripts = new LinkedHashMap<>();
         for (Node node : nodes) {
             // SGLang 1.0 refuses two flags that the files of its users, and of ROCm CVS, have long held.
-            boolean renamed = site.factsOf(node.name())
+            boolean renamed = placement
+                    .factsOf(node.name())
                     .sglangVersion()
                     .filter(version -> !version.startsWith("0."))
                     .isPresent();
@@ -174,17 +181,17 @@ public final class SglangRecipe extends EngineRecipe {
                         .set("--node-rank", scripts.size())
                         .set("--dist-init-addr", master.hostAndPort());
             }
-            scripts.put(node.name(), networked(site, node.name(), command.then(given)));
+            scripts.put(node.name(), networked(placement, node.name(), command.then(given)));
         }
         return scripts;
     }
 
     @Override
-    Arguments client(Site site, Cell cell, String folder) {
+    Arguments client(ServerPlacement placement, SweepPoint cell, String folder) {
         return Arguments.program(
                         config.python(),
                         "-m",
-                        site.factsOf(site.client().name()).sglangClient())
+                        placement.factsOf(placement.client().name()).sglangClient())
                 .set("--backend", "sglang")
                 .set("--random-range-ratio", config.rangeRatio().orElse(1))
                 .set("--warmup-requests", config.warmupRequests())
@@ -197,12 +204,12 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    public Address front(Site site) {
-        Node node = site.cluster().stream()
+    public Address front(ServerPlacement placement) {
+        Node node = placement.cluster().stream()
                 .filter(candidate -> config.routerNode().equals(Optional.of(candidate.name())))
                 .findAny()
-                .orElse(site.head());
-        return site.address(node, site.port(config.port(), 0));
+                .orElse(placement.head());
+        return placement.address(node, placement.port(config.port(), 0));
     }
 
     @Override
@@ -212,7 +219,7 @@ public final class SglangRecipe extends EngineRecipe {
 
     /** SGLang draws lengths from length * ratio to length. */
     @Override
-    public OptionalInt leastMeanOutput(Cell cell, long answers) {
+    public OptionalInt leastMeanOutput(SweepPoint cell, long answers) {
         return randomLengths() && !clientArgs().has("--disable-ignore-eos")
                 ? OptionalInt.of(leastMean(
                         (int) (cell.load().outputLen() * config.rangeRatio().orElse(1)),
@@ -252,7 +259,7 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    public OptionalInt contextNeeded(Cell cell) {
+    public OptionalInt contextNeeded(SweepPoint cell) {
         return randomLengths()
                 ? OptionalInt.of(cell.load().inputLen() + cell.load().outputLen() + CONTEXT_MARGIN)
                 : OptionalInt.empty();
@@ -275,7 +282,7 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    public int warmUpTokens(Cell cell) {
+    public int warmUpTokens(SweepPoint cell) {
         int requests = clientArgs()
                 .valueOf("--warmup-requests")
                 .map(Ints::tryParse)
@@ -284,16 +291,16 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    List<String> programChecks(Site site, Node node) {
+    List<String> programChecks(ServerPlacement placement, Node node) {
         String python = Shell.quote(config.python());
         List<String> checks = new ArrayList<>(List.of("need_module " + python + " sglang", "find_sglang " + python));
-        if (config.prefill().isPresent() && front(site).node().equals(node.name())) {
+        if (config.prefill().isPresent() && front(placement).node().equals(node.name())) {
             checks.add("need_module " + python + " sglang_router");
         }
         boolean fetches = config.dataset().matches("random|sharegpt")
                 && !clientArgs().has("--dataset-path")
-                && !Cell.all(config).isEmpty();
-        if (fetches && !config.allowDownload() && node.equals(site.client())) {
+                && !SweepPoint.all(config).isEmpty();
+        if (fetches && !config.allowDownload() && node.equals(placement.client())) {
             checks.add("need_sharegpt");
         }
         return checks;
@@ -316,7 +323,7 @@ public final class SglangRecipe extends EngineRecipe {
     /** The client decides which it reports. */
     @Override
     List<Double> percentiles() {
-        return Metrics.USUAL_PERCENTILES;
+        return InferenceMetrics.USUAL_PERCENTILES;
     }
 
     @Override

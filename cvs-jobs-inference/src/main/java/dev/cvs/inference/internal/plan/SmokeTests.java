@@ -10,8 +10,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Range;
 import com.google.common.collect.Streams;
 import dev.cvs.inference.InferenceConfig;
+import dev.cvs.inference.internal.read.AnswerAudit;
 import dev.cvs.inference.internal.read.AnswerText;
-import dev.cvs.inference.internal.read.Answers;
 import dev.cvs.inference.internal.read.JsonRecords;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
@@ -34,15 +34,15 @@ public final class SmokeTests {
     private SmokeTests() {}
 
     /** The list of models, and then each test. */
-    public static List<HttpCall> calls(Recipe recipe, Site site) {
-        List<HttpCall> calls = new ArrayList<>(List.of(HttpCall.get(recipe.front(site), "/v1/models")));
-        tests(recipe).forEach(test -> calls.add(call(recipe, site, test, false)));
+    public static List<HttpCall> calls(ServerRecipe recipe, ServerPlacement placement) {
+        List<HttpCall> calls = new ArrayList<>(List.of(HttpCall.get(recipe.front(placement), "/v1/models")));
+        tests(recipe).forEach(test -> calls.add(call(recipe, placement, test, false)));
         return calls;
     }
 
     /** The first test again. Only a server under suspicion is asked for probabilities, since some do not offer them. */
-    public static HttpCall again(Recipe recipe, Site site, boolean probabilities) {
-        return call(recipe, site, tests(recipe).get(0), probabilities);
+    public static HttpCall again(ServerRecipe recipe, ServerPlacement placement, boolean probabilities) {
+        return call(recipe, placement, tests(recipe).get(0), probabilities);
     }
 
     /** No trained model answers a plain question with one character over and over. */
@@ -51,7 +51,8 @@ public final class SmokeTests {
         return AnswerText.repeated(text)
                 .or(() -> Optional.of(" ").filter(blank -> text.isBlank() && text.length() >= AnswerText.MIN_TOKENS))
                 .map(unit -> Finding.fail(
-                                Answers.JUNK, "the server answered a plain question with nothing but '" + unit + "'")
+                                AnswerAudit.JUNK,
+                                "the server answered a plain question with nothing but '" + unit + "'")
                         .shownBy(reply.line()));
     }
 
@@ -76,7 +77,7 @@ public final class SmokeTests {
     }
 
     /** What is wrong with the first of the replies that is not right. */
-    public static Optional<Finding> judge(Recipe recipe, List<HttpReply> replies) {
+    public static Optional<Finding> judge(ServerRecipe recipe, List<HttpReply> replies) {
         HttpReply models = replies.get(0);
         if (!models.ok()
                 || JsonRecords.parse(models.body()).at("/data/0/id").asText("").isEmpty()) {
@@ -109,7 +110,7 @@ public final class SmokeTests {
                 .shownBy(reply.line());
     }
 
-    private static List<InferenceConfig.Smoke> tests(Recipe recipe) {
+    private static List<InferenceConfig.Smoke> tests(ServerRecipe recipe) {
         return recipe.config().smoke().isEmpty()
                 ? List.of(recipe.usualSmoke())
                 : recipe.config().smoke();
@@ -122,7 +123,8 @@ public final class SmokeTests {
                 .collect(joining());
     }
 
-    private static HttpCall call(Recipe recipe, Site site, InferenceConfig.Smoke test, boolean probabilities) {
+    private static HttpCall call(
+            ServerRecipe recipe, ServerPlacement placement, InferenceConfig.Smoke test, boolean probabilities) {
         boolean chat = test != InferenceConfig.Smoke.COMPLETIONS;
         ObjectNode body = body(test, recipe.servedName());
         if (probabilities && chat) {
@@ -131,7 +133,7 @@ public final class SmokeTests {
             body.put("logprobs", 1);
         }
         return new HttpCall(
-                recipe.front(site),
+                recipe.front(placement),
                 chat ? "/v1/chat/completions" : "/v1/completions",
                 Optional.of(body.toString()),
                 false);

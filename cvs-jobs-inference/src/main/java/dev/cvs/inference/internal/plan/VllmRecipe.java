@@ -35,32 +35,39 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    public Layout layout(Site site, Task task) {
-        List<List<Role>> waves = new ArrayList<>();
+    public ServerLayout layout(ServerPlacement placement, ServerTask task) {
+        List<List<ServerRole>> waves = new ArrayList<>();
         Map<String, String> ranks = new LinkedHashMap<>();
         if (ray()) {
-            waves.addAll(rayCluster(site));
+            waves.addAll(rayCluster(placement));
             String packing = config.dataParallel() > 1 && config.dataParallel() < nodesPerServer()
                     ? "VLLM_RAY_DP_PACK_STRATEGY=span "
                     : "";
-            String head = site.head().name();
-            String variables = "RAY_ADDRESS=" + Shell.quote(master(site).hostAndPort()) + " " + packing;
-            ranks.put(head, inRay(site, head, variables + server(site, task, 0)));
+            String head = placement.head().name();
+            String variables = "RAY_ADDRESS=" + Shell.quote(master(placement).hostAndPort()) + " " + packing;
+            ranks.put(head, inRay(placement, head, variables + server(placement, task, 0)));
         } else {
-            site.names().forEach(node -> ranks.put(node, networked(site, node, server(site, task, ranks.size()))));
+            placement
+                    .names()
+                    .forEach(node ->
+                            ranks.put(node, networked(placement, node, server(placement, task, ranks.size()))));
         }
-        waves.add(List.of(Role.serving("server", ranks, List.of(HttpCall.await(front(site), healthPath())))));
-        boolean meets = ray() || site.nodes().size() > 1;
-        return new Layout(waves, meets ? List.of(front(site), master(site)) : List.of(front(site)), front(site));
+        waves.add(
+                List.of(ServerRole.serving("server", ranks, List.of(HttpCall.await(front(placement), healthPath())))));
+        boolean meets = ray() || placement.nodes().size() > 1;
+        return new ServerLayout(
+                waves,
+                meets ? List.of(front(placement), master(placement)) : List.of(front(placement)),
+                front(placement));
     }
 
     /** With {@code --block}, each daemon has a process that is watched and stopped like any other. */
-    private List<List<Role>> rayCluster(Site site) {
-        Address master = master(site);
-        List<String> names = site.names();
+    private List<List<ServerRole>> rayCluster(ServerPlacement placement) {
+        Address master = master(placement);
+        List<String> names = placement.names();
         return Stream.of(
                         rayRole(
-                                site,
+                                placement,
                                 "ray-head",
                                 names.subList(0, 1),
                                 "--head",
@@ -68,7 +75,7 @@ public final class VllmRecipe extends EngineRecipe {
                                 "--include-dashboard=false",
                                 "--disable-usage-stats"),
                         rayRole(
-                                site,
+                                placement,
                                 "ray-worker",
                                 names.subList(1, names.size()),
                                 "--address=" + master.hostAndPort()))
@@ -78,27 +85,28 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     /** vLLM finds its nodes in Ray by their addresses, so both must be told the same one. */
-    private Role rayRole(Site site, String name, List<String> nodes, String... arguments) {
+    private ServerRole rayRole(ServerPlacement placement, String name, List<String> nodes, String... arguments) {
         String command = "ray start --block " + Shell.join(List.of(arguments))
                 + " ${VLLM_HOST_IP:+\"--node-ip-address=$VLLM_HOST_IP\"}";
-        return new Role(
-                name, Maps.toMap(nodes, node -> inRay(site, node, command)), List.of(), Optional.of(RAY_BANNER));
+        return new ServerRole(
+                name, Maps.toMap(nodes, node -> inRay(placement, node, command)), List.of(), Optional.of(RAY_BANNER));
     }
 
     /** From 2.61, Ray does not start unless all its nodes have one token. The user's own wins. */
-    private String inRay(Site site, String node, String command) {
-        return site.factsOf(site.head().name())
+    private String inRay(ServerPlacement placement, String node, String command) {
+        return placement
+                        .factsOf(placement.head().name())
                         .rayToken()
                         .map(token -> "[ -n \"${RAY_AUTH_TOKEN:-}${RAY_AUTH_TOKEN_PATH:-}\" ] || export RAY_AUTH_TOKEN="
                                 + Shell.quote(token) + "\n")
                         .orElse("")
-                + networked(site, node, command);
+                + networked(placement, node, command);
     }
 
-    private String server(Site site, Task task, int rank) {
+    private String server(ServerPlacement placement, ServerTask task, int rank) {
         Arguments command = Arguments.program("vllm", "serve", config.model())
-                .set("--host", listenHost(front(site)))
-                .set("--port", front(site).port())
+                .set("--host", listenHost(front(placement)))
+                .set("--port", front(placement).port())
                 .set("--tensor-parallel-size", tensorParallel())
                 .size("--pipeline-parallel-size", config.pipelineParallel())
                 .size("--data-parallel-size", config.dataParallel())
@@ -112,34 +120,34 @@ public final class VllmRecipe extends EngineRecipe {
                 command.set("--data-parallel-backend", "ray")
                         .set("--data-parallel-size-local", Math.max(1, config.dataParallel() / nodesPerServer()));
             }
-        } else if (site.nodes().size() > 1) {
+        } else if (placement.nodes().size() > 1) {
             command.set("--distributed-executor-backend", "mp")
-                    .set("--nnodes", site.nodes().size())
+                    .set("--nnodes", placement.nodes().size())
                     .set("--node-rank", rank)
-                    .set("--master-addr", master(site).host())
-                    .set("--master-port", master(site).port())
+                    .set("--master-addr", master(placement).host())
+                    .set("--master-port", master(placement).port())
                     .flag("--headless", rank > 0);
         }
         return command.then(serverArgs()).toString();
     }
 
     /** Each task gets the context that it needs, and the smoke test's if that is more. */
-    private OptionalInt context(Task task) {
-        if (config.maxModelLen().isPresent() || (task instanceof Cell && !randomLengths())) {
+    private OptionalInt context(ServerTask task) {
+        if (config.maxModelLen().isPresent() || (task instanceof SweepPoint && !randomLengths())) {
             return config.maxModelLen();
         }
-        int needed = task instanceof EvaluationTask exam ? exam.evaluation().maxLength() : longest((Cell) task);
+        int needed = task instanceof EvaluationTask exam ? exam.evaluation().maxLength() : longest((SweepPoint) task);
         return OptionalInt.of(Math.max(SmokeTests.CONTEXT, needed + CONTEXT_MARGIN));
     }
 
-    private int longest(Cell cell) {
+    private int longest(SweepPoint cell) {
         double tokens = (cell.load().inputLen() + cell.load().outputLen())
                 * (1 + config.rangeRatio().orElse(0));
         return Ints.saturatedCast((long) Math.ceil(tokens) + config.prefixLen());
     }
 
     @Override
-    Arguments client(Site site, Cell cell, String folder) {
+    Arguments client(ServerPlacement placement, SweepPoint cell, String folder) {
         Arguments command = Arguments.program("vllm", "bench", "serve")
                 .set("--backend", "vllm")
                 .set("--random-range-ratio", config.rangeRatio().orElse(0))
@@ -170,8 +178,8 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    public Address front(Site site) {
-        return site.address(site.head(), site.port(config.port(), 0));
+    public Address front(ServerPlacement placement) {
+        return placement.address(placement.head(), placement.port(config.port(), 0));
     }
 
     @Override
@@ -180,7 +188,7 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    public OptionalInt leastMeanOutput(Cell cell, long answers) {
+    public OptionalInt leastMeanOutput(SweepPoint cell, long answers) {
         return randomLengths()
                 ? OptionalInt.of(leastMeanOfSpread(cell.load().outputLen(), config.rangeRatio(), answers))
                 : OptionalInt.empty();
@@ -201,7 +209,7 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    public OptionalInt contextNeeded(Cell cell) {
+    public OptionalInt contextNeeded(SweepPoint cell) {
         return randomLengths() ? OptionalInt.of(longest(cell)) : OptionalInt.empty();
     }
 
@@ -222,8 +230,8 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    List<String> programChecks(Site site, Node node) {
-        return site.nodes().contains(node) && (ray() || nodesPerServer() > 1)
+    List<String> programChecks(ServerPlacement placement, Node node) {
+        return placement.nodes().contains(node) && (ray() || nodesPerServer() > 1)
                 ? List.of("need_program vllm", ray() ? "need_ray" : "need_vllm_across_nodes")
                 : List.of("need_program vllm");
     }

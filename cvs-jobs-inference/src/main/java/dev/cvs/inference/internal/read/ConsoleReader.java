@@ -22,18 +22,18 @@ import org.jspecify.annotations.Nullable;
 /** Reads the summaries that both benchmark clients print, whatever stands before each line. */
 final class ConsoleReader {
     private static final ImmutableMap<String, Metric> FIGURES = ImmutableMap.<String, Metric>builder()
-            .put("successful requests", Metrics.COMPLETED)
-            .put("failed requests", Metrics.FAILED)
-            .put("benchmark duration (s)", Metrics.DURATION)
-            .put("total input tokens", Metrics.INPUT_TOKENS)
-            .put("total generated tokens", Metrics.OUTPUT_TOKENS)
-            .put("total generated tokens (retokenized)", Metric.neutral(Figures.RETOKENIZED, ""))
-            .put("request throughput (req/s)", Metrics.REQUEST_THROUGHPUT)
-            .put("request goodput (req/s)", Metrics.GOODPUT)
-            .put("output token throughput (tok/s)", Metrics.OUTPUT_THROUGHPUT)
-            .put("total token throughput (tok/s)", Metrics.TOTAL_THROUGHPUT)
-            .put("peak output token throughput (tok/s)", Metrics.PEAK_THROUGHPUT)
-            .put("peak concurrent requests", Metrics.PEAK_REQUESTS)
+            .put("successful requests", InferenceMetrics.COMPLETED)
+            .put("failed requests", InferenceMetrics.FAILED)
+            .put("benchmark duration (s)", InferenceMetrics.DURATION)
+            .put("total input tokens", InferenceMetrics.INPUT_TOKENS)
+            .put("total generated tokens", InferenceMetrics.OUTPUT_TOKENS)
+            .put("total generated tokens (retokenized)", Metric.neutral(BenchmarkFigures.RETOKENIZED, ""))
+            .put("request throughput (req/s)", InferenceMetrics.REQUEST_THROUGHPUT)
+            .put("request goodput (req/s)", InferenceMetrics.GOODPUT)
+            .put("output token throughput (tok/s)", InferenceMetrics.OUTPUT_THROUGHPUT)
+            .put("total token throughput (tok/s)", InferenceMetrics.TOTAL_THROUGHPUT)
+            .put("peak output token throughput (tok/s)", InferenceMetrics.PEAK_THROUGHPUT)
+            .put("peak concurrent requests", InferenceMetrics.PEAK_REQUESTS)
             .buildOrThrow();
 
     /** Each label starts with a capital, which keeps "Peak output token..." from reading as "Output token...". */
@@ -59,8 +59,8 @@ final class ConsoleReader {
 
     private static final int SUMMARY = MILESTONES.size() - 2;
 
-    private final List<Figures> runs = new ArrayList<>();
-    private Figures next = new Figures();
+    private final List<BenchmarkFigures> runs = new ArrayList<>();
+    private BenchmarkFigures next = new BenchmarkFigures();
     private @Nullable LogLine begun;
     private int reached = -1;
 
@@ -89,7 +89,7 @@ final class ConsoleReader {
     }
 
     /** Every run that was begun. One without its whole summary has no figures, and a finding that says so. */
-    List<Figures> finish() {
+    List<BenchmarkFigures> finish() {
         if (begun != null) {
             abandon();
         }
@@ -97,7 +97,7 @@ final class ConsoleReader {
     }
 
     private void abandon() {
-        Figures lost = new Figures();
+        BenchmarkFigures lost = new BenchmarkFigures();
         lost.add(Finding.error(
                         "incomplete",
                         reached >= SUMMARY ? "the summary is cut short" : "a benchmark began, but printed no summary")
@@ -107,7 +107,7 @@ final class ConsoleReader {
     }
 
     private void reset() {
-        next = new Figures();
+        next = new BenchmarkFigures();
         begun = null;
         reached = -1;
     }
@@ -117,18 +117,18 @@ final class ConsoleReader {
         ARGUMENT.matcher(line.text()).results().forEach(found -> given.putIfAbsent(found.group(1), found.group(2)));
         String dataset = given.getOrDefault("dataset_name", "");
         if (dataset.startsWith("random")) {
-            next.label(Metrics.INPUT_LEN, given.getOrDefault("random_input_len", ""));
-            next.label(Metrics.OUTPUT_LEN, given.getOrDefault("random_output_len", ""));
+            next.label(InferenceMetrics.INPUT_LEN, given.getOrDefault("random_input_len", ""));
+            next.label(InferenceMetrics.OUTPUT_LEN, given.getOrDefault("random_output_len", ""));
         }
         // SGLang's shared-prefix data set has a size of its own.
         List<String> factors = dataset.equals("generated-shared-prefix")
                 ? List.of("gsp_num_groups", "gsp_prompts_per_group")
-                : List.of(Figures.NUM_PROMPTS);
+                : List.of(BenchmarkFigures.NUM_PROMPTS);
         double requests = factors.stream()
                 .mapToDouble(key -> Numbers.parse(given.getOrDefault(key, "")).orElse(Double.NaN))
                 .reduce(1, (product, factor) -> product * factor);
         if (Double.isFinite(requests)) {
-            next.put(Figures.NUM_PROMPTS, requests, line);
+            next.put(BenchmarkFigures.NUM_PROMPTS, requests, line);
         }
     }
 
@@ -138,10 +138,11 @@ final class ConsoleReader {
             return;
         }
         if (setting.group(1).startsWith("#")) {
-            next.parse(Figures.PLANNED_INPUT_TOKENS, setting.group(2), line);
+            next.parse(BenchmarkFigures.PLANNED_INPUT_TOKENS, setting.group(2), line);
         } else {
             next.label(
-                    setting.group(1).startsWith("Max") ? Metrics.CONCURRENCY : Metrics.REQUEST_RATE, setting.group(2));
+                    setting.group(1).startsWith("Max") ? InferenceMetrics.CONCURRENCY : InferenceMetrics.REQUEST_RATE,
+                    setting.group(2));
         }
     }
 
@@ -156,7 +157,7 @@ final class ConsoleReader {
         } else if (latency.find()) {
             String statistic = Ascii.toLowerCase(latency.group(1)).replaceFirst("\\.0+$", "");
             String time = Ascii.toLowerCase(latency.group(2)).replace("e2e latency", "e2el");
-            take(Metrics.latency(statistic, time), latency.group(3), line);
+            take(InferenceMetrics.latency(statistic, time), latency.group(3), line);
         }
     }
 

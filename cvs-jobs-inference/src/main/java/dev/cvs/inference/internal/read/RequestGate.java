@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  * @param answers what each answer is held to
  */
 public record RequestGate(
-        OptionalInt requested, Optional<FailureLimit> maxFailed, OptionalInt leastMeanOutput, Answers answers) {
+        OptionalInt requested, Optional<FailureLimit> maxFailed, OptionalInt leastMeanOutput, AnswerAudit answers) {
     public static final String NONE_COMPLETED = "no-requests";
     public static final String SHORT_OUTPUT = "short-output";
     public static final String FAILED_REQUESTS = "failed-requests";
@@ -31,26 +31,27 @@ public record RequestGate(
                     + "|Too many open files|Cannot assign requested address");
 
     /** A client that counts by tokenising the text again gets a few fewer than were generated. */
-    public static final double LEAST_OUTPUT_SHARE = 0.95;
+    public static final double MIN_OUTPUT_SHARE = 0.95;
 
     /** Adds its findings to the figures. */
-    public void judge(Figures figures) {
-        OptionalDouble count = figures.get(Metrics.COMPLETED);
+    public void judge(BenchmarkFigures figures) {
+        OptionalDouble count = figures.get(InferenceMetrics.COMPLETED);
         if (count.isEmpty()
                 || !isCount(count.getAsDouble())
-                || !isCount(figures.get(Metrics.FAILED).orElse(0))) {
+                || !isCount(figures.get(InferenceMetrics.FAILED).orElse(0))) {
             figures.add(Finding.error(UNREADABLE, "the result does not say how many requests completed and failed")
-                    .shownBy(figures.lineOf(Metrics.COMPLETED)));
+                    .shownBy(figures.lineOf(InferenceMetrics.COMPLETED)));
             return;
         }
-        OptionalDouble sent =
-                requested.isPresent() ? OptionalDouble.of(requested.getAsInt()) : figures.get(Figures.NUM_PROMPTS);
+        OptionalDouble sent = requested.isPresent()
+                ? OptionalDouble.of(requested.getAsInt())
+                : figures.get(BenchmarkFigures.NUM_PROMPTS);
         long completed = answers.discount(figures, (long) count.getAsDouble(), sent);
         countFailures(figures, completed, sent);
         if (completed == 0) {
             figures.dropLatencies("");
-            figures.add(
-                    lost(figures, NONE_COMPLETED, "no request completed").shownBy(figures.lineOf(Metrics.COMPLETED)));
+            figures.add(lost(figures, NONE_COMPLETED, "no request completed")
+                    .shownBy(figures.lineOf(InferenceMetrics.COMPLETED)));
             return;
         }
         checkFailures(figures, completed);
@@ -58,29 +59,31 @@ public record RequestGate(
         derive(figures);
     }
 
-    private void countFailures(Figures figures, long completed, OptionalDouble sent) {
-        double planned = figures.get(Figures.PLANNED_INPUT_TOKENS).orElse(Double.NaN);
+    private void countFailures(BenchmarkFigures figures, long completed, OptionalDouble sent) {
+        double planned = figures.get(BenchmarkFigures.PLANNED_INPUT_TOKENS).orElse(Double.NaN);
         if (sent.isPresent()) {
             figures.put(
-                    Metrics.FAILED, Math.max(figures.get(Metrics.FAILED).orElse(0), sent.getAsDouble() - completed));
-        } else if (figures.get(Metrics.FAILED).isEmpty()
-                && planned <= figures.get(Metrics.INPUT_TOKENS).orElse(-1)) {
-            figures.put(Metrics.FAILED, 0);
+                    InferenceMetrics.FAILED,
+                    Math.max(figures.get(InferenceMetrics.FAILED).orElse(0), sent.getAsDouble() - completed));
+        } else if (figures.get(InferenceMetrics.FAILED).isEmpty()
+                && planned <= figures.get(InferenceMetrics.INPUT_TOKENS).orElse(-1)) {
+            figures.put(InferenceMetrics.FAILED, 0);
         }
-        figures.get(Metrics.FAILED)
+        figures.get(InferenceMetrics.FAILED)
                 .ifPresent(failed -> figures.derive(
-                        Metrics.SUCCESS_RATE,
+                        InferenceMetrics.SUCCESS_RATE,
                         OptionalDouble.of((double) completed),
                         OptionalDouble.of(completed + failed)));
     }
 
-    private void checkFailures(Figures figures, long completed) {
-        LogLine line = Optional.ofNullable(figures.lineOf(Metrics.FAILED)).orElse(figures.lineOf(Metrics.COMPLETED));
-        if (figures.get(Metrics.FAILED).isEmpty()) {
+    private void checkFailures(BenchmarkFigures figures, long completed) {
+        LogLine line = Optional.ofNullable(figures.lineOf(InferenceMetrics.FAILED))
+                .orElse(figures.lineOf(InferenceMetrics.COMPLETED));
+        if (figures.get(InferenceMetrics.FAILED).isEmpty()) {
             figures.add(uncounted(figures).shownBy(line));
             return;
         }
-        long failed = (long) figures.get(Metrics.FAILED).getAsDouble();
+        long failed = (long) figures.get(InferenceMetrics.FAILED).getAsDouble();
         String message = failed + " of " + (completed + failed) + " requests failed";
         if (!limit().allows(failed, completed + failed)) {
             figures.add(lost(figures, FAILED_REQUESTS, message + ", and max_failed is " + limit())
@@ -97,16 +100,16 @@ public record RequestGate(
     }
 
     /** Requests that were all refused, or never left the client, have not tested the server. */
-    private static Finding lost(Figures figures, String code, String message) {
+    private static Finding lost(BenchmarkFigures figures, String code, String message) {
         long excused = figures.errorsLike(NOT_THE_SERVERS);
-        return excused > 0 && excused >= figures.get(Metrics.FAILED).orElse(0)
+        return excused > 0 && excused >= figures.get(InferenceMetrics.FAILED).orElse(0)
                 ? Finding.error(code, message + reason(figures))
                 : Finding.fail(code, message + reason(figures));
     }
 
-    private Finding uncounted(Figures figures) {
-        OptionalDouble planned = figures.get(Figures.PLANNED_INPUT_TOKENS);
-        OptionalDouble served = figures.get(Metrics.INPUT_TOKENS);
+    private Finding uncounted(BenchmarkFigures figures) {
+        OptionalDouble planned = figures.get(BenchmarkFigures.PLANNED_INPUT_TOKENS);
+        OptionalDouble served = figures.get(InferenceMetrics.INPUT_TOKENS);
         if (planned.isEmpty() || served.isEmpty()) {
             String unknown =
                     "the output does not say how many requests were sent, so failures cannot be counted; set num_prompts";
@@ -119,31 +122,31 @@ public record RequestGate(
         return limit().amount() == 0 ? Finding.fail(FAILED_REQUESTS, message) : Finding.error(FAILED_REQUESTS, message);
     }
 
-    private void checkOutput(Figures figures, long completed) {
-        OptionalDouble tokens = figures.get(Metrics.OUTPUT_TOKENS);
-        if (figures.get(Metrics.OUTPUT_THROUGHPUT).isEmpty()
-                && figures.get(Metrics.REQUEST_THROUGHPUT).isEmpty()) {
+    private void checkOutput(BenchmarkFigures figures, long completed) {
+        OptionalDouble tokens = figures.get(InferenceMetrics.OUTPUT_TOKENS);
+        if (figures.get(InferenceMetrics.OUTPUT_THROUGHPUT).isEmpty()
+                && figures.get(InferenceMetrics.REQUEST_THROUGHPUT).isEmpty()) {
             figures.add(Finding.error(UNREADABLE, "the result has no throughput"));
         } else if (tokens.isEmpty() && leastMeanOutput.isPresent()) {
             figures.add(Finding.error(UNREADABLE, "the result does not say how many tokens were generated"));
         }
         double each = tokens.orElse(Double.NaN) / completed;
-        double generated = figures.get(Figures.SERVER_TOKENS).orElse(Double.NaN);
-        if (each == 0 || each < leastMeanOutput.orElse(0) * LEAST_OUTPUT_SHARE) {
+        double generated = figures.get(BenchmarkFigures.SERVER_TOKENS).orElse(Double.NaN);
+        if (each == 0 || each < leastMeanOutput.orElse(0) * MIN_OUTPUT_SHARE) {
             figures.add(Finding.fail(
                             SHORT_OUTPUT,
                             "answers had " + Numbers.format(each) + " tokens on average, but at least "
                                     + leastMeanOutput.orElse(1) + " were expected")
-                    .shownBy(figures.lineOf(Metrics.OUTPUT_TOKENS)));
-        } else if (generated < tokens.orElse(0) * LEAST_OUTPUT_SHARE) {
+                    .shownBy(figures.lineOf(InferenceMetrics.OUTPUT_TOKENS)));
+        } else if (generated < tokens.orElse(0) * MIN_OUTPUT_SHARE) {
             figures.add(Finding.fail(
                             SHORT_OUTPUT,
                             "the server generated " + Numbers.format(generated) + " tokens, but the client reports "
                                     + Numbers.format(tokens.orElse(0)))
-                    .shownBy(figures.lineOf(Metrics.OUTPUT_TOKENS)));
+                    .shownBy(figures.lineOf(InferenceMetrics.OUTPUT_TOKENS)));
         } else {
             answers.judge(figures, completed)
-                    .ifPresent(finding -> figures.add(finding.shownBy(figures.lineOf(Metrics.OUTPUT_TOKENS))));
+                    .ifPresent(finding -> figures.add(finding.shownBy(figures.lineOf(InferenceMetrics.OUTPUT_TOKENS))));
         }
     }
 
@@ -151,31 +154,33 @@ public record RequestGate(
         return maxFailed.orElse(FailureLimit.NONE);
     }
 
-    private static void derive(Figures figures) {
+    private static void derive(BenchmarkFigures figures) {
         for (String time : List.of("ttft", "tpot", "itl", "e2el")) {
-            if (figures.get(Metrics.latency("mean", time)).orElse(-1) == 0) {
+            if (figures.get(InferenceMetrics.latency("mean", time)).orElse(-1) == 0) {
                 figures.dropLatencies(time);
             }
             figures.derive(
-                    Metrics.latency("p50", time), figures.get(Metrics.latency("median", time)), OptionalDouble.of(1));
+                    InferenceMetrics.latency("p50", time),
+                    figures.get(InferenceMetrics.latency("median", time)),
+                    OptionalDouble.of(1));
         }
-        OptionalDouble duration = figures.get(Metrics.DURATION);
-        OptionalDouble input = figures.get(Metrics.INPUT_TOKENS);
-        figures.derive(Metrics.REQUEST_THROUGHPUT, figures.get(Metrics.COMPLETED), duration);
-        figures.get(Metrics.OUTPUT_TOKENS)
+        OptionalDouble duration = figures.get(InferenceMetrics.DURATION);
+        OptionalDouble input = figures.get(InferenceMetrics.INPUT_TOKENS);
+        figures.derive(InferenceMetrics.REQUEST_THROUGHPUT, figures.get(InferenceMetrics.COMPLETED), duration);
+        figures.get(InferenceMetrics.OUTPUT_TOKENS)
                 .ifPresent(output -> figures.derive(
-                        Metrics.TOTAL_THROUGHPUT,
+                        InferenceMetrics.TOTAL_THROUGHPUT,
                         input.stream().map(in -> in + output).findAny(),
                         duration));
-        figures.derive(Metrics.DECODE_RATIO, figures.get("p99_itl_ms"), figures.get("median_itl_ms"));
-        figures.derive(Metrics.DECODE_SPEED, OptionalDouble.of(1000), figures.get("median_tpot_ms"));
+        figures.derive(InferenceMetrics.DECODE_RATIO, figures.get("p99_itl_ms"), figures.get("median_itl_ms"));
+        figures.derive(InferenceMetrics.DECODE_SPEED, OptionalDouble.of(1000), figures.get("median_tpot_ms"));
     }
 
     private static boolean isCount(double value) {
         return value >= 0 && value == Math.rint(value) && Double.isFinite(value);
     }
 
-    private static String reason(Figures figures) {
+    private static String reason(BenchmarkFigures figures) {
         return figures.commonestError().map(error -> "; most often: " + error).orElse("");
     }
 }

@@ -10,13 +10,16 @@ import java.util.stream.IntStream;
 /** Reads one record of {@code vllm bench serve --save-result} or of SGLang's client with {@code --output-file}. */
 public final class ResultJsonReader {
     private static final ImmutableMap<String, String> RENAMED = ImmutableMap.of(
-            "request_goodput:", Metrics.GOODPUT.name(), "total_throughput", Metrics.TOTAL_THROUGHPUT.name());
+            "request_goodput:",
+            InferenceMetrics.GOODPUT.name(),
+            "total_throughput",
+            InferenceMetrics.TOTAL_THROUGHPUT.name());
 
     private static final ImmutableMap<String, String> LABELS = ImmutableMap.of(
-            "random_input_len", Metrics.INPUT_LEN,
-            "random_output_len", Metrics.OUTPUT_LEN,
-            "max_concurrency", Metrics.CONCURRENCY,
-            "request_rate", Metrics.REQUEST_RATE);
+            "random_input_len", InferenceMetrics.INPUT_LEN,
+            "random_output_len", InferenceMetrics.OUTPUT_LEN,
+            "max_concurrency", InferenceMetrics.CONCURRENCY,
+            "request_rate", InferenceMetrics.REQUEST_RATE);
 
     private static final Pattern FIGURE = Pattern.compile(
             "\\w[\\w.]*_(ttft|tpot|itl|e2el)_ms|\\w+_throughput|total_(in|out)put_tokens(_retokenized)?|request_goodput"
@@ -28,8 +31,8 @@ public final class ResultJsonReader {
         return item.json().has("completed") || item.json().has("output_throughput");
     }
 
-    public static Figures read(JsonRecords.Item item) {
-        Figures figures = new Figures();
+    public static BenchmarkFigures read(JsonRecords.Item item) {
+        BenchmarkFigures figures = new BenchmarkFigures();
         JsonNode json = item.json();
         for (Map.Entry<String, JsonNode> entry : json.properties()) {
             String name = RENAMED.getOrDefault(entry.getKey(), entry.getKey()).replace("_e2e_latency_", "_e2el_");
@@ -57,13 +60,13 @@ public final class ResultJsonReader {
         return item.json().path("server_info").findValuesAsText("load_format").contains("dummy");
     }
 
-    private static void answers(JsonNode json, Figures figures) {
+    private static void answers(JsonNode json, BenchmarkFigures figures) {
         JsonNode texts = json.path("generated_texts");
         JsonNode lengths = json.path("output_lens");
         if (texts.size() == lengths.size()) {
             figures.answers(IntStream.range(0, texts.size())
                     .filter(index -> json.path("errors").path(index).asText("").isEmpty())
-                    .mapToObj(index -> new Answers.Entry(
+                    .mapToObj(index -> new AnswerAudit.Entry(
                             AnswerText.start(texts.path(index).asText("")),
                             lengths.path(index).asLong(),
                             1000 * json.path("ttfts").path(index).asDouble(Double.MIN_VALUE)))
@@ -72,10 +75,10 @@ public final class ResultJsonReader {
     }
 
     /** A detailed result has one entry for each request that was sent, which is empty if it succeeded. */
-    private static void errors(JsonNode errors, Figures figures) {
+    private static void errors(JsonNode errors, BenchmarkFigures figures) {
         if (errors.isArray() && !errors.isEmpty()) {
-            if (figures.get(Figures.NUM_PROMPTS).isEmpty()) {
-                figures.put(Figures.NUM_PROMPTS, errors.size(), null);
+            if (figures.get(BenchmarkFigures.NUM_PROMPTS).isEmpty()) {
+                figures.put(BenchmarkFigures.NUM_PROMPTS, errors.size(), null);
             }
             figures.addErrors(errors.valueStream()
                     .flatMap(error -> Streams.findLast(error.asText("").strip().lines()).stream())

@@ -13,11 +13,11 @@ final class RunPairing {
     private RunPairing() {}
 
     /** Adds to each summary what its record says. Returns the records that belong to no summary. */
-    static List<JsonRecords.Item> merge(List<Figures> summaries, List<JsonRecords.Item> records) {
-        List<Figures> unpaired = new ArrayList<>(summaries);
+    static List<JsonRecords.Item> merge(List<BenchmarkFigures> summaries, List<JsonRecords.Item> records) {
+        List<BenchmarkFigures> unpaired = new ArrayList<>(summaries);
         List<JsonRecords.Item> others = new ArrayList<>();
         for (JsonRecords.Item item : records) {
-            Figures recorded = ResultJsonReader.read(item);
+            BenchmarkFigures recorded = ResultJsonReader.read(item);
             int twin = Iterables.indexOf(unpaired, summary -> sameRun(summary, recorded));
             if (twin < 0) {
                 others.add(item);
@@ -28,8 +28,8 @@ final class RunPairing {
         return others;
     }
 
-    private static boolean sameRun(Figures summary, Figures recorded) {
-        return Stream.of(Metrics.COMPLETED, Metrics.OUTPUT_THROUGHPUT)
+    private static boolean sameRun(BenchmarkFigures summary, BenchmarkFigures recorded) {
+        return Stream.of(InferenceMetrics.COMPLETED, InferenceMetrics.OUTPUT_THROUGHPUT)
                 .allMatch(metric -> Math.abs(summary.get(metric).orElse(Double.NaN)
                                 - recorded.get(metric).orElse(Double.NaN))
                         < ROUNDING);

@@ -30,7 +30,7 @@ final class SavedFile implements LogFormat.Judge {
     private final ConsoleReader console = new ConsoleReader();
     private final ServerLog server;
     private final KvTransfers transfers = new KvTransfers();
-    private final Scrape scrape = new Scrape();
+    private final MetricsPage scrape = new MetricsPage();
     private final LineQuota quota = new LineQuota();
     private boolean begun;
     private boolean prefixed;
@@ -82,14 +82,15 @@ final class SavedFile implements LogFormat.Judge {
                     .build();
         }
         Outcome.Builder outcome = Outcome.builder().putAllFacts(server.facts());
-        List<Figures> summaries = console.finish();
+        List<BenchmarkFigures> summaries = console.finish();
         json.finish().ifPresent(outcome::addFindings);
         List<JsonRecords.Item> records = RunPairing.merge(summaries, json.items());
         List<Outcome> runs = new ArrayList<>();
         summaries.forEach(summary -> runs.add(judged(summary, true)));
         records.forEach(item -> runs.add(judged(item)));
         if (scrape.size() > 0) {
-            Figures page = PageCounts.of(scrape, settings.maxFailed().orElse(FailureLimit.NONE));
+            BenchmarkFigures page =
+                    RequestCounters.of(scrape, settings.maxFailed().orElse(FailureLimit.NONE));
             if (runs.isEmpty()) {
                 runs.add(outcome(page));
             } else {
@@ -104,7 +105,8 @@ final class SavedFile implements LogFormat.Judge {
         transfers.finding(settings.maxFailed().orElse(FailureLimit.NONE)).ifPresent(outcome::addFindings);
         Map<String, String> facts = new LinkedHashMap<>(server.facts());
         for (int index = 0; index < runs.size(); index++) {
-            Map<String, String> label = runs.size() > 1 ? Map.of(Metrics.RUN, Integer.toString(index + 1)) : Map.of();
+            Map<String, String> label =
+                    runs.size() > 1 ? Map.of(InferenceMetrics.RUN, Integer.toString(index + 1)) : Map.of();
             runs.get(index).measurements().forEach(value -> outcome.addMeasurements(value.labelled(label)));
             runs.get(index).findings().forEach(finding -> outcome.addFindings(finding.labelled(label)));
             facts.putAll(runs.get(index).facts());
@@ -112,7 +114,8 @@ final class SavedFile implements LogFormat.Judge {
         if (runs.isEmpty() && outcome.build().findings().isEmpty()) {
             withoutRuns(outcome);
         }
-        return outcome.measurements(Metrics.headlinesFirst(outcome.build().measurements()))
+        return outcome.measurements(
+                        InferenceMetrics.headlinesFirst(outcome.build().measurements()))
                 .facts(facts)
                 .build();
     }
@@ -120,7 +123,7 @@ final class SavedFile implements LogFormat.Judge {
     private void withoutRuns(Outcome.Builder outcome) {
         Optional<LogLine> ready = server.readyLine();
         if (ready.isPresent()) {
-            outcome.addMeasurements(Metrics.READY.measured(1).shownBy(ready.get()))
+            outcome.addMeasurements(InferenceMetrics.READY.measured(1).shownBy(ready.get()))
                     .addFindings(
                             Finding.warning("no-benchmark", "the server became ready; its log shows no benchmark"));
         } else if (server.recognized()) {
@@ -138,8 +141,8 @@ final class SavedFile implements LogFormat.Judge {
         if (ResultJsonReader.recognizes(item)) {
             return judged(ResultJsonReader.read(item), !ResultJsonReader.dummyWeights(item));
         }
-        return Scores.recognizes(item)
-                ? Scores.read(item)
+        return EvaluationScores.recognizes(item)
+                ? EvaluationScores.read(item)
                 : Outcome.builder()
                         .addFindings(Finding.error(
                                 RequestGate.UNREADABLE,
@@ -147,24 +150,25 @@ final class SavedFile implements LogFormat.Judge {
                         .build();
     }
 
-    private Outcome judged(Figures figures, boolean trained) {
-        if (figures.get(Metrics.COMPLETED).isPresent() || figures.findings().isEmpty()) {
+    private Outcome judged(BenchmarkFigures figures, boolean trained) {
+        if (figures.get(InferenceMetrics.COMPLETED).isPresent()
+                || figures.findings().isEmpty()) {
             new RequestGate(
                             settings.numPrompts(),
                             settings.maxFailed(),
                             settings.outputLen(),
-                            new Answers(settings.outputLen(), trained, 0))
+                            new AnswerAudit(settings.outputLen(), trained, 0))
                     .judge(figures);
         }
         figures.perGpu(settings.gpus());
         figures.derive(
-                Metrics.TTFT_PER_TOKEN,
+                InferenceMetrics.TTFT_PER_TOKEN,
                 figures.get("mean_ttft_ms"),
-                Numbers.parse(figures.labels().getOrDefault(Metrics.INPUT_LEN, "")));
+                Numbers.parse(figures.labels().getOrDefault(InferenceMetrics.INPUT_LEN, "")));
         return outcome(figures);
     }
 
-    private Outcome outcome(Figures figures) {
+    private Outcome outcome(BenchmarkFigures figures) {
         return Outcome.builder()
                 .measurements(Lists.transform(figures.measurements(metrics), value -> value.labelled(figures.labels())))
                 .findings(Lists.transform(figures.findings(), finding -> finding.labelled(figures.labels())))

@@ -67,11 +67,15 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                 .distinct()
                 .toList();
         return ImmutableList.<Metric>builder()
-                .addAll(Metrics.ofClient(percentiles))
-                .addAll(Metrics.PEAKS)
-                .addAll(settings.gpus().isPresent() ? Metrics.PER_GPU : List.of())
-                .addAll(Metrics.SERVER_TIMES)
-                .add(Metrics.GOODPUT, Metrics.READY, Metrics.ACCURACY, Metrics.ACCURACY_STDERR)
+                .addAll(InferenceMetrics.ofClient(percentiles))
+                .addAll(InferenceMetrics.PEAKS)
+                .addAll(settings.gpus().isPresent() ? InferenceMetrics.PER_GPU : List.of())
+                .addAll(InferenceMetrics.SERVER_TIMES)
+                .add(
+                        InferenceMetrics.GOODPUT,
+                        InferenceMetrics.READY,
+                        InferenceMetrics.ACCURACY,
+                        InferenceMetrics.ACCURACY_STDERR)
                 .build();
     }
 

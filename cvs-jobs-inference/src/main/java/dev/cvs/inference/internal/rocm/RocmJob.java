@@ -2,7 +2,7 @@ package dev.cvs.inference.internal.rocm;
 
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.translate.Section;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +64,9 @@ final class RocmJob {
         entry.put("num_prompts", requests);
         sweep.add(entry);
         Map<String, Object> where = new LinkedHashMap<>(load);
-        where.keySet().retainAll(Set.of(Metrics.INPUT_LEN, Metrics.OUTPUT_LEN, Metrics.CONCURRENCY));
+        where.keySet()
+                .retainAll(
+                        Set.of(InferenceMetrics.INPUT_LEN, InferenceMetrics.OUTPUT_LEN, InferenceMetrics.CONCURRENCY));
         for (Map<String, Object> limit : limits) {
             thresholds.add(ImmutableMap.<String, Object>builder()
                     .putAll(limit)
@@ -78,11 +80,12 @@ final class RocmJob {
     }
 
     private static OptionalDouble failuresAllowedBy(Map<String, Object> limit, int requests) {
-        if (Metrics.FAILED.name().equals(limit.get("metric"))) {
+        if (InferenceMetrics.FAILED.name().equals(limit.get("metric"))) {
             return Numbers.parse(String.valueOf(limit.get("max")));
         }
         return Numbers.parse(String.valueOf(limit.get("min"))).stream()
-                .filter(share -> share > 0 && Metrics.SUCCESS_RATE.name().equals(limit.get("metric")))
+                .filter(share ->
+                        share > 0 && InferenceMetrics.SUCCESS_RATE.name().equals(limit.get("metric")))
                 .map(share -> requests - Math.ceil(share * requests - 1e-9))
                 .findAny();
     }

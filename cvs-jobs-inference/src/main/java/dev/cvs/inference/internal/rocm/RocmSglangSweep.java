@@ -3,7 +3,7 @@ package dev.cvs.inference.internal.rocm;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.translate.RocmThresholds;
 import dev.cvs.translate.Section;
 import java.nio.file.Files;
@@ -105,9 +105,9 @@ final class RocmSglangSweep {
             if (cell.group(3).equals(chosen)) {
                 job.cell(
                         ImmutableMap.of(
-                                Metrics.INPUT_LEN, cell.group(1),
-                                Metrics.OUTPUT_LEN, cell.group(2),
-                                Metrics.CONCURRENCY, cell.group(4)),
+                                InferenceMetrics.INPUT_LEN, cell.group(1),
+                                InferenceMetrics.OUTPUT_LEN, cell.group(2),
+                                InferenceMetrics.CONCURRENCY, cell.group(4)),
                         requests,
                         thresholds.forCell(cell.group(), List.of()));
             } else {

@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.cvs.HostList;
 import dev.cvs.Numbers;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.translate.RocmThresholds;
 import dev.cvs.translate.Section;
 import java.time.Duration;
@@ -193,10 +193,11 @@ final class RocmVllm {
                 run.refuse("combo", "'" + name + "' is not among " + combinations.keySet());
                 continue;
             }
-            load.put(Metrics.CONCURRENCY, run.required("concurrency"));
-            rate.ifPresent(perSecond -> load.put(Metrics.REQUEST_RATE, perSecond));
-            String cell = "ISL=" + load.get(Metrics.INPUT_LEN) + ",OSL=" + load.get(Metrics.OUTPUT_LEN) + ",TP="
-                    + tensor + (pipeline > 1 ? ",PP=" + pipeline : "") + ",CONC=" + load.get(Metrics.CONCURRENCY);
+            load.put(InferenceMetrics.CONCURRENCY, run.required("concurrency"));
+            rate.ifPresent(perSecond -> load.put(InferenceMetrics.REQUEST_RATE, perSecond));
+            String cell = "ISL=" + load.get(InferenceMetrics.INPUT_LEN) + ",OSL="
+                    + load.get(InferenceMetrics.OUTPUT_LEN) + ",TP=" + tensor + (pipeline > 1 ? ",PP=" + pipeline : "")
+                    + ",CONC=" + load.get(InferenceMetrics.CONCURRENCY);
             cells.add(cell);
             job.cell(load, requests, thresholds.forCell(cell, List.of()));
         }
@@ -205,9 +206,9 @@ final class RocmVllm {
 
     private static Map<String, Object> lengths(Section combination) {
         return ImmutableMap.of(
-                Metrics.INPUT_LEN,
+                InferenceMetrics.INPUT_LEN,
                 combination.required("isl"),
-                Metrics.OUTPUT_LEN,
+                InferenceMetrics.OUTPUT_LEN,
                 combination.required("osl"),
                 "goodput",
                 combination.section("goodput_slo").textsByKey());

@@ -5,8 +5,8 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.inference.internal.plan.JobShell;
-import dev.cvs.inference.internal.plan.Recipe;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.ServerRecipe;
 import dev.cvs.inference.internal.read.JsonRecords;
 import dev.cvs.inference.internal.read.ServerLog;
 import dev.cvs.log.LogLine;
@@ -15,11 +15,11 @@ import java.util.Optional;
 
 /** What a benchmark client or lm-eval left behind: either a result or a failure. Its banner and tracebacks count for nothing. */
 record ClientLog(Optional<JsonRecords.Item> result, Optional<Finding> failure) {
-    /** Python's HTTP clients would send a request for a neighbouring node to the site's proxy. */
-    static Command command(Recipe recipe, Site site, String script) {
+    /** Python's HTTP clients would send a request for a neighbouring node to the placement's proxy. */
+    static Command command(ServerRecipe recipe, ServerPlacement placement, String script) {
         String direct = recipe.external()
                 ? ""
-                : "export no_proxy=" + Shell.quote(recipe.front(site).host()) + "\",${no_proxy:-$NO_PROXY}\"\n";
+                : "export no_proxy=" + Shell.quote(recipe.front(placement).host()) + "\",${no_proxy:-$NO_PROXY}\"\n";
         return JobShell.command(recipe.config(), direct + script);
     }
 

@@ -15,8 +15,8 @@ import dev.cvs.cluster.State;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.internal.plan.Address;
 import dev.cvs.inference.internal.plan.JobShell;
-import dev.cvs.inference.internal.plan.Role;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.ServerRole;
 import dev.cvs.job.JobContext;
 import dev.cvs.result.Finding;
 import java.time.Instant;
@@ -30,11 +30,11 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 
-/** The servers that were started together. One process group serves all sites, so a poll is one round trip for a role. */
+/** The servers that were started together. One process group serves all placements, so a poll is one round trip for a role. */
 final class Deployment {
     private static final int SECONDS_TO_FREE_PORTS = 30;
 
-    private record Group(String name, ProcessGroup processes, Map<String, Rank> ranks) {}
+    private record Group(String name, ProcessGroup processes, Map<String, ServerProcess> ranks) {}
 
     private final JobContext context;
     private final InferenceConfig config;
@@ -78,9 +78,9 @@ final class Deployment {
 
     void start(int wave) {
         Map<String, Map<String, Command>> commands = new LinkedHashMap<>();
-        Map<String, Map<String, Rank>> ranks = new HashMap<>();
+        Map<String, Map<String, ServerProcess>> ranks = new HashMap<>();
         for (Server server : sound()) {
-            for (Role role : server.layout.waves().get(wave)) {
+            for (ServerRole role : server.layout.waves().get(wave)) {
                 role.scripts().forEach((node, script) -> {
                     commands.computeIfAbsent(role.name(), name -> new LinkedHashMap<>())
                             .put(node, command(script));
@@ -105,7 +105,7 @@ final class Deployment {
     }
 
     /** Stops those of its servers, with the roles in reverse order, and reports each port that does not become free. */
-    void retire(List<Server> leaving, BiConsumer<Site, Finding> findings) {
+    void retire(List<Server> leaving, BiConsumer<ServerPlacement, Finding> findings) {
         List<Server> started = servers.stream()
                 .filter(server -> leaving.contains(server) && !server.ranks().isEmpty())
                 .toList();
@@ -124,7 +124,8 @@ final class Deployment {
         checkPorts(started, SECONDS_TO_FREE_PORTS, (server, result) -> {
             if (result.exitCode().orElse(0) != 0) {
                 String message = result.lastError().orElse(result.describe()) + " after the server was stopped";
-                findings.accept(server.site, Finding.error("cleanup", message).on(result.node()));
+                findings.accept(
+                        server.placement, Finding.error("cleanup", message).on(result.node()));
             }
         });
     }

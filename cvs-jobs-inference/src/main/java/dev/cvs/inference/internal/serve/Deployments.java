@@ -1,6 +1,6 @@
 package dev.cvs.inference.internal.serve;
 
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ final class Deployments {
     }
 
     /** Stops and forgets these servers. The others keep running. */
-    void retire(List<Server> leaving, BiConsumer<Site, Finding> findings) {
+    void retire(List<Server> leaving, BiConsumer<ServerPlacement, Finding> findings) {
         all.forEach(deployment -> deployment.retire(leaving, findings));
         all.removeIf(deployment -> deployment.servers().isEmpty());
     }

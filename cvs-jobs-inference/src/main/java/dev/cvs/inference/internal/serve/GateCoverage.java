@@ -1,8 +1,8 @@
 package dev.cvs.inference.internal.serve;
 
 import com.google.common.collect.Maps;
-import dev.cvs.inference.internal.plan.Cell;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.plan.SweepPoint;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -31,15 +31,15 @@ final class GateCoverage {
     }
 
     /** An {@code ERROR} for each gated metric that a cell should have given and did not. */
-    List<Finding> gaps(Ledger.Page page, Map<String, String> serverLabels, List<Metric> declared) {
-        if (!page.passed() || !(page.task() instanceof Cell cell)) {
+    List<Finding> gaps(ServingResults.TaskResult result, Map<String, String> serverLabels, List<Metric> declared) {
+        if (!result.passed() || !(result.task() instanceof SweepPoint cell)) {
             return List.of();
         }
         return declared.stream()
                 .filter(metric ->
                         applied.stream().anyMatch(gate -> gate.metric().equals(metric.name())))
                 .filter(metric ->
-                        cell.yields(metric) && page.valueOf(metric.name()).isEmpty())
+                        cell.yields(metric) && result.valueOf(metric.name()).isEmpty())
                 .map(metric ->
                         metric.measured(Double.NaN).labelled(cell.labels()).labelled(serverLabels))
                 .filter(absent -> applied.stream().anyMatch(gate -> gate.appliesTo(absent)))
@@ -53,16 +53,16 @@ final class GateCoverage {
     List<Finding> ungatedEvaluations() {
         Map<String, Boolean> gated = new LinkedHashMap<>();
         for (Measurement value : measurements) {
-            if (value.metric().equals(Metrics.ACCURACY.name())) {
+            if (value.metric().equals(InferenceMetrics.ACCURACY.name())) {
                 boolean limited = thresholds.stream().anyMatch(gate -> gate.bounded() && gate.appliesTo(value));
-                gated.merge(value.labels().getOrDefault(Metrics.EVAL, ""), limited, Boolean::logicalOr);
+                gated.merge(value.labels().getOrDefault(InferenceMetrics.EVAL, ""), limited, Boolean::logicalOr);
             }
         }
         return Maps.filterValues(gated, limited -> !limited).keySet().stream()
                 .map(name -> Finding.warning(
                                 "ungated", "no threshold limits the accuracy of " + name + ", so any score passes")
-                        .about(Metrics.ACCURACY)
-                        .labelled(Map.of(Metrics.EVAL, name)))
+                        .about(InferenceMetrics.ACCURACY)
+                        .labelled(Map.of(InferenceMetrics.EVAL, name)))
                 .toList();
     }
 }

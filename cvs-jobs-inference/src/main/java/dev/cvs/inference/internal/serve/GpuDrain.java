@@ -3,7 +3,7 @@ package dev.cvs.inference.internal.serve;
 import static java.util.stream.Collectors.toMap;
 
 import dev.cvs.Durations;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.List;
@@ -15,47 +15,47 @@ final class GpuDrain {
     private static final double SLACK_MIB_PER_NODE = 1024;
 
     private final ServingContext serving;
-    private final Map<Site, Double> idle;
+    private final Map<ServerPlacement, Double> idle;
 
-    /** Notes the memory in use now, before any server has run. A site that does not say is never waited for. */
-    GpuDrain(ServingContext serving, List<Site> sites) {
+    /** Notes the memory in use now, before any server has run. A placement that does not say is never waited for. */
+    GpuDrain(ServingContext serving, List<ServerPlacement> placements) {
         this.serving = serving;
-        idle = memory(serving.recipe().external() ? List.of() : sites);
+        idle = memory(serving.recipe().external() ? List.of() : placements);
     }
 
-    Stage<?> await(List<Server> stopped) {
+    ServerStage<?> await(List<Server> stopped) {
         // New ones, since a stage does not wait for a server that is lost.
         List<Server> waiting = stopped.stream()
                 .filter(server ->
-                        idle.containsKey(server.site) && !server.ranks().isEmpty())
-                .map(server -> new Server(server.site, server.layout))
+                        idle.containsKey(server.placement) && !server.ranks().isEmpty())
+                .map(server -> new Server(server.placement, server.layout))
                 .toList();
-        return new Stage<Boolean>(
+        return new ServerStage<Boolean>(
                 "waiting for GPU memory",
                 waiting,
-                sites -> () -> drained(sites),
+                placements -> () -> drained(placements),
                 (server, drained) -> {},
-                new Stage.Deadline(serving.now().plus(PATIENCE), (server, progress) -> giveUp(server)));
+                new ServerStage.Deadline(serving.now().plus(PATIENCE), (server, progress) -> giveUp(server)));
     }
 
-    private Map<Site, Boolean> drained(List<Site> sites) {
-        Map<Site, Double> used = memory(sites);
-        return sites.stream()
-                .filter(site -> used.getOrDefault(site, 0.0)
-                        <= idle.getOrDefault(site, 0.0)
-                                + SLACK_MIB_PER_NODE * site.nodes().size())
-                .collect(toMap(site -> site, site -> true));
+    private Map<ServerPlacement, Boolean> drained(List<ServerPlacement> placements) {
+        Map<ServerPlacement, Double> used = memory(placements);
+        return placements.stream()
+                .filter(placement -> used.getOrDefault(placement, 0.0)
+                        <= idle.getOrDefault(placement, 0.0)
+                                + SLACK_MIB_PER_NODE * placement.nodes().size())
+                .collect(toMap(placement -> placement, placement -> true));
     }
 
     private void giveUp(Server server) {
         Finding finding = Finding.warning(
                 "gpu-memory",
                 "GPU memory was still in use " + Durations.format(PATIENCE) + " after the server was stopped");
-        serving.ledger().note(server.site, serving.ledger().placed(server.site, finding));
+        serving.results().note(server.placement, serving.results().placed(server.placement, finding));
         server.lose(ServerFault.certain(finding));
     }
 
-    private Map<Site, Double> memory(List<Site> sites) {
-        return GpuWatch.memory(serving.cluster(), sites);
+    private Map<ServerPlacement, Double> memory(List<ServerPlacement> placements) {
+        return GpuWatch.memory(serving.cluster(), placements);
     }
 }

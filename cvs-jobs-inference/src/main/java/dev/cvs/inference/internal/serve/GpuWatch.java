@@ -9,10 +9,10 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
-import dev.cvs.inference.internal.plan.Site;
-import dev.cvs.inference.internal.read.Figures;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.inference.internal.read.GpuSample;
-import dev.cvs.inference.internal.read.Metrics;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.HashMap;
@@ -25,40 +25,44 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Samples the GPUs of every serving node while a load runs, and adds what it saw to the load's figures. */
-final class GpuWatch implements Work<Figures> {
+final class GpuWatch implements BackgroundWork<BenchmarkFigures> {
     private static final String FUNCTIONS = Bundled.text(GpuWatch.class, "sample-gpus.sh");
     private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(30);
 
-    private final Work<Figures> load;
+    private final BackgroundWork<BenchmarkFigures> load;
     private final ProcessGroup samplers;
     private final ListMultimap<String, GpuSample> samples = ArrayListMultimap.create();
     private final Set<String> heard = new HashSet<>();
-    private final Map<Site, Figures> results = new HashMap<>();
+    private final Map<ServerPlacement, BenchmarkFigures> results = new HashMap<>();
 
-    GpuWatch(Orchestrator cluster, String name, List<Site> sites, Supplier<Work<Figures>> begin) {
-        samplers = cluster.startEach(name, onEach(sites, "keep_sampling_gpus"));
+    GpuWatch(
+            Orchestrator cluster,
+            String name,
+            List<ServerPlacement> placements,
+            Supplier<BackgroundWork<BenchmarkFigures>> begin) {
+        samplers = cluster.startEach(name, onEach(placements, "keep_sampling_gpus"));
         load = begin.get();
     }
 
-    /** The MiB in use now, for each site whose nodes all say. */
-    static Map<Site, Double> memory(Orchestrator cluster, List<Site> sites) {
-        if (sites.isEmpty()) {
+    /** The MiB in use now, for each placement whose nodes all say. */
+    static Map<ServerPlacement, Double> memory(Orchestrator cluster, List<ServerPlacement> placements) {
+        if (placements.isEmpty()) {
             return Map.of();
         }
         Map<String, Double> byNode = new HashMap<>();
         cluster.execEach(Maps.transformValues(
-                        onEach(sites, "sample_gpus"), command -> command.withTimeout(SAMPLE_TIMEOUT)))
+                        onEach(placements, "sample_gpus"), command -> command.withTimeout(SAMPLE_TIMEOUT)))
                 .forEach(result -> GpuSample.parse(result.stdout().strip())
                         .ifPresent(sample -> byNode.put(result.node(), sample.memory())));
         return Maps.toMap(
-                Iterables.filter(sites, site -> byNode.keySet().containsAll(site.names())),
-                site -> site.names().stream()
+                Iterables.filter(placements, placement -> byNode.keySet().containsAll(placement.names())),
+                placement -> placement.names().stream()
                         .mapToDouble(node -> byNode.getOrDefault(node, 0.0))
                         .sum());
     }
 
     @Override
-    public Map<Site, Figures> poll() {
+    public Map<ServerPlacement, BenchmarkFigures> poll() {
         for (ProcessStatus status : samplers.poll()) {
             status.lines()
                     .forEach(line ->
@@ -67,9 +71,9 @@ final class GpuWatch implements Work<Figures> {
                 heard.add(status.node());
             }
         }
-        load.poll().forEach((site, figures) -> {
-            if (heard.containsAll(site.names()) && results.put(site, figures) == null) {
-                summarise(site, figures);
+        load.poll().forEach((placement, figures) -> {
+            if (heard.containsAll(placement.names()) && results.put(placement, figures) == null) {
+                summarise(placement, figures);
             }
         });
         return results;
@@ -86,33 +90,38 @@ final class GpuWatch implements Work<Figures> {
         return load.progress();
     }
 
-    private void summarise(Site site, Figures figures) {
-        if (!samples.keySet().containsAll(site.names())) {
+    private void summarise(ServerPlacement placement, BenchmarkFigures figures) {
+        if (!samples.keySet().containsAll(placement.names())) {
             figures.add(Finding.warning(
                     "no-gpu-samples", "neither amd-smi nor nvidia-smi gave the GPUs' state on every node"));
             return;
         }
         figures.put(
-                Metrics.GPU_MEMORY,
-                site.names().stream()
+                InferenceMetrics.GPU_MEMORY,
+                placement.names().stream()
                         .mapToDouble(node -> samples.get(node).stream()
                                 .mapToDouble(GpuSample::memory)
                                 .max()
                                 .orElseThrow())
                         .sum());
-        mean(site, GpuSample::activity).ifPresent(share -> figures.put(Metrics.GPU_ACTIVITY, share));
-        mean(site, GpuSample::memoryActivity).ifPresent(share -> figures.put(Metrics.MEMORY_ACTIVITY, share));
+        mean(placement, GpuSample::activity).ifPresent(share -> figures.put(InferenceMetrics.GPU_ACTIVITY, share));
+        mean(placement, GpuSample::memoryActivity)
+                .ifPresent(share -> figures.put(InferenceMetrics.MEMORY_ACTIVITY, share));
     }
 
-    private OptionalDouble mean(Site site, Function<GpuSample, OptionalDouble> quantity) {
-        return site.names().stream()
+    private OptionalDouble mean(ServerPlacement placement, Function<GpuSample, OptionalDouble> quantity) {
+        return placement.names().stream()
                 .flatMap(node -> samples.get(node).stream())
                 .flatMapToDouble(sample -> quantity.apply(sample).stream())
                 .average();
     }
 
-    private static Map<String, Command> onEach(List<Site> sites, String function) {
+    private static Map<String, Command> onEach(List<ServerPlacement> placements, String function) {
         Command command = Command.of(FUNCTIONS + function);
-        return Maps.toMap(sites.stream().flatMap(site -> site.names().stream()).toList(), node -> command);
+        return Maps.toMap(
+                placements.stream()
+                        .flatMap(placement -> placement.names().stream())
+                        .toList(),
+                node -> command);
     }
 }

@@ -12,12 +12,12 @@ import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.inference.internal.plan.Cell;
 import dev.cvs.inference.internal.plan.EngineRecipe;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
-import dev.cvs.inference.internal.plan.Site;
-import dev.cvs.inference.internal.read.Figures;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.SweepPoint;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.inference.internal.read.ResultJsonReader;
 import dev.cvs.log.LogLine;
 import java.util.List;
@@ -44,7 +44,7 @@ final class NodeClients implements Clients {
     }
 
     @Override
-    public Work<List<HttpReply>> call(String name, Map<Site, List<HttpCall>> calls) {
+    public BackgroundWork<List<HttpReply>> call(String name, Map<ServerPlacement, List<HttpCall>> calls) {
 
         return new NodeWork<>(
                 cluster,
@@ -52,18 +52,22 @@ final class NodeClients implements Clients {
                 Maps.transformValues(
                         calls,
                         each -> Command.of(FUNCTIONS + String.join("\n", Lists.transform(each, NodeClients::line)))),
-                (site, transcript) -> replies(requireNonNull(calls.get(site)).size(), transcript));
+                (placement, transcript) ->
+                        replies(requireNonNull(calls.get(placement)).size(), transcript));
     }
 
     @Override
-    public Work<Figures> load(Cell cell, List<Site> sites) {
+    public BackgroundWork<BenchmarkFigures> load(SweepPoint cell, List<ServerPlacement> placements) {
         return new NodeWork<>(
                 cluster,
                 cell.name(),
-                Maps.toMap(sites, site -> ClientLog.command(recipe, site, recipe.clientScript(site, cell))),
-                (site, transcript) -> {
+                Maps.toMap(
+                        placements,
+                        placement -> ClientLog.command(recipe, placement, recipe.clientScript(placement, cell))),
+                (placement, transcript) -> {
                     ClientLog log = ClientLog.read("the benchmark client", transcript);
-                    Figures figures = log.result().map(ResultJsonReader::read).orElseGet(Figures::new);
+                    BenchmarkFigures figures =
+                            log.result().map(ResultJsonReader::read).orElseGet(BenchmarkFigures::new);
                     log.failure().ifPresent(figures::add);
                     return figures;
                 });

@@ -7,7 +7,7 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.log.LogLine;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -16,28 +16,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 
-/** One process on the client's node of each site. */
-final class NodeWork<T> implements Work<T> {
+/** One process on the client's node of each placement. */
+final class NodeWork<T> implements BackgroundWork<T> {
     /** All that a process wrote, and how it ended. */
     record Transcript(ProcessStatus ending, List<LogLine> lines, ByteArrayOutputStream bytes) {}
 
     private final ProcessGroup group;
-    private final Map<String, Site> sites;
-    private final BiFunction<Site, Transcript, T> reader;
+    private final Map<String, ServerPlacement> placements;
+    private final BiFunction<ServerPlacement, Transcript, T> reader;
     private final Map<String, Transcript> open = new HashMap<>();
-    private final Map<Site, T> results = new HashMap<>();
+    private final Map<ServerPlacement, T> results = new HashMap<>();
 
-    NodeWork(Orchestrator cluster, String name, Map<Site, Command> commands, BiFunction<Site, Transcript, T> reader) {
+    NodeWork(
+            Orchestrator cluster,
+            String name,
+            Map<ServerPlacement, Command> commands,
+            BiFunction<ServerPlacement, Transcript, T> reader) {
         this.reader = reader;
-        sites = Maps.uniqueIndex(commands.keySet(), site -> site.client().name());
-        group = cluster.startEach(name, Maps.transformValues(sites, site -> requireNonNull(commands.get(site))));
+        placements = Maps.uniqueIndex(
+                commands.keySet(), placement -> placement.client().name());
+        group = cluster.startEach(
+                name, Maps.transformValues(placements, placement -> requireNonNull(commands.get(placement))));
     }
 
     @Override
-    public Map<Site, T> poll() {
+    public Map<ServerPlacement, T> poll() {
         for (ProcessStatus status : group.poll()) {
-            Site site = requireNonNull(sites.get(status.node()));
-            if (results.containsKey(site)) {
+            ServerPlacement placement = requireNonNull(placements.get(status.node()));
+            if (results.containsKey(placement)) {
                 continue;
             }
             Transcript written = open.computeIfAbsent(
@@ -46,7 +52,8 @@ final class NodeWork<T> implements Work<T> {
             written.bytes().writeBytes(status.output());
             if (status.ended()) {
                 open.remove(status.node());
-                results.put(site, reader.apply(site, new Transcript(status, written.lines(), written.bytes())));
+                results.put(
+                        placement, reader.apply(placement, new Transcript(status, written.lines(), written.bytes())));
             }
         }
         return results;
@@ -54,7 +61,7 @@ final class NodeWork<T> implements Work<T> {
 
     @Override
     public void stop() {
-        if (results.size() < sites.size()) {
+        if (results.size() < placements.size()) {
             group.stop();
         }
     }

@@ -9,19 +9,19 @@ import dev.cvs.cluster.Endpoint;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.inference.Load;
 import dev.cvs.inference.OpenAiConfig;
+import dev.cvs.inference.internal.load.ArrivalPattern;
 import dev.cvs.inference.internal.load.Connections;
 import dev.cvs.inference.internal.load.LoadGenerator;
+import dev.cvs.inference.internal.load.LoadStatistics;
 import dev.cvs.inference.internal.load.LoadTarget;
 import dev.cvs.inference.internal.load.Prompts;
-import dev.cvs.inference.internal.load.Statistics;
-import dev.cvs.inference.internal.load.Traffic;
 import dev.cvs.inference.internal.plan.Address;
-import dev.cvs.inference.internal.plan.Cell;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.OpenAiRecipe;
-import dev.cvs.inference.internal.plan.Site;
-import dev.cvs.inference.internal.read.Figures;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.SweepPoint;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.result.Finding;
 import java.io.IOException;
 import java.net.http.HttpClient;
@@ -58,13 +58,13 @@ final class RunnerClients implements Clients {
     }
 
     @Override
-    public Work<List<HttpReply>> call(String name, Map<Site, List<HttpCall>> calls) {
+    public BackgroundWork<List<HttpReply>> call(String name, Map<ServerPlacement, List<HttpCall>> calls) {
 
         AtomicReference<String> last = new AtomicReference<>("");
-        Map<Site, Callable<List<HttpReply>>> callers = new LinkedHashMap<>();
-        calls.forEach((site, each) -> {
-            LoadTarget target = route(site).target();
-            callers.put(site, () -> {
+        Map<ServerPlacement, Callable<List<HttpReply>>> callers = new LinkedHashMap<>();
+        calls.forEach((placement, each) -> {
+            LoadTarget target = route(placement).target();
+            callers.put(placement, () -> {
                 List<HttpReply> replies = new ArrayList<>();
                 try (Connections connections = new Connections()) {
                     for (HttpCall call : each) {
@@ -78,21 +78,21 @@ final class RunnerClients implements Clients {
     }
 
     @Override
-    public Work<Figures> load(Cell cell, List<Site> sites) {
+    public BackgroundWork<BenchmarkFigures> load(SweepPoint cell, List<ServerPlacement> placements) {
         AtomicInteger finished = new AtomicInteger();
-        Map<Site, Callable<Figures>> loads = Maps.toMap(sites, site -> {
-            Route route = route(site);
+        Map<ServerPlacement, Callable<BenchmarkFigures>> loads = Maps.toMap(placements, placement -> {
+            Route route = route(placement);
             return () -> measure(cell, route, finished);
         });
         return new RunnerWork<>(
-                cell.name(), loads, () -> finished + " of " + (long) cell.requests() * sites.size() + " requests");
+                cell.name(), loads, () -> finished + " of " + (long) cell.requests() * placements.size() + " requests");
     }
 
-    private Figures measure(Cell cell, Route route, AtomicInteger finished) throws InterruptedException {
+    private BenchmarkFigures measure(SweepPoint cell, Route route, AtomicInteger finished) throws InterruptedException {
         Load load = cell.load();
         // A server's prefix cache cannot be turned off from here, so no two requests of a job have the same prompt.
         long seed = config.seed() * SEED_STRIDE + cell.number();
-        Figures figures;
+        BenchmarkFigures figures;
         try (LoadGenerator generator =
                 new LoadGenerator(route.target(), config.requestTimeout(), finished, Ticker.systemTicker())) {
             generator.warmUp(
@@ -101,8 +101,8 @@ final class RunnerClients implements Clients {
                     cell.concurrency());
             figures = generator.measure(
                     new Prompts(config, load.inputLen(), load.outputLen(), seed),
-                    new Traffic(cell.requests(), cell.concurrency(), cell.rate()),
-                    new Statistics(recipe.percentiles(), load.goodput(), load.inputLen()));
+                    new ArrivalPattern(cell.requests(), cell.concurrency(), cell.rate()),
+                    new LoadStatistics(recipe.percentiles(), load.goodput(), load.inputLen()));
         }
         if (route.tunnelled()) {
             figures.add(Finding.warning(
@@ -113,11 +113,11 @@ final class RunnerClients implements Clients {
     }
 
     /** Asked anew each time: a port that needs a tunnel while it is closed may be in direct reach once it is open. */
-    private Route route(Site site) {
+    private Route route(ServerPlacement placement) {
         if (recipe.external()) {
-            return new Route(new LoadTarget(recipe.url(site), config.apiKey()), false);
+            return new Route(new LoadTarget(recipe.url(placement), config.apiKey()), false);
         }
-        Address front = recipe.front(site);
+        Address front = recipe.front(placement);
         Endpoint endpoint = cluster.reach(front.node(), Integer.parseInt(front.port()));
         return new Route(
                 new LoadTarget("http://" + HostAndPort.fromParts(endpoint.host(), endpoint.port()), config.apiKey()),

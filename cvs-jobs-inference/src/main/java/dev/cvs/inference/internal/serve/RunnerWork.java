@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,22 +16,23 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.function.Supplier;
 
-/** One thread in the runner for each site. */
-final class RunnerWork<T> implements Work<T> {
+/** One thread in the runner for each placement. */
+final class RunnerWork<T> implements BackgroundWork<T> {
     /** An interrupt does not end the look-up of a host name. */
-    private static final Duration LONGEST_ENDING = Duration.ofSeconds(5);
+    private static final Duration MAX_ENDING = Duration.ofSeconds(5);
 
     private final List<Thread> threads = new ArrayList<>();
-    private final Map<Site, FutureTask<T>> tasks = new LinkedHashMap<>();
+    private final Map<ServerPlacement, FutureTask<T>> tasks = new LinkedHashMap<>();
     private final Supplier<String> progress;
 
     /** The tasks must end when they are interrupted. */
-    RunnerWork(String name, Map<Site, Callable<T>> callables, Supplier<String> progress) {
+    RunnerWork(String name, Map<ServerPlacement, Callable<T>> callables, Supplier<String> progress) {
         this.progress = progress;
-        callables.forEach((site, callable) -> {
+        callables.forEach((placement, callable) -> {
             FutureTask<T> task = new FutureTask<>(callable);
-            tasks.put(site, task);
-            Thread thread = new Thread(task, "cvs-" + name + "-" + site.head().name());
+            tasks.put(placement, task);
+            Thread thread =
+                    new Thread(task, "cvs-" + name + "-" + placement.head().name());
             thread.setDaemon(true);
             threads.add(thread);
             thread.start();
@@ -39,12 +40,12 @@ final class RunnerWork<T> implements Work<T> {
     }
 
     @Override
-    public Map<Site, T> poll() {
+    public Map<ServerPlacement, T> poll() {
         // A copy: in a view, a task could finish between the two looks that one lookup takes.
-        Map<Site, T> results = new HashMap<>();
-        tasks.forEach((site, task) -> {
+        Map<ServerPlacement, T> results = new HashMap<>();
+        tasks.forEach((placement, task) -> {
             if (task.isDone()) {
-                results.put(site, requireNonNull(Futures.getUnchecked(task)));
+                results.put(placement, requireNonNull(Futures.getUnchecked(task)));
             }
         });
         return results;
@@ -54,7 +55,7 @@ final class RunnerWork<T> implements Work<T> {
     public void stop() {
         tasks.values().forEach(task -> task.cancel(true));
         Stopwatch waited = Stopwatch.createStarted();
-        threads.forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, LONGEST_ENDING.minus(waited.elapsed())));
+        threads.forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, MAX_ENDING.minus(waited.elapsed())));
     }
 
     @Override

@@ -1,10 +1,10 @@
 package dev.cvs.inference.internal.serve;
 
-import dev.cvs.inference.internal.plan.Layout;
-import dev.cvs.inference.internal.plan.Role;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerLayout;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.ServerRole;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.inference.internal.read.Cause;
-import dev.cvs.inference.internal.read.Figures;
 import dev.cvs.inference.internal.read.ServerLog;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -22,11 +22,11 @@ final class Server {
     /** How long a sign of trouble waits for a better one, since a victim may be heard from before the culprit. */
     private static final Duration GRACE = Duration.ofSeconds(3);
 
-    final Site site;
-    final Layout layout;
+    final ServerPlacement placement;
+    final ServerLayout layout;
 
     /** What its start measured, which each of its cells reports. */
-    final Figures start = new Figures();
+    final BenchmarkFigures start = new BenchmarkFigures();
 
     /** The longest sequence that it says it takes. */
     OptionalInt context = OptionalInt.empty();
@@ -34,24 +34,24 @@ final class Server {
     /** Whether the text of its answers means anything. */
     boolean trained = true;
 
-    private final List<Rank> ranks = new ArrayList<>();
+    private final List<ServerProcess> ranks = new ArrayList<>();
     private Optional<ServerFault> symptom = Optional.empty();
     private Optional<Instant> troubledSince = Optional.empty();
     private Optional<ServerFault> loss = Optional.empty();
     private boolean ready;
 
-    Server(Site site, Layout layout) {
-        this.site = site;
+    Server(ServerPlacement placement, ServerLayout layout) {
+        this.placement = placement;
         this.layout = layout;
     }
 
-    Rank add(Role role, String node) {
-        Rank rank = new Rank(role, node);
+    ServerProcess add(ServerRole role, String node) {
+        ServerProcess rank = new ServerProcess(role, node);
         ranks.add(rank);
         return rank;
     }
 
-    List<Rank> ranks() {
+    List<ServerProcess> ranks() {
         return Collections.unmodifiableList(ranks);
     }
 
@@ -88,8 +88,8 @@ final class Server {
 
     /** Call it after each look at the processes. */
     void assess(Instant now) {
-        List<Rank> down = ranks.stream()
-                .filter(Rank::down)
+        List<ServerProcess> down = ranks.stream()
+                .filter(ServerProcess::down)
                 .sorted(Comparator.comparing(rank -> rank.clue().cause()))
                 .toList();
         if (loss.isPresent() || (down.isEmpty() && symptom.isEmpty())) {
@@ -108,14 +108,14 @@ final class Server {
         }
     }
 
-    private ServerFault blame(List<Rank> down) {
+    private ServerFault blame(List<ServerProcess> down) {
         // The first node reports the failure of any rank as its own crash, so a crash elsewhere explains more.
-        List<Rank> crashedWorkers = down.stream()
+        List<ServerProcess> crashedWorkers = down.stream()
                 .filter(rank -> rank.clue().cause() == Cause.CRASH
-                        && !rank.node.equals(site.head().name()))
+                        && !rank.node.equals(placement.head().name()))
                 .toList();
         boolean worker = down.get(0).clue().cause() == Cause.CRASH && crashedWorkers.size() == 1;
-        Rank first = worker ? crashedWorkers.get(0) : down.get(0);
+        ServerProcess first = worker ? crashedWorkers.get(0) : down.get(0);
         Finding death = first.death(ready);
         if (!worker && !ownFault(first) && ranks.stream().anyMatch(rank -> !rank.node.equals(first.node))) {
             return ServerFault.certain(death);
@@ -126,7 +126,7 @@ final class Server {
     }
 
     /** Whether no other rank could have caused its end. Ray relays its workers' lines, with their address. */
-    private static boolean ownFault(Rank rank) {
+    private static boolean ownFault(ServerProcess rank) {
         ServerLog.Clue clue = rank.clue();
         LogLine line = clue.line();
         boolean relayed =

@@ -6,14 +6,14 @@ import dev.cvs.ConfigException;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.inference.internal.plan.EngineRecipe;
-import dev.cvs.inference.internal.plan.Layout;
 import dev.cvs.inference.internal.plan.NodeFacts;
 import dev.cvs.inference.internal.plan.NodeGpus;
 import dev.cvs.inference.internal.plan.OpenAiRecipe;
 import dev.cvs.inference.internal.plan.Preflight;
-import dev.cvs.inference.internal.plan.Recipe;
-import dev.cvs.inference.internal.plan.Site;
-import dev.cvs.inference.internal.plan.Task;
+import dev.cvs.inference.internal.plan.ServerLayout;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.ServerRecipe;
+import dev.cvs.inference.internal.plan.ServerTask;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;
@@ -39,39 +39,39 @@ import java.util.stream.Stream;
  * it is the same and did well, and then runs the task. All of a job's servers go through each stage together.
  */
 public final class ServingJob implements TrainingJob {
-    private static final int MOST_FREE_PORTS = 1000;
+    private static final int MAX_FREE_PORTS = 1000;
 
     private final JobContext context;
-    private final Deque<Task> tasks;
-    private final Deque<Supplier<Stage<?>>> agenda = new ArrayDeque<>();
+    private final Deque<ServerTask> tasks;
+    private final Deque<Supplier<ServerStage<?>>> agenda = new ArrayDeque<>();
 
     /** Servers that did not come up. Another try with the same arguments would only take as long again. */
     private final Set<List<Object>> hopeless = new HashSet<>();
 
-    private final List<Site> sites = new ArrayList<>();
+    private final List<ServerPlacement> placements = new ArrayList<>();
 
     /** It is replaced once the nodes' GPUs have been counted. */
-    private Recipe recipe;
+    private ServerRecipe recipe;
 
     private ServingContext serving;
     private final Deployments deployments = new Deployments();
     private GpuDrain drain;
-    private Stage<?> stage = Stage.none();
-    private Optional<Task> current = Optional.empty();
+    private ServerStage<?> stage = ServerStage.none();
+    private Optional<ServerTask> current = Optional.empty();
 
-    public ServingJob(JobContext context, Recipe recipe) {
+    public ServingJob(JobContext context, ServerRecipe recipe) {
         this.context = context;
         this.recipe = recipe;
-        tasks = new ArrayDeque<>(Task.all(recipe.config()));
+        tasks = new ArrayDeque<>(ServerTask.all(recipe.config()));
         serving = serving(context, recipe, List.of());
         drain = new GpuDrain(serving, List.of());
     }
 
-    private static ServingContext serving(JobContext context, Recipe recipe, List<Site> sites) {
+    private static ServingContext serving(JobContext context, ServerRecipe recipe, List<ServerPlacement> placements) {
         Clients clients = recipe instanceof EngineRecipe engine
                 ? new NodeClients(context.orchestrator(), engine)
                 : new RunnerClients(context.orchestrator(), (OpenAiRecipe) recipe);
-        return new ServingContext(context, recipe, clients, new Ledger(recipe, sites));
+        return new ServingContext(context, recipe, clients, new ServingResults(recipe, placements));
     }
 
     /** A server whose nodes lack something is left out, and the job ends here only if that is all of them. */
@@ -81,13 +81,13 @@ public final class ServingJob implements TrainingJob {
         Consumer<Finding> obstruct =
                 finding -> obstacles.putIfAbsent(finding.node().orElseThrow(), finding);
         Optional<NodeGpus> gpus = countGpus(obstruct);
-        List<Site> all;
+        List<ServerPlacement> all;
         try {
-            recipe = gpus.<Recipe>map(NodeGpus::fitted).orElse(recipe);
-            all = Site.divide(
+            recipe = gpus.<ServerRecipe>map(NodeGpus::fitted).orElse(recipe);
+            all = ServerPlacement.divide(
                     recipe,
                     context.orchestrator().nodes(),
-                    count -> Lists.transform(context.freePorts(Math.min(count, MOST_FREE_PORTS)), Object::toString));
+                    count -> Lists.transform(context.freePorts(Math.min(count, MAX_FREE_PORTS)), Object::toString));
         } catch (ConfigException misfit) {
             gpus.ifPresent(counted -> counted.findings(List.of()).forEach(obstruct));
             return Stream.concat(
@@ -102,20 +102,21 @@ public final class ServingJob implements TrainingJob {
             result.obstacle().ifPresent(obstruct);
             facts.put(result.node(), NodeFacts.read(result.stdout()));
         }
-        List<Site> known = all.stream().map(site -> site.knowing(facts)).toList();
+        List<ServerPlacement> known =
+                all.stream().map(placement -> placement.knowing(facts)).toList();
         facts.values().stream()
                 .flatMap(found -> found.sglangVersion().stream())
-                .forEach(version -> serving.ledger().facts(Map.of("sglang", version)));
-        for (Site site : known) {
-            List<Finding> own = Preflight.involved(recipe, site).stream()
+                .forEach(version -> serving.results().facts(Map.of("sglang", version)));
+        for (ServerPlacement placement : known) {
+            List<Finding> own = Preflight.involved(recipe, placement).stream()
                     .flatMap(node -> Stream.ofNullable(obstacles.get(node.name())))
                     .toList();
-            own.forEach(finding -> serving.ledger().note(site, finding));
+            own.forEach(finding -> serving.results().note(placement, finding));
             if (own.isEmpty()) {
-                sites.add(site);
+                placements.add(placement);
             }
         }
-        return sites.isEmpty() ? List.copyOf(obstacles.values()) : List.of();
+        return placements.isEmpty() ? List.copyOf(obstacles.values()) : List.of();
     }
 
     private Optional<NodeGpus> countGpus(Consumer<Finding> obstruct) {
@@ -127,10 +128,10 @@ public final class ServingJob implements TrainingJob {
         return Optional.of(NodeGpus.read(engine, results));
     }
 
-    private List<ExecResult> check(List<Site> all) {
+    private List<ExecResult> check(List<ServerPlacement> all) {
         List<ExecResult> results = new ArrayList<>();
         Map<String, Command> checks = new LinkedHashMap<>();
-        all.forEach(site -> checks.putAll(Preflight.commands(recipe, site)));
+        all.forEach(placement -> checks.putAll(Preflight.commands(recipe, placement)));
         List<String> nodes = recipe.external() ? context.nodes().subList(0, 1) : context.nodes();
         Preflight.tokenCopy(recipe.config())
                 .ifPresent(copy ->
@@ -143,7 +144,7 @@ public final class ServingJob implements TrainingJob {
 
     @Override
     public void launch() {
-        drain = new GpuDrain(serving, sites);
+        drain = new GpuDrain(serving, placements);
         plan();
         stage = agenda.remove().get();
     }
@@ -167,15 +168,15 @@ public final class ServingJob implements TrainingJob {
             retire(deployments.servers());
             return !agenda.isEmpty();
         }
-        Map<Site, Layout> wanted = wanted(current.get());
+        Map<ServerPlacement, ServerLayout> wanted = wanted(current.get());
         retire(deployments.servers().stream()
                 .filter(server -> !reusable(server, wanted))
                 .toList());
-        deployments.servers().forEach(server -> wanted.remove(server.site));
+        deployments.servers().forEach(server -> wanted.remove(server.placement));
         if (!wanted.isEmpty()) {
             List<Server> servers = new ArrayList<>();
-            wanted.forEach((site, layout) -> servers.add(new Server(site, layout)));
-            agenda.addAll(new Startup(serving, deployments.add(serving, servers)).stages());
+            wanted.forEach((placement, layout) -> servers.add(new Server(placement, layout)));
+            agenda.addAll(new DeploymentStartup(serving, deployments.add(serving, servers)).stages());
         }
         agenda.addAll(new TaskRun(serving, deployments, current.get()).stages());
         return true;
@@ -183,44 +184,44 @@ public final class ServingJob implements TrainingJob {
 
     private void retire(List<Server> leaving) {
         if (!leaving.isEmpty()) {
-            deployments.retire(leaving, serving.ledger()::note);
+            deployments.retire(leaving, serving.results()::note);
             agenda.add(() -> drain.await(leaving));
         }
     }
 
-    /** The server that each site needs. Where that is hopeless, the task is entered as not run. */
-    private Map<Site, Layout> wanted(Task task) {
+    /** The server that each placement needs. Where that is hopeless, the task is entered as not run. */
+    private Map<ServerPlacement, ServerLayout> wanted(ServerTask task) {
         deployments.servers().stream()
                 .filter(server -> !server.wasReady())
-                .forEach(server -> hopeless.add(List.of(server.site, server.layout)));
-        Map<Site, Layout> wanted = new LinkedHashMap<>();
-        for (Site site : sites) {
-            Layout layout = recipe.layout(site, task);
-            if (hopeless.contains(List.of(site, layout))) {
+                .forEach(server -> hopeless.add(List.of(server.placement, server.layout)));
+        Map<ServerPlacement, ServerLayout> wanted = new LinkedHashMap<>();
+        for (ServerPlacement placement : placements) {
+            ServerLayout layout = recipe.layout(placement, task);
+            if (hopeless.contains(List.of(placement, layout))) {
                 Finding skipped = Finding.error("not-run", "not run, since its server had failed to start");
-                serving.ledger()
+                serving.results()
                         .enter(
-                                site,
+                                placement,
                                 task,
                                 Outcome.builder().addFindings(skipped).build(),
                                 Optional.empty());
             } else {
-                wanted.put(site, layout);
+                wanted.put(placement, layout);
             }
         }
         return wanted;
     }
 
-    private boolean reusable(Server server, Map<Site, Layout> wanted) {
+    private boolean reusable(Server server, Map<ServerPlacement, ServerLayout> wanted) {
         return server.sound()
-                && serving.ledger().passedLast(server.site)
-                && Objects.equals(server.layout, wanted.get(server.site));
+                && serving.results().passedLast(server.placement)
+                && Objects.equals(server.layout, wanted.get(server.placement));
     }
 
     @Override
     public Outcome verify() {
         Outcome.Builder outcome =
-                Outcome.builder().from(serving.ledger().outcome(context.nodes(), context.thresholds()));
+                Outcome.builder().from(serving.results().outcome(context.nodes(), context.thresholds()));
         current.ifPresent(task -> outcome.addFindings(Finding.error(
                         "unfinished",
                         "the job ended during " + task.name()

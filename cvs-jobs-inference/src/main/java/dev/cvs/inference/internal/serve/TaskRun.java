@@ -6,21 +6,21 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.inference.EngineConfig;
 import dev.cvs.inference.internal.plan.Address;
-import dev.cvs.inference.internal.plan.Cell;
 import dev.cvs.inference.internal.plan.EvaluationTask;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
-import dev.cvs.inference.internal.plan.Recipe;
-import dev.cvs.inference.internal.plan.Site;
+import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.inference.internal.plan.ServerRecipe;
+import dev.cvs.inference.internal.plan.ServerTask;
 import dev.cvs.inference.internal.plan.SmokeTests;
-import dev.cvs.inference.internal.plan.Task;
-import dev.cvs.inference.internal.read.Answers;
-import dev.cvs.inference.internal.read.Figures;
-import dev.cvs.inference.internal.read.Metrics;
-import dev.cvs.inference.internal.read.PageCounts;
+import dev.cvs.inference.internal.plan.SweepPoint;
+import dev.cvs.inference.internal.read.AnswerAudit;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
+import dev.cvs.inference.internal.read.EvaluationScores;
+import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.read.MetricsPage;
+import dev.cvs.inference.internal.read.RequestCounters;
 import dev.cvs.inference.internal.read.RequestGate;
-import dev.cvs.inference.internal.read.Scores;
-import dev.cvs.inference.internal.read.Scrape;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
@@ -42,42 +42,43 @@ final class TaskRun {
 
     private final ServingContext serving;
     private final Deployments deployments;
-    private final Task task;
-    private final Map<Site, Map<Address, HttpReply>> before = new HashMap<>();
-    private final Map<Site, Figures> figures = new HashMap<>();
-    private final Map<Site, Outcome> scores = new HashMap<>();
+    private final ServerTask task;
+    private final Map<ServerPlacement, Map<Address, HttpReply>> before = new HashMap<>();
+    private final Map<ServerPlacement, BenchmarkFigures> figures = new HashMap<>();
+    private final Map<ServerPlacement, Outcome> scores = new HashMap<>();
 
-    TaskRun(ServingContext serving, Deployments deployments, Task task) {
+    TaskRun(ServingContext serving, Deployments deployments, ServerTask task) {
         this.serving = serving;
         this.deployments = deployments;
         this.task = task;
     }
 
-    List<Supplier<Stage<?>>> stages() {
-        Supplier<Stage<?>> after = () -> look(true);
+    List<Supplier<ServerStage<?>>> stages() {
+        Supplier<ServerStage<?>> after = () -> look(true);
         if (task instanceof EvaluationTask exam) {
             return List.of(() -> examine(exam), after, this::conclude);
         }
-        return List.of(() -> look(false), () -> load((Cell) task), after, this::conclude);
+        return List.of(() -> look(false), () -> load((SweepPoint) task), after, this::conclude);
     }
 
     /** Asks whether each server is healthy, and for its counters. After a load, it must also still make sense. */
-    private Stage<?> look(boolean after) {
+    private ServerStage<?> look(boolean after) {
         String when = after ? "after" : "before";
-        Recipe recipe = serving.recipe();
-        Map<Site, List<HttpCall>> calls = new LinkedHashMap<>();
+        ServerRecipe recipe = serving.recipe();
+        Map<ServerPlacement, List<HttpCall>> calls = new LinkedHashMap<>();
         for (Server server : deployments.sound()) {
-            List<HttpCall> own = new ArrayList<>(List.of(HttpCall.get(recipe.front(server.site), recipe.healthPath())));
+            List<HttpCall> own =
+                    new ArrayList<>(List.of(HttpCall.get(recipe.front(server.placement), recipe.healthPath())));
             pages(server).forEach(address -> own.add(HttpCall.get(address, "/metrics")));
             if (after && server.trained) {
-                own.add(SmokeTests.again(recipe, server.site, false));
+                own.add(SmokeTests.again(recipe, server.placement, false));
             }
-            calls.put(server.site, own);
+            calls.put(server.placement, own);
         }
-        return new Stage<List<HttpReply>>(
+        return new ServerStage<List<HttpReply>>(
                 task.title(),
                 deployments.sound(),
-                sites -> serving.clients().call(task.name() + "-" + when, calls),
+                placements -> serving.clients().call(task.name() + "-" + when, calls),
                 (server, replies) -> {
                     HttpReply health = replies.get(0);
                     Map<Address, HttpReply> pages = Maps.toMap(
@@ -95,27 +96,28 @@ final class TaskRun {
                                 .forEach(junk -> serving.refused(
                                         server, junk.withMessage("after the load, " + junk.message()), false));
                     } else {
-                        before.put(server.site, pages);
+                        before.put(server.placement, pages);
                     }
                 },
                 serving.deadline(ServingContext.CALLS_TIMEOUT, "the server's health check was not answered", ""));
     }
 
     private List<Address> pages(Server server) {
-        return task instanceof Cell ? server.layout.pages() : List.of();
+        return task instanceof SweepPoint ? server.layout.pages() : List.of();
     }
 
     private void addGrowth(Server server, Map<Address, HttpReply> after) {
-        Map<Address, HttpReply> earlier = before.get(server.site);
-        Figures measured = figures.get(server.site);
+        Map<Address, HttpReply> earlier = before.get(server.placement);
+        BenchmarkFigures measured = figures.get(server.placement);
         if (earlier == null
                 || measured == null
                 || !Stream.concat(earlier.values().stream(), after.values().stream())
                         .allMatch(HttpReply::ok)) {
             return;
         }
-        Optional<Scrape> times = scrape(after, server.layout.metrics()).since(scrape(earlier, server.layout.metrics()));
-        Optional<Scrape> counts =
+        Optional<MetricsPage> times =
+                scrape(after, server.layout.metrics()).since(scrape(earlier, server.layout.metrics()));
+        Optional<MetricsPage> counts =
                 scrape(after, server.layout.counters()).since(scrape(earlier, server.layout.counters()));
         if (times.isEmpty() || counts.isEmpty()) {
             measured.add(Finding.warning("counter-reset", "the server's counters were reset during the cell"));
@@ -124,74 +126,76 @@ final class TaskRun {
         times.get().addTimes(measured);
         // Somebody else's server has other clients, or is one of several behind its address.
         if (!serving.recipe().external()) {
-            PageCounts.addGrowth(counts.get(), measured);
+            RequestCounters.addGrowth(counts.get(), measured);
         }
     }
 
-    private static Scrape scrape(Map<Address, HttpReply> pages, List<Address> chosen) {
-        return Scrape.of(Lists.transform(
+    private static MetricsPage scrape(Map<Address, HttpReply> pages, List<Address> chosen) {
+        return MetricsPage.of(Lists.transform(
                 chosen, address -> requireNonNull(pages.get(address)).body()));
     }
 
-    private Stage<?> load(Cell cell) {
-        return new Stage<Figures>(
+    private ServerStage<?> load(SweepPoint cell) {
+        return new ServerStage<BenchmarkFigures>(
                 task.title(),
                 deployments.sound(),
-                sites -> serving.config().sampleGpus()
+                placements -> serving.config().sampleGpus()
                         ? new GpuWatch(
                                 serving.cluster(),
                                 cell.name() + "-gpus",
-                                sites,
-                                () -> serving.clients().load(cell, sites))
-                        : serving.clients().load(cell, sites),
-                (server, result) -> figures.put(server.site, result),
+                                placements,
+                                () -> serving.clients().load(cell, placements))
+                        : serving.clients().load(cell, placements),
+                (server, result) -> figures.put(server.placement, result),
                 serving.deadline(serving.config().cellTimeout(), "the cell was not finished", "cell_timeout"));
     }
 
-    private Stage<?> examine(EvaluationTask exam) {
-        Recipe recipe = serving.recipe();
-        return new Stage<ClientLog>(
+    private ServerStage<?> examine(EvaluationTask exam) {
+        ServerRecipe recipe = serving.recipe();
+        return new ServerStage<ClientLog>(
                 task.title(),
                 deployments.sound(),
-                sites -> new NodeWork<>(
+                placements -> new NodeWork<>(
                         serving.cluster(),
                         exam.name(),
-                        Maps.toMap(sites, site -> ClientLog.command(recipe, site, exam.script(recipe, site))),
-                        (site, transcript) -> ClientLog.read("lm_eval", transcript)),
+                        Maps.toMap(
+                                placements,
+                                placement -> ClientLog.command(recipe, placement, exam.script(recipe, placement))),
+                        (placement, transcript) -> ClientLog.read("lm_eval", transcript)),
                 (server, log) -> scores.put(
-                        server.site,
+                        server.placement,
                         log.result()
-                                .map(Scores::read)
+                                .map(EvaluationScores::read)
                                 .orElseGet(() -> Outcome.builder()
                                         .addFindings(log.failure().orElseThrow())
                                         .build())),
                 serving.deadline(exam.evaluation().timeout(), "lm_eval was not finished", "accuracy.timeout"));
     }
 
-    private Stage<?> conclude() {
+    private ServerStage<?> conclude() {
         for (Server server : deployments.servers()) {
-            server.ranks().forEach(rank -> serving.ledger().facts(rank.log.facts()));
-            Outcome seen = task instanceof Cell cell
+            server.ranks().forEach(rank -> serving.results().facts(rank.log.facts()));
+            Outcome seen = task instanceof SweepPoint cell
                     ? judged(cell, server)
-                    : scores.getOrDefault(server.site, Outcome.builder().build());
-            serving.ledger().enter(server.site, task, seen, server.loss());
+                    : scores.getOrDefault(server.placement, Outcome.builder().build());
+            serving.results().enter(server.placement, task, seen, server.loss());
         }
-        return Stage.none();
+        return ServerStage.none();
     }
 
-    private Outcome judged(Cell cell, Server server) {
-        Figures measured = figures.get(server.site);
+    private Outcome judged(SweepPoint cell, Server server) {
+        BenchmarkFigures measured = figures.get(server.placement);
         if (measured == null) {
             return Outcome.builder().build();
         }
-        Recipe recipe = serving.recipe();
+        ServerRecipe recipe = serving.recipe();
         if (measured.findings().stream().noneMatch(Finding::blocks)) {
-            long answers = (long) measured.get(Metrics.COMPLETED).orElse(0);
+            long answers = (long) measured.get(InferenceMetrics.COMPLETED).orElse(0);
             new RequestGate(
                             OptionalInt.of(cell.requests()),
                             Optional.of(serving.config().maxFailed()),
                             recipe.leastMeanOutput(cell, answers),
-                            new Answers(recipe.leastMeanOutput(cell, 1), server.trained, recipe.warmUpTokens(cell)))
+                            new AnswerAudit(recipe.leastMeanOutput(cell, 1), server.trained, recipe.warmUpTokens(cell)))
                     .judge(measured);
         }
         OptionalInt needed = recipe.contextNeeded(cell);
@@ -206,7 +210,7 @@ final class TaskRun {
         }
         measured.perGpu(recipe.gpus());
         measured.derive(
-                Metrics.TTFT_PER_TOKEN,
+                InferenceMetrics.TTFT_PER_TOKEN,
                 measured.get("mean_ttft_ms"),
                 OptionalDouble.of(cell.load().inputLen()));
         if (serving.config() instanceof EngineConfig engine
@@ -214,7 +218,8 @@ final class TaskRun {
             double peakTokens = engine.peakTflops().getAsDouble()
                     * 1e12
                     / (FLOPS_PER_PARAMETER * engine.modelParameters().orElseThrow());
-            measured.derive(Metrics.MFU, measured.get(Metrics.TOTAL_PER_GPU), OptionalDouble.of(peakTokens));
+            measured.derive(
+                    InferenceMetrics.MFU, measured.get(InferenceMetrics.TOTAL_PER_GPU), OptionalDouble.of(peakTokens));
         }
         List<Metric> declared = recipe.metrics();
         return Outcome.builder()

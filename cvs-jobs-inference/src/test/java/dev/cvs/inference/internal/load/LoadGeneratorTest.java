@@ -14,9 +14,9 @@ import com.sun.net.httpserver.HttpExchange;
 import dev.cvs.inference.Goodput;
 import dev.cvs.inference.OpenAiConfig;
 import dev.cvs.inference.ScriptedServer;
-import dev.cvs.inference.internal.read.Figures;
+import dev.cvs.inference.internal.read.BenchmarkFigures;
+import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.inference.internal.read.JsonRecords;
-import dev.cvs.inference.internal.read.Metrics;
 import dev.cvs.result.Finding;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -43,7 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LoadGeneratorTest {
     private static final OpenAiConfig CONFIG =
             OpenAiConfig.builder().model("m").command("unused").ignoreEos(false).build();
-    private static final Statistics PLAIN = new Statistics(List.of(90.0), Optional.empty(), 8);
+    private static final LoadStatistics PLAIN = new LoadStatistics(List.of(90.0), Optional.empty(), 8);
     private static final Duration AMPLE = Duration.ofMinutes(2);
 
     /** A clock that the server moves, waiting each time until the client has stamped the chunk. */
@@ -73,7 +73,7 @@ class LoadGeneratorTest {
         long[][] gaps = {{100, 20, 40}, {50, 100}, {300}, {90}};
         int[] tokens = {3, 5, 1, 1};
         Goodput goodput = Goodput.builder().ttftMs(300).tpotMs(25).build();
-        Figures figures;
+        BenchmarkFigures figures;
         try (ScriptedServer server = new ScriptedServer((number, request, exchange) -> {
                     for (long gap : gaps[number]) {
                         time.after(gap, exchange, number == 1 ? "{\"choices\": [{\"text\": \"\"}]}" : TOKEN);
@@ -87,7 +87,7 @@ class LoadGeneratorTest {
                 });
                 LoadGenerator generator = generator(server, AMPLE, time)) {
             figures = generator.measure(
-                    prompts(), closedLoop(4, 1), new Statistics(List.of(90.0), Optional.of(goodput), 8));
+                    prompts(), closedLoop(4, 1), new LoadStatistics(List.of(90.0), Optional.of(goodput), 8));
         }
 
         ImmutableMap.<String, Double>builder()
@@ -140,7 +140,8 @@ class LoadGeneratorTest {
             all.await();
             ScriptedServer.generate(request, exchange);
         })) {
-            Figures figures = measure(server, AMPLE, new Traffic(20, OptionalInt.empty(), OptionalDouble.of(50)));
+            BenchmarkFigures figures =
+                    measure(server, AMPLE, new ArrivalPattern(20, OptionalInt.empty(), OptionalDouble.of(50)));
 
             assertThat(figures.get("completed")).hasValue(20);
             assertThat(figures.get("duration").orElseThrow()).isGreaterThan(0.15);
@@ -206,7 +207,7 @@ class LoadGeneratorTest {
             events.accept(ByteBuffer.wrap(bytes, at, Math.min(size, bytes.length - at)), 5);
         }
 
-        Answer answer = events.finish(200, 6);
+        RequestResult answer = events.finish(200, 6);
 
         assertThat(answer.chunks().asList()).containsExactly(5L, 5L);
         assertThat(answer.outputTokens()).isEqualTo(9);
@@ -230,22 +231,22 @@ class LoadGeneratorTest {
     @ParameterizedTest
     @CsvSource({"20, 2, 10, false", "95, 2, 10, true", "20, 40, 10, true", "20, 40, 200, false"})
     void aBusyOrLateClientIsPointedOut(double busy, double lag, double itl, boolean warned) {
-        Figures figures = new Figures();
-        figures.put(Metrics.CLIENT_BUSY, busy);
-        figures.put(Metrics.CLIENT_LAG, lag);
-        figures.put(Metrics.latency("mean", "itl"), itl);
+        BenchmarkFigures figures = new BenchmarkFigures();
+        figures.put(InferenceMetrics.CLIENT_BUSY, busy);
+        figures.put(InferenceMetrics.CLIENT_LAG, lag);
+        figures.put(InferenceMetrics.latency("mean", "itl"), itl);
 
-        assertThat(ClientStrain.bottleneck(figures).isPresent()).isEqualTo(warned);
+        assertThat(ClientLagMonitor.bottleneck(figures).isPresent()).isEqualTo(warned);
     }
 
     @Test
     void aRareLongPauseCountsForAsLongAsItLasted() {
-        ClientStrain strain = new ClientStrain();
-        Figures figures = new Figures();
-        IntStream.range(0, 200).forEach(tick -> strain.notePause(0));
-        strain.notePause(TimeUnit.MILLISECONDS.toNanos(90));
+        ClientLagMonitor lagMonitor = new ClientLagMonitor();
+        BenchmarkFigures figures = new BenchmarkFigures();
+        IntStream.range(0, 200).forEach(tick -> lagMonitor.notePause(0));
+        lagMonitor.notePause(TimeUnit.MILLISECONDS.toNanos(90));
 
-        strain.report(figures, TimeUnit.SECONDS.toNanos(2));
+        lagMonitor.report(figures, TimeUnit.SECONDS.toNanos(2));
 
         assertThat(figures.findings()).extracting(Finding::code).containsExactly("client-bound");
     }
@@ -270,10 +271,10 @@ class LoadGeneratorTest {
         }
     }
 
-    private static Figures measure(ScriptedServer server, Duration timeout, Traffic traffic)
+    private static BenchmarkFigures measure(ScriptedServer server, Duration timeout, ArrivalPattern arrivals)
             throws InterruptedException {
         try (LoadGenerator generator = generator(server, timeout, Ticker.systemTicker())) {
-            return generator.measure(prompts(), traffic, PLAIN);
+            return generator.measure(prompts(), arrivals, PLAIN);
         }
     }
 
@@ -281,8 +282,8 @@ class LoadGeneratorTest {
         return new LoadGenerator(new LoadTarget(server.url(), Optional.empty()), timeout, new AtomicInteger(), ticker);
     }
 
-    private static Traffic closedLoop(int requests, int concurrency) {
-        return new Traffic(requests, OptionalInt.of(concurrency), OptionalDouble.empty());
+    private static ArrivalPattern closedLoop(int requests, int concurrency) {
+        return new ArrivalPattern(requests, OptionalInt.of(concurrency), OptionalDouble.empty());
     }
 
     private static Prompts prompts() {

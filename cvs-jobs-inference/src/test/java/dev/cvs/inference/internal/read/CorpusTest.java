@@ -106,7 +106,7 @@ class CorpusTest {
     @ParameterizedTest
     @MethodSource("pages")
     void aMetricsPageGivesItsSamples(Sample sample) throws IOException {
-        Scrape scrape = Scrape.of(List.of(Files.readString(sample.file())));
+        MetricsPage scrape = MetricsPage.of(List.of(Files.readString(sample.file())));
 
         assertThat(scrape.size()).hasToString(sample.facts().get("samples"));
         Maps.filterKeys(sample.facts(), name -> name.contains("vllm:"))

@@ -196,13 +196,13 @@ class SavedOutputTest {
                 vllm:request_queue_time_seconds_bucket{engine="%1$s",le="+Inf"} %4$d
                 vllm:request_queue_time_seconds_sum{engine="%1$s"} %5$d
                 """;
-        Scrape before = Scrape.of(List.of(page.formatted("a", 5, 5, 5, 1)));
-        Scrape after = Scrape.of(List.of(page.formatted("a", 7, 9, 9, 2) + page.formatted("b", 0, 4, 6, 4)));
-        Figures busy = new Figures();
-        Figures idle = new Figures();
+        MetricsPage before = MetricsPage.of(List.of(page.formatted("a", 5, 5, 5, 1)));
+        MetricsPage after = MetricsPage.of(List.of(page.formatted("a", 7, 9, 9, 2) + page.formatted("b", 0, 4, 6, 4)));
+        BenchmarkFigures busy = new BenchmarkFigures();
+        BenchmarkFigures idle = new BenchmarkFigures();
 
         after.since(before).orElseThrow().addTimes(busy);
-        Scrape.of(List.of(page.formatted("a", 1000, 1000, 1000, 1))).addTimes(idle);
+        MetricsPage.of(List.of(page.formatted("a", 1000, 1000, 1000, 1))).addTimes(idle);
 
         assertThat(Stream.of("mean", "p50", "p95")
                         .map(name -> busy.get(name + "_queue_time_ms").orElseThrow()))

@@ -10,7 +10,7 @@ import java.util.OptionalDouble;
 /** The bus bandwidth that the NICs allow, and the share of it that a run reached. */
 record BandwidthShare(int nicsPerNode, double nicGbps, int nodes, int ranks) {
     Outcome shares(List<Measurement> measurements, Map<String, String> labels) {
-        String collective = labels.getOrDefault("collective", Names.UNKNOWN);
+        String collective = labels.getOrDefault("collective", BenchmarkNames.UNKNOWN);
         OptionalDouble ceiling = nodes > 1 && ranks >= nodes ? ceiling(collective) : OptionalDouble.empty();
         Outcome.Builder outcome = Outcome.builder();
         if (ceiling.isEmpty()) {
@@ -25,7 +25,7 @@ record BandwidthShare(int nicsPerNode, double nicGbps, int nodes, int ranks) {
         }
         for (Measurement peak : measurements) {
             if (peak.metric().equals(RcclMetrics.PEAK_BUS_BW.name())
-                    && Names.isMeaningful(collective, peak.labels().getOrDefault("placement", ""))) {
+                    && BenchmarkNames.isMeaningful(collective, peak.labels().getOrDefault("placement", ""))) {
                 Measurement share = RcclMetrics.BUS_BW_SHARE
                         .measured(100 * peak.value() / ceiling.getAsDouble())
                         .labelled(peak.labels());

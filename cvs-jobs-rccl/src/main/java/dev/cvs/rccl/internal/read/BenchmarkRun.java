@@ -19,7 +19,7 @@ final class BenchmarkRun {
     @Nullable
     LogLine garbled;
 
-    String collective = Names.UNKNOWN;
+    String collective = BenchmarkNames.UNKNOWN;
     /** The number of GPUs, as the benchmark counts ranks. */
     int ranks;
     /** The number of nodes, or 0 if the output does not show it. */

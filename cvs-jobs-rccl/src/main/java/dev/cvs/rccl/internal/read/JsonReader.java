@@ -49,8 +49,8 @@ final class JsonReader {
             "ranks",
             "gpus",
             "gpusPerRank");
-    private static final int MOST_CHARS = 16 << 20;
-    private static final int MOST_LINES = 500_000;
+    private static final int MAX_CHARS = 16 << 20;
+    private static final int MAX_LINES = 500_000;
 
     private final OutputQuota quota = new OutputQuota();
     private final StringBuilder text = new StringBuilder();
@@ -84,13 +84,13 @@ final class JsonReader {
     }
 
     private boolean isFull() {
-        return text.length() > MOST_CHARS || lines.size() > MOST_LINES;
+        return text.length() > MAX_CHARS || lines.size() > MAX_LINES;
     }
 
     /** One run for each collective and number of ranks, and at least one. */
     List<BenchmarkRun> finish() {
         if (isFull()) {
-            anyRun().excess = new ByteSize(MOST_CHARS) + " or " + MOST_LINES + " lines of JSON";
+            anyRun().excess = new ByteSize(MAX_CHARS) + " or " + MAX_LINES + " lines of JSON";
             return List.of(anyRun());
         }
         try (JsonParser json = MAPPER.createParser(NOT_FINITE.matcher(text).replaceAll("$1\"$2\""))) {
@@ -146,7 +146,7 @@ final class JsonReader {
         // A build without MPI gives only "gpus".
         int ranks = record.path("ranks").asInt(record.path("gpus").asInt())
                 * record.path("gpusPerRank").asInt(1);
-        BenchmarkRun run = run(Names.collective(record.path("name").asText()), ranks);
+        BenchmarkRun run = run(BenchmarkNames.collective(record.path("name").asText()), ranks);
         run.nodes = record.path("nodes").asInt();
         run.last = line;
         quota.add(
@@ -170,7 +170,7 @@ final class JsonReader {
     }
 
     private BenchmarkRun anyRun() {
-        return runs.values().stream().findFirst().orElseGet(() -> run(Names.UNKNOWN, 0));
+        return runs.values().stream().findFirst().orElseGet(() -> run(BenchmarkNames.UNKNOWN, 0));
     }
 
     private BenchmarkRun run(String collective, int ranks) {

@@ -19,8 +19,8 @@ public final class LaunchOutput {
     /** The outcome, with the rows that it rests on. */
     public record Judgement(Outcome outcome, List<Row> rows) {}
 
-    private final Expected expected;
-    private final Criteria criteria;
+    private final ExpectedRun expected;
+    private final RowAnalysis criteria;
     private final int nodes;
     private final Optional<String> jsonFile;
     private final TableReader table = new TableReader();
@@ -29,7 +29,7 @@ public final class LaunchOutput {
     private List<Finding> setUpFindings = List.of();
 
     /** The JSON file is the one that the benchmark was told to write, if any. */
-    public LaunchOutput(Expected expected, Criteria criteria, int nodes, Optional<String> jsonFile) {
+    public LaunchOutput(ExpectedRun expected, RowAnalysis criteria, int nodes, Optional<String> jsonFile) {
         this.expected = expected;
         this.criteria = criteria;
         this.nodes = nodes;
@@ -114,8 +114,8 @@ public final class LaunchOutput {
             return run.rows;
         }
         // The table has already vouched for the ranks, and the JSON file does not count threads.
-        Expected inJson =
-                new Expected(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep(), false);
+        ExpectedRun inJson =
+                new ExpectedRun(expected.collective(), expected.type(), OptionalInt.empty(), expected.sweep(), false);
         json.get().forEach(one -> {
             one.ranks = run.ranks;
             RunJudge.judge(one, inJson, Map.of()).stream()

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts what one output holds, since all of it is kept until the end. */
 final class OutputQuota {
-    private static final int MOST_RESULTS = 300_000;
-    private static final int MOST_DISTINCT = 30_000;
-    private static final int MOST_RUNS = 5000;
-    private static final int MOST_RANKS = 500_000;
+    private static final int MAX_RESULTS = 300_000;
+    private static final int MAX_DISTINCT = 30_000;
+    private static final int MAX_RUNS = 5000;
+    private static final int MAX_RANKS = 500_000;
 
     /** The cycles of a sweep repeat a result, and are measured together. */
     private final Set<List<Object>> distinct = new HashSet<>();
@@ -26,15 +26,15 @@ final class OutputQuota {
     /** The limit that has been passed, if one has. */
     @Nullable
     String excess(int runs, int ranks) {
-        if (results > MOST_RESULTS) {
-            return MOST_RESULTS + " results";
+        if (results > MAX_RESULTS) {
+            return MAX_RESULTS + " results";
         }
-        if (distinct.size() > MOST_DISTINCT) {
-            return MOST_DISTINCT + " different results";
+        if (distinct.size() > MAX_DISTINCT) {
+            return MAX_DISTINCT + " different results";
         }
-        if (runs > MOST_RUNS) {
-            return MOST_RUNS + " runs";
+        if (runs > MAX_RUNS) {
+            return MAX_RUNS + " runs";
         }
-        return ranks > MOST_RANKS ? MOST_RANKS + " ranks" : null;
+        return ranks > MAX_RANKS ? MAX_RANKS + " ranks" : null;
     }
 }

@@ -31,7 +31,7 @@ public final class RcclMetrics {
     private RcclMetrics() {}
 
     /** Only those that can be measured, so that a gate on another is refused when the suite is read. */
-    public static List<Metric> declared(Criteria criteria) {
+    public static List<Metric> declared(RowAnalysis criteria) {
         List<Metric> metrics = new ArrayList<>(List.of(BUS_BW, ALG_BW, TIME, PEAK_BUS_BW, AVG_BUS_BW, WRONG, RANKS));
         if (criteria.cycles() > 1) {
             metrics.addAll(List.of(BUS_BW_STD, ALG_BW_STD, TIME_STD));
@@ -40,7 +40,7 @@ public final class RcclMetrics {
         return metrics;
     }
 
-    static List<Measurement> deviations(List<Cycles> all, Map<String, String> labels) {
+    static List<Measurement> deviations(List<CycleRows> all, Map<String, String> labels) {
         boolean severalOps =
                 all.stream().map(cycles -> cycles.first().op()).distinct().count() > 1;
         return all.stream()

@@ -26,15 +26,15 @@ final class RunJudge {
     private static final int SIZES_LISTED = 5;
 
     private final BenchmarkRun run;
-    private final Expected expected;
+    private final ExpectedRun expected;
     private final List<Finding> findings = new ArrayList<>();
 
-    private RunJudge(BenchmarkRun run, Expected expected) {
+    private RunJudge(BenchmarkRun run, ExpectedRun expected) {
         this.run = run;
         this.expected = expected;
     }
 
-    static List<Finding> judge(BenchmarkRun run, Expected expected, Map<String, String> labels) {
+    static List<Finding> judge(BenchmarkRun run, ExpectedRun expected, Map<String, String> labels) {
         RunJudge judge = new RunJudge(run, expected);
         judge.checkData();
         if (judge.checkEnding()) {
@@ -117,7 +117,7 @@ final class RunJudge {
         boolean none = run.validationOff || run.rows.stream().noneMatch(Row::checked);
         run.rows.stream()
                 .filter(row -> expected.validation())
-                .filter(row -> none || (!row.checked() && Names.isValidated(collective, row.placement())))
+                .filter(row -> none || (!row.checked() && BenchmarkNames.isValidated(collective, row.placement())))
                 .findFirst()
                 .ifPresent(row -> findings.add(Finding.error(
                                 "unvalidated",
@@ -128,7 +128,7 @@ final class RunJudge {
 
     private void checkIdentity() {
         expected.collective()
-                .filter(wanted -> !run.collective.equals(Names.UNKNOWN) && !run.collective.equals(wanted))
+                .filter(wanted -> !run.collective.equals(BenchmarkNames.UNKNOWN) && !run.collective.equals(wanted))
                 .ifPresent(wanted -> findings.add(
                         Finding.fail("other-run", "the output is that of " + run.collective + ", not " + wanted)));
         expected.type()

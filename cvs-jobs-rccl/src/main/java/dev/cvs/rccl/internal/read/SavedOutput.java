@@ -52,7 +52,7 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
 
             @Help("The rate of one NIC in Gb/s.") OptionalDouble nicGbps) {
         Settings {
-            new Criteria(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps).check();
+            new RowAnalysis(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps).check();
             new SizeSweep(
                             minSize.map(ByteSize::bytes).orElse(1L),
                             maxSize.map(ByteSize::bytes).orElse(Long.MAX_VALUE),
@@ -61,11 +61,11 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                     .check();
         }
 
-        Criteria criteria() {
-            return new Criteria(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps);
+        RowAnalysis criteria() {
+            return new RowAnalysis(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps);
         }
 
-        Expected expectedOf(BenchmarkRun run) {
+        ExpectedRun expectedOf(BenchmarkRun run) {
             LongSummaryStatistics seen = run.rows.stream()
                     .mapToLong(Row::size)
                     .filter(size -> size > 0)
@@ -79,8 +79,8 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                     stepFactor.isPresent() ? stepFactor.getAsInt() : own.factor(),
                     own.increment());
             boolean sweepGiven = minSize.isPresent() || maxSize.isPresent() || stepFactor.isPresent();
-            return new Expected(
-                    collective.map(Names::collective),
+            return new ExpectedRun(
+                    collective.map(BenchmarkNames::collective),
                     type,
                     ranks,
                     sweepGiven ? Optional.of(asked) : Optional.empty(),
@@ -135,12 +135,12 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
         }
         for (int index = 0; index < runs.size(); index++) {
             BenchmarkRun run = runs.get(index);
-            Expected expected = settings.expectedOf(run);
+            ExpectedRun expected = settings.expectedOf(run);
             Map<String, String> labels = new LinkedHashMap<>();
             labels.put(
                     "collective",
-                    run.collective.equals(Names.UNKNOWN)
-                            ? expected.collective().orElse(Names.UNKNOWN)
+                    run.collective.equals(BenchmarkNames.UNKNOWN)
+                            ? expected.collective().orElse(BenchmarkNames.UNKNOWN)
                             : run.collective);
             if (runs.size() > 1) {
                 labels.put("run", Integer.toString(index + 1));

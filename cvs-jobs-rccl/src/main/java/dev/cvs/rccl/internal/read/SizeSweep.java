@@ -15,7 +15,7 @@ import java.util.TreeSet;
 
 /** The message sizes of a run: each is the last times the factor or, where the factor is 1, plus the increment. */
 public record SizeSweep(long min, long max, long factor, long increment) {
-    private static final int MOST_SIZES = 100_000;
+    private static final int MAX_SIZES = 100_000;
     /** A message is cut into equal, 16-byte-aligned shares, one for each rank, and what is left over is dropped. */
     private static final int ALIGNMENT = 16;
 
@@ -32,7 +32,7 @@ public record SizeSweep(long min, long max, long factor, long increment) {
     public List<Long> sizes() {
         List<Long> sizes = new ArrayList<>();
         long size = min;
-        while (size <= max && sizes.size() < MOST_SIZES) {
+        while (size <= max && sizes.size() < MAX_SIZES) {
             sizes.add(size);
             long next = factor > 1 ? size * factor : size + increment;
             if (next <= size) {

@@ -46,7 +46,7 @@ final class TableReader {
             "\\*\\*\\* (?:STEP|JOB) .* CANCELLED"));
 
     /** The benchmark's own lines are far shorter, and the patterns for them are slow on long ones. */
-    private static final int LONGEST_LINE = 4000;
+    private static final int MAX_LINE_LENGTH = 4000;
 
     private final OutputQuota quota = new OutputQuota();
     private final List<BenchmarkRun> runs = new ArrayList<>();
@@ -71,7 +71,7 @@ final class TableReader {
         }
         int hash = text.indexOf('#');
         if (hash < 0
-                || text.length() > LONGEST_LINE
+                || text.length() > MAX_LINE_LENGTH
                 || !comment(text.substring(0, hash), text.substring(hash + 1).strip(), line)) {
             if (run.abort == null
                     && !text.contains("NCCL INFO")
@@ -81,7 +81,7 @@ final class TableReader {
             run.transport.accept(line);
             if (columns != null) {
                 Columns layout = columns;
-                prefix.strip(Ascii.truncate(text, LONGEST_LINE, "")).ifPresent(rest -> row(layout, rest, line));
+                prefix.strip(Ascii.truncate(text, MAX_LINE_LENGTH, "")).ifPresent(rest -> row(layout, rest, line));
             }
         }
         run.last = line;
@@ -105,8 +105,8 @@ final class TableReader {
     private boolean comment(String before, String text, LogLine line) {
         Matcher match = STARTING.matcher(text);
         if (match.lookingAt()) {
-            nextRunIf(run.sweep != null || !run.collective.equals(Names.UNKNOWN) || !run.rows.isEmpty());
-            run.collective = Names.collective(match.group(1));
+            nextRunIf(run.sweep != null || !run.collective.equals(BenchmarkNames.UNKNOWN) || !run.rows.isEmpty());
+            run.collective = BenchmarkNames.collective(match.group(1));
         } else if (match.usePattern(PARAMETERS).matches()) {
             nextRunIf(run.sweep != null || !run.rows.isEmpty());
             long step = Long.parseLong(match.group(3));

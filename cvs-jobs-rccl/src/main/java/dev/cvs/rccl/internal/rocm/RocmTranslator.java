@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.cvs.ByteSize;
 import dev.cvs.rccl.RcclConfig;
-import dev.cvs.rccl.internal.read.Names;
+import dev.cvs.rccl.internal.read.BenchmarkNames;
 import dev.cvs.rccl.internal.read.SizeSweep;
 import dev.cvs.translate.Section;
 import dev.cvs.translate.Translator;
@@ -66,8 +66,8 @@ public record RocmTranslator() implements Translator {
         }
 
         List<Map<String, Object>> jobs() {
-            List<String> own = Lists.transform(test.texts("rccl_collective"), Names::collective);
-            List<String> outer = Lists.transform(rccl.texts("rccl_collective"), Names::collective);
+            List<String> own = Lists.transform(test.texts("rccl_collective"), BenchmarkNames::collective);
+            List<String> outer = Lists.transform(rccl.texts("rccl_collective"), BenchmarkNames::collective);
             List<String> collectives = or(own, or(outer, PERF_COLLECTIVES));
             new RocmLimits(rccl, types, ranks).check(collectives, sweep);
             Optional<String> resultFile = checks.text("rccl_result_file");

@@ -8,8 +8,8 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Ranks;
 import dev.cvs.rccl.RcclConfig;
-import dev.cvs.rccl.internal.read.Expected;
-import dev.cvs.rccl.internal.read.Names;
+import dev.cvs.rccl.internal.read.BenchmarkNames;
+import dev.cvs.rccl.internal.read.ExpectedRun;
 import dev.cvs.rccl.internal.read.SizeSweep;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,14 +26,14 @@ public record Launch(RcclConfig config, String collective, String type) {
 
     static List<Launch> all(RcclConfig config) {
         return config.collectives().stream()
-                .flatMap(collective ->
-                        config.types().stream().map(type -> new Launch(config, Names.collective(collective), type)))
+                .flatMap(collective -> config.types().stream()
+                        .map(type -> new Launch(config, BenchmarkNames.collective(collective), type)))
                 .toList();
     }
 
     /** What each node would run, as far as that is known without asking the nodes. */
     public static String preview(RcclConfig config, int nodes) {
-        Network network = Network.asked(config, List.of());
+        NetworkOptions network = NetworkOptions.asked(config, List.of());
         String heading = config.ranksPerNode() == 0
                 ? "# as many MPI ranks as the node's GPUs allow\n"
                 : "# " + config.ranksPerNode() + " of " + config.ranksPerNode() * nodes + " MPI ranks\n";
@@ -62,7 +62,7 @@ public record Launch(RcclConfig config, String collective, String type) {
     }
 
     /** The script comes first, since it must override neither the network's settings nor a sweep over a variable. */
-    static String environment(RcclConfig config, Network network, Map<String, String> env) {
+    static String environment(RcclConfig config, NetworkOptions network, Map<String, String> env) {
         String before = config.envScript()
                         .map(script -> "source " + Shell.path(script) + "\nset +eu\n")
                         .orElse("")
@@ -72,7 +72,7 @@ public record Launch(RcclConfig config, String collective, String type) {
     }
 
     /** What each rank runs. The flag is the one by which this build of the benchmark writes JSON, if it can. */
-    String script(Network network, Map<String, String> env, Optional<String> jsonFlag) {
+    String script(NetworkOptions network, Map<String, String> env, Optional<String> jsonFlag) {
         List<String> arguments = Stream.of(
                         "-b", config.minSize().bytes(),
                         "-e", config.maxSize().bytes(),
@@ -95,7 +95,7 @@ public record Launch(RcclConfig config, String collective, String type) {
                 + json;
     }
 
-    Ranks ranks(Network network, Map<String, String> env, Optional<String> jsonFlag) {
+    Ranks ranks(NetworkOptions network, Map<String, String> env, Optional<String> jsonFlag) {
         return Ranks.builder()
                 .command(Command.of(script(network, env, jsonFlag)))
                 .perNode(config.ranksPerNode())
@@ -105,8 +105,8 @@ public record Launch(RcclConfig config, String collective, String type) {
                 .build();
     }
 
-    Expected expected(int nodes) {
-        return new Expected(
+    ExpectedRun expected(int nodes) {
+        return new ExpectedRun(
                 Optional.of(collective),
                 Optional.of(type),
                 OptionalInt.of(nodes * config.ranksPerNode() * config.threadsPerRank() * config.gpusPerThread()),

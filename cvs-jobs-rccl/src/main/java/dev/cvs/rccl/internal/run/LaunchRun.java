@@ -10,8 +10,8 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
-import dev.cvs.rccl.internal.read.Criteria;
 import dev.cvs.rccl.internal.read.LaunchOutput;
+import dev.cvs.rccl.internal.read.RowAnalysis;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,13 +28,16 @@ final class LaunchRun {
     private ProcessStatus launcher = ProcessStatus.running("", "");
 
     /** Starts it. The flag is the one by which this build of the benchmark writes JSON, if it can. */
-    LaunchRun(JobContext context, Launch launch, Network network, Optional<String> jsonFlag) {
+    LaunchRun(JobContext context, Launch launch, NetworkOptions network, Optional<String> jsonFlag) {
         this.context = context;
         this.launch = launch;
         writesJson = jsonFlag.isPresent();
         int nodes = context.nodes().size();
         output = new LaunchOutput(
-                launch.expected(nodes), Criteria.of(launch.config()), nodes, jsonFlag.map(flag -> launch.jsonFile()));
+                launch.expected(nodes),
+                RowAnalysis.of(launch.config()),
+                nodes,
+                jsonFlag.map(flag -> launch.jsonFile()));
         ranks = context.orchestrator().startRanks(launch.name(), launch.ranks(network, context.env(), jsonFlag));
     }
 

@@ -22,11 +22,11 @@ final class Preflight {
     private static final String FUNCTIONS = Bundled.script(Preflight.class, "preflight.sh") + NodeDiscovery.COUNT_GPUS;
 
     /** What is wrong, and the flag that makes each collective's program write JSON, where it has one. */
-    record Report(List<Finding> findings, Map<String, String> jsonFlags, Network network) {}
+    record Report(List<Finding> findings, Map<String, String> jsonFlags, NetworkOptions network) {}
 
     private Preflight() {}
 
-    static Command command(Network asked, Map<String, String> env) {
+    static Command command(NetworkOptions asked, Map<String, String> env) {
         RcclConfig config = asked.config();
         StringBuilder script = new StringBuilder(asked.probeMpi());
         config.envScript()
@@ -43,7 +43,7 @@ final class Preflight {
         return Command.of(script.toString()).withTimeout(Duration.ofMinutes(2));
     }
 
-    static Report read(List<ExecResult> results, Network asked) {
+    static Report read(List<ExecResult> results, NetworkOptions asked) {
         List<Finding> findings = new ArrayList<>();
         Map<String, Set<String>> flags = new HashMap<>();
         for (ExecResult result : results) {

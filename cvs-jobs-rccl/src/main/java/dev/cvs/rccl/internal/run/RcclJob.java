@@ -24,12 +24,12 @@ public final class RcclJob implements TrainingJob {
     private List<Launch> launches = List.of();
     private List<ExecResult> surveys = List.of();
     private Map<String, String> jsonFlags = Map.of();
-    private Network network;
+    private NetworkOptions network;
 
     public RcclJob(JobContext context, RcclConfig config) {
         this.context = context;
         this.config = config;
-        network = Network.asked(config, context.orchestrator().nodes());
+        network = NetworkOptions.asked(config, context.orchestrator().nodes());
     }
 
     @Override

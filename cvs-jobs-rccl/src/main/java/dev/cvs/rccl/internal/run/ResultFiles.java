@@ -14,8 +14,8 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.job.JobContext;
 import dev.cvs.rccl.RcclConfig;
-import dev.cvs.rccl.internal.read.Cycles;
-import dev.cvs.rccl.internal.read.Names;
+import dev.cvs.rccl.internal.read.BenchmarkNames;
+import dev.cvs.rccl.internal.read.CycleRows;
 import dev.cvs.rccl.internal.read.Row;
 import dev.cvs.result.Finding;
 import java.io.IOException;
@@ -54,7 +54,7 @@ final class ResultFiles {
                             "wrong",
                             row.wrong().isPresent() ? Numbers.format(row.wrong().getAsDouble()) : "N/A"));
         }
-        for (Cycles cycles : Cycles.of(rows)) {
+        for (CycleRows cycles : CycleRows.of(rows)) {
             ObjectNode record = record(collective, cycles.first())
                     .put("num_runs", cycles.rows().size());
             ImmutableMap.<String, ToDoubleFunction<Row>>of("busBw", Row::busBw, "algBw", Row::algBw, "time", Row::time)
@@ -115,7 +115,7 @@ final class ResultFiles {
     private ObjectNode record(String collective, Row row) {
         return JsonNodeFactory.instance
                 .objectNode()
-                .put("name", Names.inJson(collective))
+                .put("name", BenchmarkNames.inJson(collective))
                 .put("size", row.size())
                 .put("type", row.type())
                 .put("inPlace", row.placement().equals(Row.IN_PLACE) ? 1 : 0)

@@ -56,7 +56,7 @@ class NetworkTest {
 
         Ranks ranks = Launch.all(built)
                 .get(0)
-                .ranks(Network.asked(built, List.of()), Map.of("UCX_TLS", "tcp"), Optional.empty());
+                .ranks(NetworkOptions.asked(built, List.of()), Map.of("UCX_TLS", "tcp"), Optional.empty());
 
         assertThat(ranks.mca())
                 .isEqualTo(Map.of(
@@ -85,7 +85,8 @@ class NetworkTest {
     @ParameterizedTest
     @CsvSource({"eth1, btl, eth1", "eno1, btl,", "eth1, oob_tcp_if_exclude,"})
     void theDaemonsGetTheInterfaceIfAllNodesAgreeAndTheUserListsNone(String other, String parameter, String chosen) {
-        Network network = Network.asked(config.putMca(parameter, "x").build(), Node.list("a,b"))
+        NetworkOptions network = NetworkOptions.asked(
+                        config.putMca(parameter, "x").build(), Node.list("a,b"))
                 .answered(List.of(
                         ExecResult.ok("a", "cvs-interface eth1\n"),
                         ExecResult.ok("b", "cvs-interface " + other + "\n")));
@@ -111,7 +112,7 @@ class NetworkTest {
                 .nodes(Node.list("a,b"))
                 .workDir(folder.toString())
                 .build())) {
-            Network asked = Network.asked(built, nodes.nodes());
+            NetworkOptions asked = NetworkOptions.asked(built, nodes.nodes());
             return Preflight.read(
                     nodes.forJob("check", Map.of("CVS_SYSROOT", folder.toString()))
                             .exec(Preflight.command(asked, Map.of())),

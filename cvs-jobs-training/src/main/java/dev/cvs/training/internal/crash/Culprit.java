@@ -26,10 +26,11 @@ public final class Culprit {
      * @param signs the cause that each failed node's own log gives
      * @param nodes the number of nodes in the run
      */
-    public static List<Finding> of(Map<String, Sign> signs, int nodes, SetUpMistakes mistakes) {
-        List<Sign> credible = signs.values().stream()
+    public static List<Finding> of(Map<String, FailureEvidence> signs, int nodes, SetUpMistakes mistakes) {
+        List<FailureEvidence> credible = signs.values().stream()
                 .filter(sign -> !followsATimeout(sign, signs.values()))
-                .sorted(Comparator.comparing((Sign sign) -> sign.cause().weight).thenComparing(Sign::seen))
+                .sorted(Comparator.comparing((FailureEvidence sign) -> sign.cause().weight)
+                        .thenComparing(FailureEvidence::seen))
                 .toList();
         if (credible.isEmpty()) {
             return List.of();
@@ -41,8 +42,8 @@ public final class Culprit {
         if (!broken.isEmpty()) {
             return broken;
         }
-        Sign first = credible.get(0);
-        List<Sign> rivals = credible.stream()
+        FailureEvidence first = credible.get(0);
+        List<FailureEvidence> rivals = credible.stream()
                 .filter(sign -> sign.cause().weight == first.cause().weight)
                 .filter(sign -> alike(sign, first) || !clearlyBefore(first, sign))
                 .toList();
@@ -63,7 +64,7 @@ public final class Culprit {
     }
 
     /** A node that gives up waiting takes the others down, and they need not say why. */
-    private static boolean followsATimeout(Sign sign, Collection<Sign> all) {
+    private static boolean followsATimeout(FailureEvidence sign, Collection<FailureEvidence> all) {
         return (sign.cause().weight == Cause.Weight.BARE
                         || sign.cause() == Cause.EXCEPTION
                         || sign.cause() == Cause.GPU_ERROR)
@@ -71,20 +72,20 @@ public final class Culprit {
                         .anyMatch(other -> other.cause() == Cause.COLLECTIVE_TIMEOUT && !clearlyBefore(sign, other));
     }
 
-    private static boolean alike(Sign one, Sign other) {
+    private static boolean alike(FailureEvidence one, FailureEvidence other) {
         return one.cause() == other.cause()
                 && one.detail().replaceAll("\\d+", "").equals(other.detail().replaceAll("\\d+", ""));
     }
 
-    private static boolean clearlyBefore(Sign one, Sign other) {
+    private static boolean clearlyBefore(FailureEvidence one, FailureEvidence other) {
         return one.seen().plus(CLEARLY_EARLIER).isBefore(other.seen());
     }
 
-    private static Finding blaming(Sign sign) {
+    private static Finding blaming(FailureEvidence sign) {
         return sign.finding().on(node(sign));
     }
 
-    private static String node(Sign sign) {
+    private static String node(FailureEvidence sign) {
         return sign.origin().host().orElseThrow();
     }
 }

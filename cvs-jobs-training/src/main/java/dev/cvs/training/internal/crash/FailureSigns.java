@@ -28,15 +28,15 @@ public final class FailureSigns {
     private static final Pattern UNCAUGHT = Pattern.compile("\\[rank\\d+\\]: $");
 
     private static final int DETAIL_CHARS = 200;
-    private static final int MOST_VICTIMS = 100_000;
+    private static final int MAX_VICTIMS = 100_000;
 
     private final RootCauses rootCauses = new RootCauses();
 
     // The first sign of each cause, in the order of the log.
-    private final Map<Cause, Sign> signs = new LinkedHashMap<>();
+    private final Map<Cause, FailureEvidence> signs = new LinkedHashMap<>();
     private final Set<Integer> victims = new HashSet<>();
-    private @Nullable Sign suspect;
-    private @Nullable Sign survived;
+    private @Nullable FailureEvidence suspect;
+    private @Nullable FailureEvidence survived;
     private String complaint = "";
     private boolean nextIsIgnored;
     private boolean stopped;
@@ -45,22 +45,25 @@ public final class FailureSigns {
     public void accept(LogLine line, Map<Cause, MatchResult> matches, Instant seen) {
         Cause cause = Collections.min(matches.keySet());
         MatchResult match = requireNonNull(matches.get(cause));
-        Origin origin = Origin.of(line.text());
+        FailureOrigin origin = FailureOrigin.of(line.text());
         if (cause == Cause.EXCEPTION) {
             exception(line, match.start(1), origin, seen);
         } else if (cause == Cause.EXIT && match.groupCount() > 0) {
             OptionalInt localRank =
-                    Origin.whole(match.groupCount() > 1 ? Optional.of(match.group(2)) : Optional.empty());
-            exited(origin.withExit(Origin.whole(Optional.of(match.group(1))), localRank), Optional.of(line), seen);
+                    FailureOrigin.whole(match.groupCount() > 1 ? Optional.of(match.group(2)) : Optional.empty());
+            exited(
+                    origin.withExit(FailureOrigin.whole(Optional.of(match.group(1))), localRank),
+                    Optional.of(line),
+                    seen);
         } else {
             String detail =
                     cause == Cause.GPU_ERROR ? excerpt(line, match.start()).replaceFirst("^\\S+: +", "") : "";
-            note(new Sign(cause, detail, Optional.of(line), origin, seen));
+            note(new FailureEvidence(cause, detail, Optional.of(line), origin, seen));
         }
     }
 
     /** Takes the exit code of a rank or of its launcher. */
-    public void exited(Origin origin, Optional<LogLine> line, Instant seen) {
+    public void exited(FailureOrigin origin, Optional<LogLine> line, Instant seen) {
         int code = origin.exitCode().orElse(0);
         if (code == 0) {
             return;
@@ -70,7 +73,7 @@ public final class FailureSigns {
             note(suspect);
             suspect = null;
         }
-        note(new Sign(cause, cause == Cause.EXIT ? complaint : "", line, origin, seen));
+        note(new FailureEvidence(cause, cause == Cause.EXIT ? complaint : "", line, origin, seen));
     }
 
     /** Takes words that would explain an exit. The first since the last step count, as later ones only relay them. */
@@ -108,17 +111,17 @@ public final class FailureSigns {
     }
 
     /** An exception after which nothing shows that the run went on. It may have been caught. */
-    public Optional<Sign> suspect() {
+    public Optional<FailureEvidence> suspect() {
         return Optional.ofNullable(suspect);
     }
 
     /** An exception that the run outlived. */
-    public Optional<Sign> survived() {
+    public Optional<FailureEvidence> survived() {
         return Optional.ofNullable(survived);
     }
 
     /** The sign that explains the others, with the process that it began in. */
-    public Optional<Sign> cause() {
+    public Optional<FailureEvidence> cause() {
         return first(cause -> cause.weight == Cause.Weight.DECISIVE)
                 .or(() -> first(cause -> cause != Cause.EXIT).map(this::orSilentDeath))
                 .or(() -> first(cause -> true))
@@ -126,7 +129,7 @@ public final class FailureSigns {
     }
 
     /** A rank that is killed says nothing, so its peers complain before its launcher reports it. */
-    private Sign orSilentDeath(Sign first) {
+    private FailureEvidence orSilentDeath(FailureEvidence first) {
         return first.cause() == Cause.PEER_LOST || first.cause() == Cause.COLLECTIVE_ERROR
                 ? first(cause -> cause == Cause.KILLED || cause == Cause.SEGFAULT)
                         // A shell or srun also reports the victims that were killed in clearing up.
@@ -135,14 +138,14 @@ public final class FailureSigns {
                 : first;
     }
 
-    private Optional<Sign> first(Predicate<Cause> wanted) {
+    private Optional<FailureEvidence> first(Predicate<Cause> wanted) {
         return signs.values().stream().filter(sign -> wanted.test(sign.cause())).findFirst();
     }
 
-    private void exception(LogLine line, int start, Origin origin, Instant seen) {
+    private void exception(LogLine line, int start, FailureOrigin origin, Instant seen) {
         String detail = excerpt(line, start);
         Cause cause = ABOUT_A_PEER.matcher(line.text()).find() ? Cause.PEER_LOST : Cause.EXCEPTION;
-        Sign sign = new Sign(cause, detail, Optional.of(line), origin, seen);
+        FailureEvidence sign = new FailureEvidence(cause, detail, Optional.of(line), origin, seen);
         if (UNCAUGHT.matcher(line.text()).region(0, start).find() || signs.containsKey(Cause.EXIT)) {
             note(sign);
         } else if (nextIsIgnored) {
@@ -153,18 +156,18 @@ public final class FailureSigns {
         nextIsIgnored = false;
     }
 
-    private void note(Sign sign) {
+    private void note(FailureEvidence sign) {
         if (stopped && sign.cause().weight != Cause.Weight.DECISIVE) {
             return;
         }
-        if (sign.cause().isEcho() && victims.size() < MOST_VICTIMS) {
+        if (sign.cause().isEcho() && victims.size() < MAX_VICTIMS) {
             sign.origin().rank().ifPresent(victims::add);
         }
         // A launcher's line with the rank and the exit code says more than the dying process's own.
         signs.merge(
                 sign.cause(),
                 sign,
-                (first, later) -> first.origin().equals(Origin.UNKNOWN)
+                (first, later) -> first.origin().equals(FailureOrigin.UNKNOWN)
                                 && later.origin().localRank().isPresent()
                         ? first.from(later.origin())
                         : first);

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 public final class Keywords<T> {
     private static final int GRAM = 3;
     private static final int STRIDE = 4;
-    private static final int SHORTEST = GRAM + STRIDE - 1;
+    private static final int MIN_KEYWORD_LENGTH = GRAM + STRIDE - 1;
     private static final int TABLE_BITS = 15;
     private static final int REACH = 400;
 
@@ -45,7 +45,7 @@ public final class Keywords<T> {
     /** Only every fourth place in a line is looked up, so each keyword is entered with its first four grams. */
     Keywords(List<Rule<T>> rules) {
         for (Rule<T> rule : rules) {
-            checkArgument(rule.keyword.length() >= SHORTEST, "the keyword '%s' is too short", rule.keyword);
+            checkArgument(rule.keyword.length() >= MIN_KEYWORD_LENGTH, "the keyword '%s' is too short", rule.keyword);
             for (int offset = 0; offset < STRIDE; offset++) {
                 int slot = slot(rule.keyword, offset);
                 if (!known.get(slot)) {

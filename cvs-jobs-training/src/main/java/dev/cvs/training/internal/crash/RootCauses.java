@@ -19,8 +19,8 @@ final class RootCauses {
             "\\b(?:time +: (?<time>\\S+)|host +: (?<host>[\\w.-]+)|rank +: (?<rank>\\d{1,7}) \\(local_rank: (?<local>\\d{1,6})"
                     + "|exitcode +: (?<code>-?\\d{1,3})\\b)");
 
-    private static final int MOST_ENTRIES = 10_000;
-    private static final int LONGEST_ENTRY = 2000;
+    private static final int MAX_ENTRIES = 10_000;
+    private static final int MAX_ENTRY_LINES = 2000;
     private static final int USUAL_RANKS_PER_NODE = 8;
 
     private static final class Entry {
@@ -42,9 +42,9 @@ final class RootCauses {
     private long lastLine;
 
     void begin(LogLine line) {
-        if (entries.size() + open.size() < MOST_ENTRIES) {
+        if (entries.size() + open.size() < MAX_ENTRIES) {
             open.put(source(line), new Entry());
-            lastLine = line.line() + LONGEST_ENTRY;
+            lastLine = line.line() + MAX_ENTRY_LINES;
         }
     }
 
@@ -65,10 +65,10 @@ final class RootCauses {
         } else if (field.group("host") != null) {
             entry.host = Optional.of(field.group("host"));
         } else if (field.group("rank") != null) {
-            entry.rank = Origin.whole(Optional.of(field.group("rank")));
-            entry.localRank = Origin.whole(Optional.of(field.group("local")));
+            entry.rank = FailureOrigin.whole(Optional.of(field.group("rank")));
+            entry.localRank = FailureOrigin.whole(Optional.of(field.group("local")));
         } else {
-            entry.exitCode = Origin.whole(Optional.of(field.group("code")));
+            entry.exitCode = FailureOrigin.whole(Optional.of(field.group("code")));
             entries.add(entry);
             open.remove(source(line));
         }
@@ -79,7 +79,7 @@ final class RootCauses {
      *
      * @param victims ranks that were seen to complain of another
      */
-    Optional<Origin> of(Sign sign, Set<Integer> victims) {
+    Optional<FailureOrigin> of(FailureEvidence sign, Set<Integer> victims) {
         OptionalInt rank = sign.origin().rank();
         boolean echo = sign.cause().isEcho();
         boolean bySignal =
@@ -101,7 +101,7 @@ final class RootCauses {
         return fitting.stream()
                 .filter(entry -> !tied)
                 .findFirst()
-                .map(entry -> new Origin(entry.rank, entry.localRank, entry.host, entry.exitCode));
+                .map(entry -> new FailureOrigin(entry.rank, entry.localRank, entry.host, entry.exitCode));
     }
 
     private static String source(LogLine line) {

@@ -47,7 +47,7 @@ public record SetUpMistakes(List<String> keys, boolean trained) {
      *
      * @param singledOut whether the sign would put one node among several at fault
      */
-    Optional<Finding> explaining(Sign sign, boolean singledOut) {
+    Optional<Finding> explaining(FailureEvidence sign, boolean singledOut) {
         int code = sign.origin().exitCode().orElse(0);
         boolean mistake = switch (sign.cause()) {
             case GATED_MODEL, OUT_OF_DATA -> true;
@@ -70,7 +70,7 @@ public record SetUpMistakes(List<String> keys, boolean trained) {
         return keys.stream().filter(topic.keys.asMatchPredicate()).collect(joining(", ", "; check ", ""));
     }
 
-    private Finding finding(Sign sign) {
+    private Finding finding(FailureEvidence sign) {
         // Without a launcher's own account, the evidence is the last thing that the script said.
         String what = sign.what()
                 + sign.line()

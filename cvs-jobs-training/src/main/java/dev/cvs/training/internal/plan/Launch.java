@@ -29,11 +29,11 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
         }
     }
 
-    public static List<Phase> phases(Recipe recipe) {
+    public static List<Phase> phases(FrameworkRecipe recipe) {
         return recipe.checkpoints().isPresent() ? List.of(Phase.values()) : List.of(Phase.MAIN);
     }
 
-    public static int steps(Recipe recipe, Phase phase) {
+    public static int steps(FrameworkRecipe recipe, Phase phase) {
         return recipe.config().steps()
                 + (phase == Phase.RESUME
                         ? recipe.checkpoints().orElseThrow().config().extraSteps()
@@ -41,7 +41,8 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
     }
 
     /** The script of each node, by name. */
-    public static Map<String, StagedScript> scripts(Recipe recipe, Phase phase, Placement placement, String port) {
+    public static Map<String, StagedScript> scripts(
+            FrameworkRecipe recipe, Phase phase, Placement placement, String port) {
         Map<String, StagedScript> scripts = new LinkedHashMap<>();
         for (Node node : placement.nodes()) {
             Launch launch = new Launch(phase, steps(recipe, phase), placement, scripts.size(), port);
@@ -51,7 +52,7 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
     }
 
     /** Each node's scripts as text, for a dry run. */
-    public static Map<String, String> preview(Recipe recipe, Placement placement) {
+    public static Map<String, String> preview(FrameworkRecipe recipe, Placement placement) {
         OptionalInt given = recipe.config().masterPort();
         String port = given.isPresent() ? Integer.toString(given.getAsInt()) : "A_FREE_PORT";
         Map<String, String> plan = new LinkedHashMap<>();
@@ -78,7 +79,7 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
         return placement.gpus();
     }
 
-    private StagedScript script(Recipe recipe) {
+    private StagedScript script(FrameworkRecipe recipe) {
         TrainingConfig config = recipe.config();
         StagedScript script = new StagedScript();
         String logs = config.logDir()

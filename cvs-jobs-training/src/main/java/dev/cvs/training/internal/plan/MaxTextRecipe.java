@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Runs MaxText's training script, once on each node, with a generated configuration file. */
-public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
+public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
     static final String RUN_NAME = "cvs";
 
     /** The keys of MaxText's that this configuration decides. */
@@ -83,7 +83,7 @@ public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
                 .filter(option -> option.getKey().matches("(ici|dcn)_\\w+_parallelism"))
                 .mapToLong(option -> Math.max(1, requireNonNullElse(Ints.tryParse(option.getValue()), 1)))
                 .reduce(1, LongMath::saturatedMultiply);
-        return Sizes.misfit(gpus, fixed, OptionalInt.empty(), OptionalInt.empty())
+        return SizeRules.misfit(gpus, fixed, OptionalInt.empty(), OptionalInt.empty())
                 .or(() -> batchMisfit(config, gpus));
     }
 
@@ -128,7 +128,7 @@ public record MaxTextRecipe(MaxTextConfig config) implements Recipe {
         script.write(
                 file,
                 settings.entrySet().stream()
-                        .map(setting -> setting.getKey() + ": " + Literals.of(setting.getValue()) + "\n")
+                        .map(setting -> setting.getKey() + ": " + OptionLiterals.of(setting.getValue()) + "\n")
                         .collect(joining()));
         appendPath(
                 script,

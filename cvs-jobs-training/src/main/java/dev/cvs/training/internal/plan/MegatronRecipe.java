@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Ints;
 import dev.cvs.training.MegatronConfig;
 import dev.cvs.training.Precision;
-import dev.cvs.training.internal.read.Expected;
+import dev.cvs.training.internal.read.ExpectedRun;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /** Runs an example script of ROCm's Megatron-LM, which takes all its settings from variables. */
-public record MegatronRecipe(MegatronConfig config) implements Recipe {
+public record MegatronRecipe(MegatronConfig config) implements FrameworkRecipe {
     private static final int SEQUENCE_LENGTH = 8192;
 
     @Override
@@ -32,7 +32,7 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
             return Optional.of("model deepseek-v2 runs on one node with 8 GPUs only, as its script is written;"
                     + " choose one with nodes, or give a script of your own");
         }
-        return Sizes.misfit(placement.gpus(), modelParallel(), config.microBatchSize(), config.globalBatchSize());
+        return SizeRules.misfit(placement.gpus(), modelParallel(), config.microBatchSize(), config.globalBatchSize());
     }
 
     /** The first rank builds the data's indexes there. Qwen2's script keeps none. */
@@ -42,7 +42,7 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
     }
 
     @Override
-    public Expected expected(int gpus, int steps) {
+    public ExpectedRun expected(int gpus, int steps) {
         Map<String, String> arguments = new LinkedHashMap<>();
         arguments.put(
                 "micro_batch_size", Integer.toString(config.microBatchSize().orElse(1)));
@@ -62,7 +62,7 @@ public record MegatronRecipe(MegatronConfig config) implements Recipe {
         if (config.fsdp() && config.script().isEmpty()) {
             arguments.put("use_torch_fsdp2", "True");
         }
-        return new Expected(
+        return new ExpectedRun(
                 OptionalInt.of(steps),
                 OptionalInt.of(gpus),
                 OptionalInt.of(globalBatch(gpus)),

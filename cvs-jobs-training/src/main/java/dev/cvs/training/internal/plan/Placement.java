@@ -13,7 +13,7 @@ public record Placement(List<Node> nodes, int gpusPerNode) {
     private static final ImmutableList<Integer> USUAL_COUNTS = ImmutableList.of(8, 4, 2, 1, 16);
 
     /** Before the GPUs have been counted: the number that is given, or else the likeliest one that the job fits. */
-    public static Placement presumed(Recipe recipe, List<Node> nodes) {
+    public static Placement presumed(FrameworkRecipe recipe, List<Node> nodes) {
         int given = recipe.config().gpusPerNode();
         return new Placement(
                 nodes,
@@ -32,7 +32,7 @@ public record Placement(List<Node> nodes, int gpusPerNode) {
     }
 
     /** Why the job cannot run here. */
-    public List<String> misfits(Recipe recipe) {
+    public List<String> misfits(FrameworkRecipe recipe) {
         TrainingConfig config = recipe.config();
         if (config.nodeCount().orElse(nodes.size()) != nodes.size()) {
             return List.of(

@@ -40,7 +40,7 @@ public final class Preflight {
 
     private Preflight() {}
 
-    public static StagedScript script(Recipe recipe, Placement placement) {
+    public static StagedScript script(FrameworkRecipe recipe, Placement placement) {
         StagedScript script = new StagedScript().line("lacks() { echo \"$1\" >&2; exit 1; }; answers='' entry=''");
         // Its own shell, so that neither its exit nor its output can pass for an answer.
         recipe.config()
@@ -49,7 +49,7 @@ public final class Preflight {
                         + " 2>&1) || lacks \"setup failed: ${said##*$'\\n'}\""));
         script.line("cd " + StagedScript.path(recipe.root()) + " 2>/dev/null || lacks "
                 + Shell.quote("the folder " + recipe.root() + " is missing; check root"));
-        for (Recipe.Need need : recipe.files()) {
+        for (FrameworkRecipe.Need need : recipe.files()) {
             String complaint =
                     String.join(" or ", need.places()) + " is missing in " + recipe.root() + "; check " + need.key();
             script.line("found=0; for file in " + StagedScript.paths(need.places())
@@ -79,7 +79,7 @@ public final class Preflight {
         return script.line(NodeDiscovery.COUNT_GPUS).line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
     }
 
-    public static Result read(List<ExecResult> results, Recipe recipe) {
+    public static Result read(List<ExecResult> results, FrameworkRecipe recipe) {
         List<Finding> findings = new ArrayList<>();
         Map<String, List<Integer>> answers = new LinkedHashMap<>();
         for (ExecResult result : results) {
@@ -128,7 +128,7 @@ public final class Preflight {
                 .line("echo \"$interface\" >" + INTERFACE_FILE + " || exit");
     }
 
-    private static List<Finding> choices(Recipe.Need need, Map<String, Integer> chosen) {
+    private static List<Finding> choices(FrameworkRecipe.Need need, Map<String, Integer> chosen) {
         Set<Integer> different = new TreeSet<>(chosen.values());
         if (different.size() > 1) {
             return List.of(Finding.error(

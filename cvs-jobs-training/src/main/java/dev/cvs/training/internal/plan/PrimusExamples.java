@@ -12,14 +12,14 @@ import java.util.Set;
 
 /** Finds the example experiment for a model, a GPU and a precision. */
 record PrimusExamples(PrimusConfig config) {
-    Recipe.Need need() {
+    FrameworkRecipe.Need need() {
         List<String> places = new ArrayList<>(places(gpuArch()));
         int own = places.size();
         if (gpuArch().equals("MI325X")) {
             // The two GPUs differ only in memory, and most releases have examples for one alone.
             places.addAll(places("MI300X"));
         }
-        return new Recipe.Need("root, model, gpu_arch or precision", places, own);
+        return new FrameworkRecipe.Need("root, model, gpu_arch or precision", places, own);
     }
 
     /** A few of the examples whose name has no precision use FP8. */

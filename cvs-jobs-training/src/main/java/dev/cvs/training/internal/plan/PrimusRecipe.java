@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Runs an experiment through {@code primus-cli direct}, with overrides in the back end's own names. */
-public record PrimusRecipe(PrimusConfig config) implements Recipe {
+public record PrimusRecipe(PrimusConfig config) implements FrameworkRecipe {
     private static final String EXPERIMENT_READER = "\"$CVS_WORK_DIR\"/primus-experiment.sh";
     private static final String PLACE_FROM_VARIABLES = """
             workspace: ${PRIMUS_WORKSPACE}
@@ -68,14 +68,14 @@ public record PrimusRecipe(PrimusConfig config) implements Recipe {
         int gpus = placement.gpus();
         if (config.backend() == PrimusConfig.Backend.MAXTEXT) {
             return MaxTextRecipe.batchMisfit(config, gpus)
-                    .or(() -> Sizes.misfit(gpus, modelParallel(), OptionalInt.empty(), OptionalInt.empty()));
+                    .or(() -> SizeRules.misfit(gpus, modelParallel(), OptionalInt.empty(), OptionalInt.empty()));
         }
         if (config.tensorParallel().isPresent() && config.pipelineParallel().isPresent()) {
-            return Sizes.misfit(gpus, modelParallel(), config.microBatchSize(), config.globalBatchSize());
+            return SizeRules.misfit(gpus, modelParallel(), config.microBatchSize(), config.globalBatchSize());
         }
         // A degree that only the experiment file knows could leave a single data-parallel rank.
-        return Sizes.misfit(gpus, modelParallel(), OptionalInt.empty(), OptionalInt.empty())
-                .or(() -> Sizes.misfit(gpus, gpus, config.microBatchSize(), config.globalBatchSize()));
+        return SizeRules.misfit(gpus, modelParallel(), OptionalInt.empty(), OptionalInt.empty())
+                .or(() -> SizeRules.misfit(gpus, gpus, config.microBatchSize(), config.globalBatchSize()));
     }
 
     @Override

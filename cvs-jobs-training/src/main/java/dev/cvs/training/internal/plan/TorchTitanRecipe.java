@@ -21,7 +21,7 @@ import java.util.OptionalInt;
  * Runs TorchTitan under torchrun. Up to 0.2 it reads a TOML file, which is generated or overridden. Later releases take a
  * Python function, so they get {@code torchtitan_job.py}, which applies the same settings to one of their own.
  */
-public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
+public record TorchTitanRecipe(TorchTitanConfig config) implements FrameworkRecipe {
     public static final ImmutableList<String> MODELS =
             ImmutableList.of("llama3", "llama4", "deepseek_v3", "qwen3", "gpt_oss");
 
@@ -111,7 +111,7 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
                 config.contextParallel().orElse(1));
         // A given configuration may have degrees of its own, which leave fewer data-parallel ranks.
         boolean allKnown = config.flavor().isPresent();
-        Optional<String> misfit = Sizes.misfit(
+        Optional<String> misfit = SizeRules.misfit(
                 gpus, modelParallel, microBatch(), allKnown ? config.globalBatchSize() : OptionalInt.empty());
         if (misfit.isPresent() || !allKnown) {
             return misfit;
@@ -194,7 +194,7 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
         settings.putAll(GENERATED_DEFAULTS);
         if (isFloat8()) {
             // The float8 section does nothing unless its converter is listed.
-            settings.put("model.converters", "[" + Literals.string(FLOAT8) + "]");
+            settings.put("model.converters", "[" + OptionLiterals.string(FLOAT8) + "]");
             settings.put(FLOAT8 + ".enable_fsdp_float8_all_gather", "true");
             settings.put(FLOAT8 + ".precompute_float8_dynamic_scale_for_fsdp", "true");
         }
@@ -238,15 +238,15 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements Recipe {
             int dot = key.lastIndexOf('.');
             boolean text = key.equals("model.flavor") || key.endsWith(".selective_ac_option");
             sections.computeIfAbsent(key.substring(0, dot), section -> new StringBuilder("[" + section + "]\n"))
-                    .append(key.substring(dot + 1) + " = " + (text ? Literals.string(value) : Literals.of(value))
-                            + "\n");
+                    .append(key.substring(dot + 1) + " = "
+                            + (text ? OptionLiterals.string(value) : OptionLiterals.of(value)) + "\n");
         });
         return String.join("\n", sections.values());
     }
 
     /** On its command line a truth value is a bare flag. */
     private static String flag(String key, String value) {
-        return switch (Literals.of(value)) {
+        return switch (OptionLiterals.of(value)) {
             case "true" -> "--" + key;
             case "false" -> "--" + key.replaceFirst("(\\w+)$", "no_$1");
             default -> Shell.quote("--" + key + "=" + value);

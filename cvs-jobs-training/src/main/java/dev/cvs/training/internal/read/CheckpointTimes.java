@@ -30,7 +30,7 @@ final class CheckpointTimes {
 
     void accept(Fact fact, MatchResult match, LogLine line, Instant seen) {
         boolean save = fact == Fact.SAVE_BEGAN || fact == Fact.SAVE_ENDED || fact == Fact.SAVE_SECONDS;
-        Metric metric = save ? Metrics.SAVE_TIME : Metrics.LOAD_TIME;
+        Metric metric = save ? TrainingMetrics.SAVE_TIME : TrainingMetrics.LOAD_TIME;
         switch (fact) {
             case SAVE_SECONDS, LOAD_SECONDS -> note(metric, Double.parseDouble(match.group(1)), line);
             case SAVE_BEGAN, LOAD_BEGAN -> began.put(metric, new Moment(stamp(line), seen));

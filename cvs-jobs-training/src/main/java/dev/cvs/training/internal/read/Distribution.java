@@ -7,7 +7,7 @@ import java.util.TreeSet;
 
 /** Percentiles in bounded memory: exact until there are very many different values, and then within 0.03%. */
 final class Distribution {
-    private static final int MOST_EXACT_VALUES = 50_000;
+    private static final int MAX_EXACT_VALUES = 50_000;
     private static final long COARSE = -1L << 40;
 
     private Multiset<Double> counts = HashMultiset.create();
@@ -16,7 +16,7 @@ final class Distribution {
     void add(double value) {
         if (counts.add(rounded(value), 1) == 0
                 && mask != COARSE
-                && counts.elementSet().size() > MOST_EXACT_VALUES) {
+                && counts.elementSet().size() > MAX_EXACT_VALUES) {
             mask = COARSE;
             Multiset<Double> exact = counts;
             counts = HashMultiset.create();

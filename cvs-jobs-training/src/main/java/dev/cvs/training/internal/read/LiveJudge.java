@@ -6,8 +6,8 @@ import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.training.internal.crash.Culprit;
 import dev.cvs.training.internal.crash.Fact;
+import dev.cvs.training.internal.crash.FailureEvidence;
 import dev.cvs.training.internal.crash.SetUpMistakes;
-import dev.cvs.training.internal.crash.Sign;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * @param everyNodeLogs whether a node without step lines has not trained
  */
 public record LiveJudge(
-        RunLogs logs, Endings endings, StepProgress progress, boolean everyNodeLogs, SetUpMistakes mistakes) {
+        RunLogs logs, ProcessEndings endings, StepProgress progress, boolean everyNodeLogs, SetUpMistakes mistakes) {
     /** How much later than one node's exit another's last step may be seen. */
     private static final Duration LOG_LAG = Duration.ofSeconds(5);
 
@@ -33,7 +33,7 @@ public record LiveJudge(
      * @param signs the cause that each failed node's own log gives
      * @param missedDeadline the limit that ended the run, in words
      */
-    public Outcome judge(Map<String, Sign> signs, Optional<String> missedDeadline) {
+    public Outcome judge(Map<String, FailureEvidence> signs, Optional<String> missedDeadline) {
         List<Finding> faults = new ArrayList<>(logs.alarms());
         faults.addAll(endings.errors());
         boolean explained = !faults.isEmpty();
@@ -48,7 +48,7 @@ public record LiveJudge(
     private Finding timeout(String missed) {
         return Finding.fail(Finding.TIMEOUT, missed + "; " + whereItStopped() + lastWords())
                 .shownBy(suspect()
-                        .flatMap(Sign::line)
+                        .flatMap(FailureEvidence::line)
                         .or(logs.lead()::latestLine)
                         .orElse(null));
     }
@@ -66,22 +66,23 @@ public record LiveJudge(
     }
 
     private Finding earlyExit(Finding shortfall) {
-        Optional<Sign> crash = suspect();
+        Optional<FailureEvidence> crash = suspect();
         String message = "every process exited with 0, but " + shortfall.message() + lastWords();
         Finding finding = !progress.hasStepped()
                 ? Finding.error(shortfall.code(), message + mistakes.advice(message))
                 : Finding.fail(RunLogs.INCOMPLETE, message);
-        return finding.shownBy(crash.flatMap(Sign::line).or(shortfall::evidence).orElse(null));
+        return finding.shownBy(
+                crash.flatMap(FailureEvidence::line).or(shortfall::evidence).orElse(null));
     }
 
     /** A node without step lines has only the runner's clock to tell whether its exception came after the last. */
     private Optional<Finding> lateCrash() {
         for (LogReader log : logs.all()) {
-            Optional<Sign> late = log.signs
+            Optional<FailureEvidence> late = log.signs
                     .suspect()
                     .filter(sign -> log.history.count() > 0 || sign.seen().isAfter(progress.lastStepAt()));
             if (late.isPresent()) {
-                return late.map(Sign::finding);
+                return late.map(FailureEvidence::finding);
             }
         }
         return Optional.empty();
@@ -112,8 +113,10 @@ public record LiveJudge(
     }
 
     /** The latest exception that no step followed. It may have been caught, so it blames nobody. */
-    private Optional<Sign> suspect() {
-        return logs.all().stream().flatMap(log -> log.signs.suspect().stream()).max(Comparator.comparing(Sign::seen));
+    private Optional<FailureEvidence> suspect() {
+        return logs.all().stream()
+                .flatMap(log -> log.signs.suspect().stream())
+                .max(Comparator.comparing(FailureEvidence::seen));
     }
 
     private String lastWords() {

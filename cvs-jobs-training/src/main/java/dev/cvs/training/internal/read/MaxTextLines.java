@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** MaxText's lines, {@code completed step: 29, seconds: 4.5, ...}, and the records of its {@code metrics_file}. */
 public final class MaxTextLines implements LineFormat {
-    private static final int LONGEST_RECORD = 1 << 20;
+    private static final int MAX_RECORD_LENGTH = 1 << 20;
     private static final String STEP = "completed step:";
     private static final String EVALUATION = "Completed eval after train step";
     private static final ObjectMapper JSON = JsonMapper.builder()
@@ -46,13 +46,13 @@ public final class MaxTextLines implements LineFormat {
         if (at >= 0) {
             return fields(line, at + EVALUATION.length(), '=', StepLine.Kind.EVALUATION);
         }
-        return line.contains("\"step\"") && line.length() <= LONGEST_RECORD
+        return line.contains("\"step\"") && line.length() <= MAX_RECORD_LENGTH
                 ? metricsRecord(LinePrefix.strip(line))
                 : null;
     }
 
     private static @Nullable StepLine fields(String line, int from, char separator, StepLine.Kind kind) {
-        Cursor cursor = new Cursor(line, from);
+        LineCursor cursor = new LineCursor(line, from);
         long number = cursor.count();
         if (number < 0 || !cursor.take(",")) {
             return null;
@@ -90,7 +90,7 @@ public final class MaxTextLines implements LineFormat {
         for (Map.Entry<String, JsonNode> entry : values.properties()) {
             String text = entry.getValue().asText();
             if (Numbers.parse(text).isPresent()) {
-                new Cursor(text, 0).field(text.length(), entry.getKey(), step, FIELDS.get(entry.getKey()), 0);
+                new LineCursor(text, 0).field(text.length(), entry.getKey(), step, FIELDS.get(entry.getKey()), 0);
             }
         }
         return tornUnlessWhole(step);

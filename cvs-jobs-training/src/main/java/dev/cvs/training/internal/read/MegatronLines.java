@@ -14,7 +14,7 @@ public final class MegatronLines implements LineFormat {
     @Override
     public @Nullable StepLine read(String line) {
         for (int at = line.indexOf(START); at >= 0; at = line.indexOf(START, at + START.length())) {
-            Cursor cursor = new Cursor(line, at + START.length());
+            LineCursor cursor = new LineCursor(line, at + START.length());
             long number = cursor.count();
             if (number < 0) {
                 continue;
@@ -32,7 +32,7 @@ public final class MegatronLines implements LineFormat {
         return null;
     }
 
-    private static StepLine training(String line, Cursor cursor, long number, long planned) {
+    private static StepLine training(String line, LineCursor cursor, long number, long planned) {
         StepLine step = new StepLine(number, StepLine.Kind.FROM_ONE);
         step.set(Field.PLANNED, (double) planned);
         fields(line, cursor, step);
@@ -51,14 +51,14 @@ public final class MegatronLines implements LineFormat {
         return step;
     }
 
-    private static void fields(String line, Cursor cursor, StepLine step) {
+    private static void fields(String line, LineCursor cursor, StepLine step) {
         int start = cursor.position();
         int colon = line.indexOf(':', start);
         while (colon >= 0) {
             int bar = line.indexOf('|', start);
             int end = bar < 0 ? line.length() : bar;
             if (colon < end) {
-                while (Cursor.isBlank(line.charAt(start))) {
+                while (LineCursor.isBlank(line.charAt(start))) {
                     start++;
                 }
                 String label = line.substring(start, colon);
@@ -77,7 +77,7 @@ public final class MegatronLines implements LineFormat {
         }
     }
 
-    private static void field(String line, String label, Cursor cursor, int end, StepLine step) {
+    private static void field(String line, String label, LineCursor cursor, int end, StepLine step) {
         Field field = switch (label) {
             case "consumed samples", "learning rate" -> null;
             case "lm loss", "lm-loss", "lm_loss", "lm loss value" -> Field.LOSS;
@@ -105,7 +105,7 @@ public final class MegatronLines implements LineFormat {
     }
 
     /** Primus writes {@code used/free/total/share} once for each way of asking; the largest answer counts. */
-    private static void memory(String line, Cursor cursor, int end, StepLine step) {
+    private static void memory(String line, LineCursor cursor, int end, StepLine step) {
         cursor.take("");
         double used = cursor.number(0);
         if (cursor.take("G") && used > step.get(Field.MEMORY_GIB)) {

@@ -22,7 +22,7 @@ final class RunFacts {
     /** A value with the line that gives it. */
     record Stated<T>(T value, LogLine line) {}
 
-    final Expected expected;
+    final ExpectedRun expected;
     final CheckpointTimes checkpoints = new CheckpointTimes();
     final NcclTransport transport = new NcclTransport();
 
@@ -32,7 +32,7 @@ final class RunFacts {
     private double memoryPercent;
     private boolean done;
 
-    RunFacts(Expected expected) {
+    RunFacts(ExpectedRun expected) {
         this.expected = expected;
     }
 

@@ -12,8 +12,8 @@ import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.crash.Fact;
-import dev.cvs.training.internal.crash.Origin;
-import dev.cvs.training.internal.crash.Sign;
+import dev.cvs.training.internal.crash.FailureEvidence;
+import dev.cvs.training.internal.crash.FailureOrigin;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ public final class RunLogs {
     private final List<String> names;
     private final Map<String, LogReader> logs;
 
-    public RunLogs(List<String> names, LineFormat format, TrainingCriteria rules, Expected expected) {
+    public RunLogs(List<String> names, LineFormat format, TrainingCriteria rules, ExpectedRun expected) {
         this.names = names;
         this.rules = rules;
         RunFacts shared = new RunFacts(expected);
@@ -58,7 +58,7 @@ public final class RunLogs {
         OptionalInt code = status.state() == State.EXITED ? status.exitCode() : OptionalInt.empty();
         Optional<LogLine> last = Streams.findLast(
                 status.lines().stream().filter(line -> !line.text().isBlank()));
-        of(status.node()).signs.exited(Origin.UNKNOWN.withExit(code, OptionalInt.empty()), last, seen);
+        of(status.node()).signs.exited(FailureOrigin.UNKNOWN.withExit(code, OptionalInt.empty()), last, seen);
     }
 
     /** From now on, processes die because they are being ended. */
@@ -67,8 +67,8 @@ public final class RunLogs {
     }
 
     /** The cause that each failed node's own log gives. */
-    public Map<String, Sign> signs(int ranksPerNode) {
-        Map<String, Sign> signs = new LinkedHashMap<>();
+    public Map<String, FailureEvidence> signs(int ranksPerNode) {
+        Map<String, FailureEvidence> signs = new LinkedHashMap<>();
         for (int index = 0; index < names.size(); index++) {
             String node = names.get(index);
             int firstRank = index * ranksPerNode;
@@ -158,12 +158,12 @@ public final class RunLogs {
     Outcome outcome(List<Finding> faults) {
         Outcome.Builder outcome = Outcome.builder()
                 .findings(faults)
-                .measurements(Metrics.of(this))
+                .measurements(TrainingMetrics.of(this))
                 .addAllMeasurements(facts.checkpoints.measurements())
                 .series(lead().history.series());
         transport().network().ifPresent(name -> outcome.putFacts("network", name));
         if (faults.stream().noneMatch(Finding::blocks)) {
-            outcome.addAllFindings(Gates.of(this)).addAllFindings(remarks());
+            outcome.addAllFindings(RunGates.of(this)).addAllFindings(remarks());
         }
         return outcome.build();
     }

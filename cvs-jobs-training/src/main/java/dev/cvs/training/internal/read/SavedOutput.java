@@ -9,7 +9,7 @@ import dev.cvs.result.Metric;
 import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.ConfigRules;
 import dev.cvs.training.internal.crash.Cause;
-import dev.cvs.training.internal.crash.Sign;
+import dev.cvs.training.internal.crash.FailureEvidence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,12 +53,12 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
 
     @Override
     public List<Metric> metrics(Settings settings) {
-        return Metrics.ALL;
+        return TrainingMetrics.ALL;
     }
 
     @Override
     public Judge newJudge(Settings settings) {
-        Expected expected = new Expected(
+        ExpectedRun expected = new ExpectedRun(
                 settings.steps(), settings.gpus(), settings.globalBatchSize(), settings.sequenceLength(), Map.of());
         RunLogs run = new RunLogs(List.of(""), format, settings, expected);
         LogReader log = run.lead();
@@ -79,7 +79,7 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
 
     private static List<Finding> faults(RunLogs run, LogReader log) {
         List<Finding> faults = new ArrayList<>(run.alarms());
-        Optional<Sign> crash = log.signs.cause().or(log.signs::suspect);
+        Optional<FailureEvidence> crash = log.signs.cause().or(log.signs::suspect);
         if (crash.isPresent()) {
             faults.add(blamed(crash.get()));
             return faults;
@@ -95,7 +95,7 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
         return faults;
     }
 
-    private static Finding blamed(Sign sign) {
+    private static Finding blamed(FailureEvidence sign) {
         // A merged log does not show who was signalled first, and only torchrun says whose exit came first.
         boolean pointed = sign.cause().canBlame()
                 && sign.cause() != Cause.TERMINATED

@@ -21,16 +21,16 @@ final class StepHistory {
 
     final LossCurve loss;
     final LossCurve evaluationLoss;
-    final Plausibility plausibility = new Plausibility();
+    final LossPlausibility plausibility = new LossPlausibility();
 
     private final int warmupSteps;
     private final List<Track> tracks = List.of(
-            Track.of(Field.SECONDS, Metrics.STEP_TIME),
-            Track.of(Field.TFLOPS, Metrics.TFLOPS),
-            Track.of(Field.TOKENS, Metrics.TOKENS),
-            Track.of(Field.GRAD_NORM, Metrics.GRAD_NORM),
-            Track.of(Field.MEMORY_GIB, Metrics.MEMORY),
-            Track.of(Field.MEMORY_PERCENT, Metrics.MEMORY_SHARE));
+            Track.of(Field.SECONDS, TrainingMetrics.STEP_TIME),
+            Track.of(Field.TFLOPS, TrainingMetrics.TFLOPS),
+            Track.of(Field.TOKENS, TrainingMetrics.TOKENS),
+            Track.of(Field.GRAD_NORM, TrainingMetrics.GRAD_NORM),
+            Track.of(Field.MEMORY_GIB, TrainingMetrics.MEMORY),
+            Track.of(Field.MEMORY_PERCENT, TrainingMetrics.MEMORY_SHARE));
     private SteadySpeed speed = new SteadySpeed();
     private long count;
     private long first;
@@ -45,7 +45,7 @@ final class StepHistory {
     StepHistory(TrainingCriteria rules) {
         warmupSteps = rules.warmupSteps();
         loss = new LossCurve("loss", rules);
-        evaluationLoss = new LossCurve(Metrics.EVAL_LOSS.name(), rules);
+        evaluationLoss = new LossCurve(TrainingMetrics.EVAL_LOSS.name(), rules);
     }
 
     void add(StepLine step, LogLine line) {

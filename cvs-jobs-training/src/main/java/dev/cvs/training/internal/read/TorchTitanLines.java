@@ -14,7 +14,7 @@ public final class TorchTitanLines implements LineFormat {
     @Override
     public @Nullable StepLine read(String line) {
         for (int at = line.indexOf(START); at >= 0; at = line.indexOf(START, at + START.length())) {
-            Cursor cursor = new Cursor(line, at + START.length());
+            LineCursor cursor = new LineCursor(line, at + START.length());
             long number = cursor.count();
             long planned = cursor.take("/") ? cursor.count() : -1;
             int start = cursor.position();
@@ -33,11 +33,11 @@ public final class TorchTitanLines implements LineFormat {
         return null;
     }
 
-    private static void fields(String line, Cursor cursor, StepLine step) {
+    private static void fields(String line, LineCursor cursor, StepLine step) {
         int colon = line.indexOf(':', cursor.position());
         while (colon >= 0) {
             int start = colon;
-            while (start > cursor.position() && !Cursor.isBlank(line.charAt(start - 1))) {
+            while (start > cursor.position() && !LineCursor.isBlank(line.charAt(start - 1))) {
                 start--;
             }
             String label = line.substring(start, colon);

@@ -2,7 +2,7 @@ package dev.cvs.training.internal.rocm;
 
 import com.google.common.base.Ascii;
 import dev.cvs.Shell;
-import dev.cvs.training.internal.read.Metrics;
+import dev.cvs.training.internal.read.TrainingMetrics;
 import dev.cvs.translate.RocmThresholds;
 import dev.cvs.translate.Section;
 import java.io.File;
@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Collects the jobs of one ROCm CVS file, and translates the keys that its two layouts share. */
 final class RocmJobs {
     private static final String BROADCOM_LIBRARY = "/usr/lib/x86_64-linux-gnu/libibverbs/libbnxt_re-rdmav34.so";
-    private static final Duration SHORTEST_TIMEOUT = Duration.ofHours(2);
+    private static final Duration MIN_TIMEOUT = Duration.ofHours(2);
 
     /** Whether the image's name selects Primus. */
     final boolean primus;
@@ -62,7 +62,7 @@ final class RocmJobs {
         job.put("type", type);
         onlyNode.ifPresent(node -> job.put("nodes", node));
         Duration allowed = perStep.multipliedBy((Integer) keys.getOrDefault("steps", 1));
-        job.put("timeout", Collections.max(List.of(SHORTEST_TIMEOUT, allowed)));
+        job.put("timeout", Collections.max(List.of(MIN_TIMEOUT, allowed)));
         container.ifPresent(block -> job.put("container", block));
         job.put("env", env);
         job.put("watch", watchers);
@@ -70,7 +70,8 @@ final class RocmJobs {
         job.put("thresholds", limits);
         jobs.add(job);
         if (!keys.containsKey("baseline_tokens_per_gpu")
-                && limits.stream().anyMatch(limit -> Metrics.SCALING.name().equals(limit.get("metric")))) {
+                && limits.stream()
+                        .anyMatch(limit -> TrainingMetrics.SCALING.name().equals(limit.get("metric")))) {
             file.warn(
                     "scaling_baseline",
                     "scaling_efficiency_pct has a threshold but no baseline, so the run cannot pass;"

@@ -10,7 +10,7 @@ import com.google.common.primitives.Doubles;
 import dev.cvs.Numbers;
 import dev.cvs.training.Precision;
 import dev.cvs.training.internal.plan.MaxTextRecipe;
-import dev.cvs.training.internal.read.Metrics;
+import dev.cvs.training.internal.read.TrainingMetrics;
 import dev.cvs.translate.Section;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -246,7 +246,7 @@ final class RocmMaxText {
         own.put("steps", test.value("steps_before_ckpt", Integer.class).orElse(6));
         own.put("checkpoint", keys);
         List<Map<String, Object>> limits = new ArrayList<>();
-        ImmutableMap.of("max_save_seconds", Metrics.SAVE_TIME, "max_load_seconds", Metrics.LOAD_TIME)
+        ImmutableMap.of("max_save_seconds", TrainingMetrics.SAVE_TIME, "max_load_seconds", TrainingMetrics.LOAD_TIME)
                 .forEach((key, metric) -> test.value(key, Double.class)
                         .filter(seconds -> seconds > 0)
                         .ifPresent(seconds -> limits.add(ImmutableMap.of("metric", metric.name(), "max", seconds))));

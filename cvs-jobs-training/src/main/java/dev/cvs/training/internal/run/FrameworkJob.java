@@ -15,11 +15,11 @@ import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.TrainingCriteria;
+import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
-import dev.cvs.training.internal.plan.Recipe;
-import dev.cvs.training.internal.read.Expected;
+import dev.cvs.training.internal.read.ExpectedRun;
 import dev.cvs.training.internal.read.LineFormat;
-import dev.cvs.training.internal.read.Resumption;
+import dev.cvs.training.internal.read.ResumeJudge;
 import dev.cvs.training.internal.read.RunLogs;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ import java.util.Optional;
 public final class FrameworkJob implements TrainingJob {
     private final JobContext context;
     private final Orchestrator cluster;
-    private final Recipe recipe;
+    private final FrameworkRecipe recipe;
     private final LineFormat format;
     private final TrainingConfig config;
     private final Optional<SharedFolder> folder;
@@ -42,7 +42,7 @@ public final class FrameworkJob implements TrainingJob {
     private long savedStep;
 
     /** The keys are those of the job's type, among which a mistake in the set-up is sought. */
-    public FrameworkJob(JobContext context, Recipe recipe, LineFormat format, List<String> keys) {
+    public FrameworkJob(JobContext context, FrameworkRecipe recipe, LineFormat format, List<String> keys) {
         this.keys = keys;
         this.context = context;
         this.recipe = recipe;
@@ -68,8 +68,8 @@ public final class FrameworkJob implements TrainingJob {
         }
         Command command = token.running(phase.fileName());
         ProcessGroup processes = cluster.startEach(phase.processName(), Maps.toMap(context.nodes(), node -> command));
-        Expected expected = recipe.expected(preparation.placement().gpus(), Launch.steps(recipe, phase));
-        TrainingCriteria rules = phase == Launch.Phase.MAIN ? config : Resumption.criteria(config);
+        ExpectedRun expected = recipe.expected(preparation.placement().gpus(), Launch.steps(recipe, phase));
+        TrainingCriteria rules = phase == Launch.Phase.MAIN ? config : ResumeJudge.criteria(config);
         runs.add(new LiveRun(
                 recipe,
                 preparation.placement().gpusPerNode(),
@@ -102,7 +102,7 @@ public final class FrameworkJob implements TrainingJob {
             outcome.addAllFindings(
                     Lists.transform(resumed.findings(), finding -> finding.labelled(Map.of("phase", "resume"))));
             if (sound(resumed)) {
-                outcome.from(Resumption.judge(
+                outcome.from(ResumeJudge.judge(
                         recipe.checkpoints().orElseThrow(), savedStep, runs.get(0).logs, runs.get(1).logs));
             }
         } else if (folder.isPresent() && sound(outcome.build())) {
@@ -141,7 +141,7 @@ public final class FrameworkJob implements TrainingJob {
     /** The step is read from the framework's own record: it may also have saved at the very end. */
     private boolean findCheckpoint() {
         ExecResult listing = folder.orElseThrow().list();
-        savedStep = Resumption.savedStep(listing.stdout()).orElse(0);
+        savedStep = ResumeJudge.savedStep(listing.stdout()).orElse(0);
         if (listing.state() != State.EXITED) {
             checkpointFaults.addAll(Preparation.failures(List.of(listing), "the checkpoints could not be listed"));
         } else if (savedStep == 0) {

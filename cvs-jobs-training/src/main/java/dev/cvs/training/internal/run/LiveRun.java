@@ -11,11 +11,11 @@ import dev.cvs.cluster.State;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.training.internal.crash.Cause;
+import dev.cvs.training.internal.crash.FailureEvidence;
 import dev.cvs.training.internal.crash.SetUpMistakes;
-import dev.cvs.training.internal.crash.Sign;
-import dev.cvs.training.internal.plan.Recipe;
-import dev.cvs.training.internal.read.Endings;
+import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.read.LiveJudge;
+import dev.cvs.training.internal.read.ProcessEndings;
 import dev.cvs.training.internal.read.RunLogs;
 import dev.cvs.training.internal.read.StepProgress;
 import java.time.Duration;
@@ -37,26 +37,26 @@ final class LiveRun {
 
     final RunLogs logs;
 
-    private final Recipe recipe;
+    private final FrameworkRecipe recipe;
     private final int ranksPerNode;
     private final ProcessGroup processes;
     private final RunClock clock;
     private final Supplier<Instant> heardUntil;
-    private final Endings endings;
+    private final ProcessEndings endings;
     private final StepProgress progress;
     private Optional<String> missedDeadline = Optional.empty();
     private @Nullable Instant lostAt;
     private boolean stopped;
     private boolean expired;
 
-    LiveRun(Recipe recipe, int ranksPerNode, RunLogs logs, ProcessGroup processes, JobContext context) {
+    LiveRun(FrameworkRecipe recipe, int ranksPerNode, RunLogs logs, ProcessGroup processes, JobContext context) {
         heardUntil = context.heardUntil();
         this.ranksPerNode = ranksPerNode;
         this.recipe = recipe;
         this.logs = logs;
         this.processes = processes;
         clock = context.clock();
-        endings = new Endings(logs.names());
+        endings = new ProcessEndings(logs.names());
         progress = new StepProgress(logs, clock.now());
     }
 
@@ -70,7 +70,7 @@ final class LiveRun {
                 .ifPresent(this::noteExpiry);
         for (ProcessStatus status : statuses) {
             logs.accept(status.node(), status.lines(), now);
-            if (endings.add(status, now) && !Endings.saysNothingOfTraining(status)) {
+            if (endings.add(status, now) && !ProcessEndings.saysNothingOfTraining(status)) {
                 logs.ended(status, now);
             }
         }
@@ -99,7 +99,8 @@ final class LiveRun {
 
     Outcome judge(List<String> keys) {
         // A poll that was under way when the engine ended the processes may have brought their answer to that.
-        Map<String, Sign> signs = Maps.filterValues(signs(), sign -> !expired || sign.cause() != Cause.TERMINATED);
+        Map<String, FailureEvidence> signs =
+                Maps.filterValues(signs(), sign -> !expired || sign.cause() != Cause.TERMINATED);
         return new LiveJudge(
                         logs, endings, progress, recipe.everyNodeLogs(), new SetUpMistakes(keys, progress.hasStepped()))
                 .judge(signs, missedDeadline);
@@ -115,7 +116,7 @@ final class LiveRun {
     }
 
     private boolean isTimeToStop(Instant now) {
-        Collection<Sign> signs = signs().values();
+        Collection<FailureEvidence> signs = signs().values();
         boolean unusable = !endings.errors().isEmpty();
         if (!unusable && signs.isEmpty() && logs.alarms().isEmpty()) {
             missedDeadline = overdue(heardUntil.get());
@@ -147,7 +148,7 @@ final class LiveRun {
         logs.disregardDeaths();
     }
 
-    private Map<String, Sign> signs() {
+    private Map<String, FailureEvidence> signs() {
         return logs.signs(ranksPerNode);
     }
 }

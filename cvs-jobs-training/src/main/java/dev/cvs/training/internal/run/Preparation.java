@@ -10,10 +10,10 @@ import dev.cvs.cluster.State;
 import dev.cvs.job.JobContext;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
+import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
 import dev.cvs.training.internal.plan.Placement;
 import dev.cvs.training.internal.plan.Preflight;
-import dev.cvs.training.internal.plan.Recipe;
 import dev.cvs.training.internal.plan.StagedScript;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,12 +34,12 @@ final class Preparation {
 
     private final JobContext context;
     private final Orchestrator cluster;
-    private final Recipe recipe;
+    private final FrameworkRecipe recipe;
     private final TrainingConfig config;
     private Placement placement;
     private List<ExecResult> surveys = List.of();
 
-    Preparation(JobContext context, Recipe recipe) {
+    Preparation(JobContext context, FrameworkRecipe recipe) {
         this.context = context;
         this.recipe = recipe;
         cluster = context.orchestrator();

@@ -4,8 +4,8 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.job.JobContext;
 import dev.cvs.result.Finding;
+import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
-import dev.cvs.training.internal.plan.Recipe;
 import dev.cvs.training.internal.plan.StagedScript;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +26,7 @@ final class SharedFolder {
         this.listing = listing;
     }
 
-    static SharedFolder forCheckpoints(JobContext context, Recipe.Checkpoints checkpoints) {
+    static SharedFolder forCheckpoints(JobContext context, FrameworkRecipe.Checkpoints checkpoints) {
         return new SharedFolder(
                 context, "checkpoint.dir", checkpoints.config().dir(), "checkpoints=$own; " + checkpoints.listSteps());
     }

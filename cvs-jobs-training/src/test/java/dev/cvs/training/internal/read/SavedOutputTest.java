@@ -382,7 +382,7 @@ class SavedOutputTest {
             String text = String.format(
                     Locale.ROOT, List.of("%.6E", "%.3f", "%,.2f", "%.17g").get(count % 4), value);
 
-            assertThat(new Cursor(text + " |", 0).number(0))
+            assertThat(new LineCursor(text + " |", 0).number(0))
                     .as(text)
                     .isEqualTo(Double.parseDouble(text.replace(",", "")));
         }

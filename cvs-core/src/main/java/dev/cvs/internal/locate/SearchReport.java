@@ -1,0 +1,242 @@
+package dev.cvs.internal.locate;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import dev.cvs.HostList;
+import dev.cvs.Numbers;
+import dev.cvs.job.Outcome;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Location;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Verdict;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Locate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Puts a diagnosis into words, measurements and a list of the groups. */
+public final class SearchReport {
+    private static final int PARTNERS_LISTED = 8;
+
+    private final JobSpec job;
+    private final Metric metric;
+    private final List<String> nodes;
+    private final Outliers groups;
+    private final SearchFindings found;
+    private final Map<Trial, GroupRun> runs = new LinkedHashMap<>();
+    private final Map<Trial, Fault> faultOf = new HashMap<>();
+    private final ListMultimap<String, Trial> byNode = ArrayListMultimap.create();
+
+    /** The diagnosis is that of these groups. */
+    public SearchReport(JobSpec job, List<String> nodes, Outliers groups, SearchFindings found) {
+        this.job = job;
+        this.nodes = nodes;
+        this.groups = groups;
+        this.found = found;
+        metric = GroupRun.metric(job);
+        groups.runs().forEach(run -> runs.put(run.trial(), run));
+        runs.keySet().forEach(trial -> trial.nodes().forEach(node -> byNode.put(node, trial)));
+        found.faults().forEach(fault -> fault.trials().forEach(trial -> faultOf.put(trial, fault)));
+    }
+
+    /** The faults. Unlike a job's findings, one that names no node casts no doubt on the nodes that were cleared. */
+    public List<Finding> faults() {
+        return found.faults().stream().map(this::finding).toList();
+    }
+
+    /** Everything else: the healthy nodes are the checked ones. */
+    public Outcome outcome() {
+        Outcome.Builder outcome = Outcome.builder().checked(found.healthy());
+        if (found.faults().isEmpty()) {
+            outcome.addAllFindings(groups.unevaluated());
+        }
+        nodes.forEach(node -> outcome.addAllMeasurements(typicalValues(node)));
+        Set<String> warned = new HashSet<>();
+        for (GroupRun run : groups.runs()) {
+            outcome.putAllFacts(run.facts());
+            run.warnings().stream()
+                    .filter(warning -> warned.add(warning.code() + warning.node()))
+                    .forEach(outcome::addFindings);
+        }
+        found.healthy().stream()
+                .filter(found.suspects()::contains)
+                .forEach(node -> outcome.addFindings(Finding.warning(
+                                "suspect",
+                                "its groups are a little slow, which noise could explain; add rounds to tell")
+                        .on(node)));
+        if (!found.healthy().isEmpty()) {
+            sensitivity().ifPresent(outcome::addFindings);
+        }
+        return outcome.build();
+    }
+
+    /** Every group with its figure. */
+    public Location location() {
+        List<Location.Group> all = new ArrayList<>();
+        runs.forEach((trial, run) -> {
+            Verdict verdict = trial.passed() && faultOf.containsKey(trial) ? Verdict.FAIL : trial.verdict();
+            all.add(new Location.Group(
+                    trial.round(),
+                    trial.nodes(),
+                    trial.figure(),
+                    verdict,
+                    Optional.of(trial).filter(bad -> verdict != Verdict.PASS).map(this::reason),
+                    run.logs()));
+        });
+        return new Location(metric.name(), all, HostList.fold(found.healthy()));
+    }
+
+    /** A search that could not have seen a slow node passes none, unless a limit has judged them. */
+    private Optional<Finding> sensitivity() {
+        Locate options = job.locate().orElseThrow();
+        boolean limited = job.thresholds().stream()
+                .anyMatch(gate -> gate.metric().equals(metric.name())
+                        && (gate.min().isPresent() || gate.max().isPresent()));
+        Verdict verdict = limited ? Verdict.PASS : Verdict.ERROR;
+        if (nodes.size() == options.groupSize()) {
+            return Optional.of(Finding.of(
+                    verdict,
+                    "one-group",
+                    "there is only one group, so nothing was compared"
+                            + (limited ? "" : "; add nodes or a threshold")));
+        }
+        return found.leastVisible(groups.trials(), nodes.size(), options).stream()
+                .mapToObj(least -> Finding.of(
+                        verdict,
+                        "noisy",
+                        "good groups vary by " + percent(found.baseline().noise())
+                                + ", so a node that is less than " + percent(least)
+                                + " slow would go unnoticed; add rounds or a threshold"))
+                .findAny();
+    }
+
+    /** For each metric and set of labels, the middle value of the runs that no other node's fault has spoilt. */
+    private List<Measurement> typicalValues(String node) {
+        return byNode.get(node).stream()
+                .filter(trial ->
+                        trial.nodes().size() == job.locate().orElseThrow().groupSize())
+                .filter(trial -> !faultOf.containsKey(trial)
+                        || faultOf.get(trial).nodes().contains(node))
+                .flatMap(
+                        trial -> run(trial).measurements().stream().filter(value -> describes(value, node, run(trial))))
+                .filter(value -> Double.isFinite(value.value()))
+                .collect(groupingBy(value -> List.of(value.metric(), value.labels()), LinkedHashMap::new, toList()))
+                .values()
+                .stream()
+                .map(values -> values.stream()
+                        .sorted(Comparator.comparingDouble(Measurement::value))
+                        .toList()
+                        .get(values.size() / 2)
+                        .on(node))
+                .toList();
+    }
+
+    /** A value that only the head reports stands for the whole group. */
+    private static boolean describes(Measurement value, String node, GroupRun run) {
+        return value.node().equals(Optional.of(node))
+                || run.measurements().stream().noneMatch(other -> other.node().equals(Optional.of(node)));
+    }
+
+    private Finding finding(Fault fault) {
+        List<Trial> trials = fault.trials();
+        Trial shown = Lists.reverse(trials).stream()
+                .filter(trial -> !trial.passed())
+                .findFirst()
+                .orElse(trials.get(trials.size() - 1));
+        boolean proven = trials.stream().anyMatch(trial -> trial.verdict() != Verdict.ERROR);
+        Map<String, String> labels = new LinkedHashMap<>(labelsOf(shown));
+        // What the bad runs have in common, a device for instance, is part of the answer.
+        trials.forEach(trial -> labels.entrySet().retainAll(labelsOf(trial).entrySet()));
+        fault.rack().ifPresent(rack -> labels.put("rack", rack));
+        return new Finding(
+                proven ? Verdict.FAIL : Verdict.ERROR,
+                CaseFormat.UPPER_UNDERSCORE.to(
+                        CaseFormat.LOWER_HYPHEN, fault.kind().name()),
+                fault.blamesNode() ? Optional.of(fault.nodes().get(0)) : Optional.empty(),
+                statement(fault) + ": " + reason(shown),
+                Optional.empty(),
+                labels,
+                run(shown)
+                        .cause()
+                        .map(Finding::evidence)
+                        .orElse(run(shown).worst().flatMap(Measurement::evidence)));
+    }
+
+    private Map<String, String> labelsOf(Trial trial) {
+        return run(trial)
+                .cause()
+                .map(Finding::labels)
+                .or(() -> run(trial).worst().map(Measurement::labels))
+                .orElse(Map.of());
+    }
+
+    private String statement(Fault fault) {
+        String hosts = HostList.fold(fault.nodes());
+        return switch (fault.kind()) {
+            case FAULTY_NODE -> "bad with every partner (" + partners(fault) + ")";
+            case INTERMITTENT_NODE ->
+                "bad in some of its " + byNode.get(fault.nodes().get(0)).size() + " runs, with different partners ("
+                        + partners(fault) + ")";
+            case BAD_UPLINK ->
+                fault.rack()
+                        .map(rack ->
+                                "the uplink of rack " + rack + " is bad; " + hosts + " do well only with each other")
+                        .orElse(
+                                "groups do well within a rack and every one that crosses racks is bad, so no single uplink can be blamed");
+            case BAD_PAIR -> hosts + " are bad together each time, and good with others";
+            case FAULT_AT_SCALE ->
+                "the " + fault.nodes().size() + " nodes " + hosts + " are bad together, and good in smaller groups";
+            case UNEXPLAINED -> "a bad run on " + hosts + " could not be explained";
+            case ALL_GROUPS_BAD -> "every group is bad, so no node can be blamed";
+        };
+    }
+
+    private String partners(Fault fault) {
+        List<String> partners = fault.trials().stream()
+                .flatMap(trial -> trial.nodes().stream())
+                .filter(node -> !fault.nodes().contains(node))
+                .distinct()
+                .toList();
+        return String.join(", ", Iterables.limit(partners, PARTNERS_LISTED))
+                + (partners.size() > PARTNERS_LISTED ? ", ..." : "");
+    }
+
+    private String reason(Trial trial) {
+        return run(trial)
+                .cause()
+                .map(cause -> cause.message()
+                        + cause.node().map(node -> " (on " + node + ")").orElse(""))
+                .orElseGet(() -> metric.name() + " is " + amount(trial.figure().orElseThrow())
+                        + (trial.nodes().size() > job.locate().orElseThrow().groupSize()
+                                ? ", well behind the other half"
+                                : ", where good groups have "
+                                        + amount(found.baseline().typical())));
+    }
+
+    private GroupRun run(Trial trial) {
+        return requireNonNull(runs.get(trial));
+    }
+
+    private String amount(double value) {
+        return Numbers.format(value, metric.unit());
+    }
+
+    private static String percent(double share) {
+        return Math.round(share * 100) + "%";
+    }
+}

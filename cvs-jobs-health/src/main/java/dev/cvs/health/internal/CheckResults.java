@@ -1,0 +1,191 @@
+package dev.cvs.health.internal;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
+import dev.cvs.health.Check;
+import dev.cvs.health.HealthConfig;
+import dev.cvs.health.Inspection;
+import dev.cvs.health.ProbeReading;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.Metric;
+import dev.cvs.result.Percent;
+import dev.cvs.result.Verdict;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what the checks find, on all nodes of a job or in one saved file. */
+final class CheckResults {
+    private final HealthConfig config;
+    private final List<String> optional;
+    private final Outcome.Builder outcome = Outcome.builder();
+    private final ListMultimap<Optional<String>, Measurement> measuredByNode = ArrayListMultimap.create();
+    private final FleetComparison comparison = new FleetComparison();
+
+    CheckResults(HealthConfig config, List<String> optional) {
+        this.config = config;
+        this.optional = optional;
+    }
+
+    void keep(Map<String, String> logs) {
+        outcome.putAllFiles(logs);
+    }
+
+    void add(Finding finding) {
+        outcome.addFindings(finding);
+    }
+
+    /** Lets a check judge a node, or a file if there is no node. */
+    void inspect(Check check, Optional<String> node, List<ProbeReading> readings, Consumer<Inspection> judge) {
+        Visit visit = new Visit(check, node, readings);
+        try {
+            judge.accept(visit);
+        } catch (UnreadableOutputException e) {
+            visit.report(e.finding());
+        } catch (RuntimeException e) {
+            visit.report(Finding.error("exception", "the check failed: " + e));
+        }
+        if (visit.sawSomething) {
+            node.ifPresent(outcome::addChecked);
+        } else if (!visit.explained) {
+            visit.report(Finding.error("not-measured", "the check saw nothing"));
+        }
+    }
+
+    Outcome outcome() {
+        return Outcome.builder()
+                .from(outcome.build())
+                .addAllFindings(Lists.transform(comparison.oddOnesOut(), this::tempered))
+                .facts(comparison.facts())
+                .build();
+    }
+
+    private Finding tempered(Finding finding) {
+        return finding.blocks() && config.tolerate().contains(finding.code())
+                ? finding.withVerdict(Verdict.PASS).withMessage(finding.message() + " (tolerated)")
+                : finding;
+    }
+
+    private final class Visit implements Inspection {
+        private final Check check;
+        private final Optional<String> node;
+        private final List<ProbeReading> readings;
+        private boolean sawSomething;
+        private boolean explained;
+
+        Visit(Check check, Optional<String> node, List<ProbeReading> readings) {
+            this.check = check;
+            this.node = node;
+            this.readings = readings;
+        }
+
+        @Override
+        public HealthConfig config() {
+            return config;
+        }
+
+        @Override
+        public ProbeReading reading(String probe) {
+            return readings.stream()
+                    .filter(reading -> reading.probe().equals(probe))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("there is no probe '" + probe + "'"));
+        }
+
+        @Override
+        public Optional<List<LogLine>> output(String probe) {
+            ProbeReading reading = reading(probe);
+            if (reading.succeeded()) {
+                return Optional.of(reading.lines());
+            }
+            if (reading.unavailable()) {
+                unavailable(reading.explain());
+            } else if (reading.hung()) {
+                report(Finding.fail("hung", reading.explain()));
+            } else {
+                report(Finding.error("tool-failed", reading.explain())
+                        .shownBy(reading.lastWords().orElse(null)));
+            }
+            return Optional.empty();
+        }
+
+        @Override
+        public void measure(Measurement measurement) {
+            sawSomething = true;
+            Measurement own = node.map(measurement::on).orElse(measurement);
+            measuredByNode.put(node, own);
+            outcome.addMeasurements(own);
+        }
+
+        @Override
+        public List<Measurement> measured(String metric) {
+            return measuredByNode.get(node).stream()
+                    .filter(measurement -> measurement.metric().equals(metric))
+                    .toList();
+        }
+
+        @Override
+        public void confirm() {
+            sawSomething = true;
+        }
+
+        @Override
+        public void report(Finding finding) {
+            explained |= finding.blocks();
+            add(tempered(node.map(finding::on).orElse(finding).labelled(Map.of("check", check.name()))));
+        }
+
+        @Override
+        public void unavailable(String why) {
+            explained = true;
+            report(
+                    optional.contains(check.name())
+                            ? Finding.warning("unavailable", "not checked: " + why)
+                            : Finding.error("missing-tool", why));
+        }
+
+        @Override
+        public void fact(String name, String value) {
+            comparison.note(name, node.orElse(""), value);
+        }
+
+        @Override
+        public void expect(String name, String value, Optional<String> expected, @Nullable LogLine evidence) {
+            confirm();
+            fact(name, value);
+            if (expected.isEmpty()) {
+                node.ifPresent(own ->
+                        comparison.compare(name, new FleetComparison.Sample(check.name(), own, value, evidence)));
+            } else if (!expected.get().equals(value)) {
+                report(Finding.fail(name, name + " is " + value + ", not " + expected.get())
+                        .shownBy(evidence));
+            }
+        }
+
+        @Override
+        public void compare(String name, String value) {
+            node.ifPresent(own -> comparison.compare(name, new FleetComparison.Sample(check.name(), own, value, null)));
+        }
+
+        @Override
+        public void compareWithBest(String name, String value, Measurement standing) {
+            node.ifPresent(own -> comparison.compareWithBest(
+                    name, new FleetComparison.Ranked(check.name(), value, standing.on(own), standing.value())));
+        }
+
+        @Override
+        public void compareNear(String name, Measurement value, Percent tolerance) {
+            boolean moreIsBetter = check.metrics().stream()
+                    .anyMatch(
+                            metric -> metric.name().equals(value.metric()) && metric.better() == Metric.Better.HIGHER);
+            node.ifPresent(own -> comparison.compareNear(
+                    name, new FleetComparison.Quantity(check.name(), value.on(own), tolerance, moreIsBetter)));
+        }
+    }
+}
