@@ -21,7 +21,9 @@
     <module>cvs-jobs-inference</module>
     <module>cvs-jobs-health</module>
     <module>cvs-report</module>
+    <module>cvs-ops</module>
     <module>cvs-cli</module>
+    <module>cvs-bom</module>
     <module>examples</module>
   </modules>
 
@@ -98,6 +100,11 @@
       <dependency>
         <groupId>dev.cvs</groupId>
         <artifactId>cvs-report</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cvs</groupId>
+        <artifactId>cvs-ops</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -51,6 +51,10 @@
       <artifactId>cvs-report</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.cvs</groupId>
+      <artifactId>cvs-ops</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -9,7 +9,7 @@ public final class QuickProbes {
     public static void main(String[] checks) {
         HealthConfig config = HealthConfig.builder().build();
         for (String name : checks) {
-            for (Probe probe : Check.registry().get(name).probes(config)) {
+            for (Probe probe : ChosenChecks.registry().get(name).probes(config)) {
                 System.out.println("(\n" + probe.script().strip() + "\n)");
             }
         }

@@ -1,4 +1,4 @@
-@import dev.cvs.HostList
+@import dev.cvs.internal.shared.HostList
 @param FindingCards evidence
 <section id="findings">
 <h2>Findings</h2>

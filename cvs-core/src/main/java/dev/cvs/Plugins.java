@@ -1,12 +1,12 @@
 package dev.cvs;
 
 import dev.cvs.backend.OrchestratorProvider;
+import dev.cvs.internal.shared.Registry;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Reporter;
 import java.util.List;
 import java.util.ServiceLoader;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -25,16 +25,17 @@ public final class Plugins {
 
     private Plugins(ClassLoader loader) {
         this.loader = loader;
-        backEnds = registry("orchestrator", OrchestratorProvider.class, OrchestratorProvider::name);
-        jobTypes = registry("job type", jobTypeClass(), TrainingJobFactory::type);
-        watchers = registry("watcher", Watcher.class, Watcher::name);
-        reporters = registry("reporter", Reporter.class, Reporter::fileName);
+        backEnds = new Registry<>(loader, "orchestrator", OrchestratorProvider.class, OrchestratorProvider::name);
+        jobTypes = new Registry<>(loader, "job type", jobTypeClass(), TrainingJobFactory::type);
+        watchers = new Registry<>(loader, "watcher", Watcher.class, Watcher::name);
+        reporters = new Registry<>(loader, "reporter", Reporter.class, Reporter::fileName);
     }
 
     /** The plug-ins of the thread's context class loader or, if that cannot see this library, of the library's own. */
     public static Plugins load() {
         ClassLoader context = Thread.currentThread().getContextClassLoader();
-        return load(context != null && sees(context, Plugins.class) ? context : Plugins.class.getClassLoader());
+        return load(
+                context != null && Registry.sees(context, Plugins.class) ? context : Plugins.class.getClassLoader());
     }
 
     /** The plug-ins that the given class loader sees. */
@@ -98,26 +99,6 @@ public final class Plugins {
         return Stream.of(backEnds, jobTypes, watchers, reporters)
                 .flatMap(registry -> registry.problems().stream())
                 .toList();
-    }
-
-    /**
-     * The providers of a service that a job type defines for plug-ins of its own, under the same rules.
-     *
-     * @param kind what messages call one, such as {@code check}
-     */
-    public <T> Registry<T> registry(String kind, Class<T> service, Function<T, String> nameOf) {
-        return new Registry<>(
-                kind,
-                () -> ServiceLoader.load(service, sees(loader, service) ? loader : service.getClassLoader()),
-                nameOf);
-    }
-
-    private static boolean sees(ClassLoader loader, Class<?> type) {
-        try {
-            return loader.loadClass(type.getName()) == type;
-        } catch (ClassNotFoundException e) {
-            return false;
-        }
     }
 
     @SuppressWarnings("unchecked") // A class literal cannot carry the wildcard.

@@ -3,6 +3,7 @@ package dev.cvs;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
+import dev.cvs.internal.shared.Bundled;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;

@@ -3,6 +3,7 @@ package dev.cvs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.cvs.internal.shared.Durations;
 import java.time.Duration;
 import java.util.OptionalDouble;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -6,6 +6,7 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.Ranks;
 import dev.cvs.internal.cluster.TransportOrchestrator;
+import dev.cvs.internal.container.ContainerOrchestrator;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +23,10 @@ import java.util.Optional;
 public interface Transport extends AutoCloseable {
     /** Builds a whole orchestrator on a transport. Closing the orchestrator closes the transport. */
     static Orchestrator orchestrate(Cluster cluster, Transport transport) {
-        return TransportOrchestrator.open(cluster, transport);
+        return TransportOrchestrator.open(
+                cluster,
+                transport,
+                (hosts, container) -> ContainerOrchestrator.over(hosts, container, cluster.env(), () -> {}));
     }
 
     /** Connects unless already connected. It precedes every {@link #run}, so that a command's timeout is its own. */

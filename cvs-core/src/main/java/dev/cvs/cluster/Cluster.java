@@ -8,6 +8,7 @@ import dev.cvs.Plugins;
 import dev.cvs.Secret;
 import dev.cvs.Shell;
 import dev.cvs.internal.config.ClusterFile;
+import dev.cvs.internal.shared.ConfigChecks;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -116,8 +117,8 @@ public interface Cluster {
         checkArgument(!nodes().isEmpty(), "nodes must list at least one node");
         Set<String> seen = new HashSet<>();
         nodes().forEach(node -> checkArgument(seen.add(node.name()), "nodes lists '%s' twice", node.name()));
-        port().ifPresent(Checks::port);
-        user().ifPresent(Checks::user);
+        port().ifPresent(port -> ConfigChecks.port("port", port));
+        user().ifPresent(ConfigChecks::user);
         env().keySet().forEach(Shell::checkVariableName);
         checkArgument(workDir().matches("/.*|~|~/.*"), "work_dir must start with / or ~/");
     }

@@ -1,7 +1,8 @@
 package dev.cvs.cluster;
 
 import dev.cvs.Help;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.ConfigChecks;
+import dev.cvs.internal.shared.HostList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -44,11 +45,11 @@ public interface Node {
     /** Names and addresses end up in paths, host files and arguments, so only plain ones are allowed. */
     @Value.Check
     default void check() {
-        Checks.hostName("name", name());
-        Checks.hostName("address", address());
-        Checks.hostName("peer_address", peerAddress());
-        port().ifPresent(Checks::port);
-        user().ifPresent(Checks::user);
+        ConfigChecks.host("name", name());
+        ConfigChecks.host("address", address());
+        ConfigChecks.host("peer_address", peerAddress());
+        port().ifPresent(port -> ConfigChecks.port("port", port));
+        user().ifPresent(ConfigChecks::user);
     }
 
     /** A node that is reached by its name. */

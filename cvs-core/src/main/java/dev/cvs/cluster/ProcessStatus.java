@@ -2,7 +2,7 @@ package dev.cvs.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.log.LogLine;
 import java.time.Duration;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.cvs.command;
 
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
@@ -11,23 +12,10 @@ import java.util.Map;
 import java.util.ServiceLoader;
 
 /** The {@code command} job type. */
-public final class CommandJobFactory implements TrainingJobFactory<CommandConfig> {
+public final class CommandJobFactory extends NamedJobType<CommandConfig> implements TrainingJobFactory<CommandConfig> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
-    public CommandJobFactory() {}
-
-    @Override
-    public String type() {
-        return "command";
-    }
-
-    @Override
-    public String description() {
-        return "Runs a shell command on each node and reads metrics from its output.";
-    }
-
-    @Override
-    public Class<CommandConfig> configClass() {
-        return CommandConfig.class;
+    public CommandJobFactory() {
+        super("command", "Runs a shell command on each node and reads metrics from its output.", CommandConfig.class);
     }
 
     @Override

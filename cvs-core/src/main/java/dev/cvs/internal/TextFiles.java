@@ -7,7 +7,7 @@ import com.google.common.base.CharMatcher;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.log.LogLine;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
@@ -71,7 +71,7 @@ public final class TextFiles {
 
     /** Replaces the file in one step, so that a reader or a crash never meets half of it. */
     public static void writeAtomically(Path file, Content content) throws IOException {
-        Path partial = file.resolveSibling("." + file.getFileName() + "." + Titles.randomToken());
+        Path partial = file.resolveSibling("." + file.getFileName() + "." + RandomTokens.next());
         try {
             Files.createFile(
                     partial, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));

@@ -3,7 +3,6 @@ package dev.cvs.job;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.cluster.FreePorts;
 import dev.cvs.result.Threshold;
 import java.time.Instant;
 import java.util.List;

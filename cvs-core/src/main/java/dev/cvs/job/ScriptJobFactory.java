@@ -3,6 +3,7 @@ package dev.cvs.job;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Completion;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Metric;
 import java.util.List;
@@ -14,17 +15,12 @@ import java.util.Map;
  *
  * @param <C> the configuration class
  */
-public abstract class ScriptJobFactory<C> implements TrainingJobFactory<C> {
-    private final String type;
-    private final String description;
-    private final Class<C> configClass;
+public abstract class ScriptJobFactory<C> extends NamedJobType<C> implements TrainingJobFactory<C> {
     private final List<Metric> metrics;
 
     /** Takes the values of the methods of the same names. */
     protected ScriptJobFactory(String type, String description, Class<C> configClass, Metric... metrics) {
-        this.type = type;
-        this.description = description;
-        this.configClass = configClass;
+        super(type, description, configClass);
         this.metrics = List.of(metrics);
     }
 
@@ -38,21 +34,6 @@ public abstract class ScriptJobFactory<C> implements TrainingJobFactory<C> {
      * @param output the lines of both streams
      */
     protected abstract void judge(C config, String node, List<LogLine> output, Outcome.Builder outcome);
-
-    @Override
-    public final String type() {
-        return type;
-    }
-
-    @Override
-    public final String description() {
-        return description;
-    }
-
-    @Override
-    public final Class<C> configClass() {
-        return configClass;
-    }
 
     @Override
     public List<Metric> metrics(C config) {

@@ -1,7 +1,6 @@
 package dev.cvs.job;
 
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.config.StarterSuites;
 import dev.cvs.result.Metric;
 import dev.cvs.translate.Translator;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.cvs.result;
 
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.shared.LabelText;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +64,7 @@ public interface JobResult {
 
     /** The name with the cell's labels, as in {@code sweep[size=8]}. */
     default String title() {
-        return Titles.of(name(), labels());
+        return LabelText.of(name(), labels());
     }
 
     /** Starts an empty result. */

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.cvs.Help;
-import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.internal.shared.LabelText;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -45,7 +45,7 @@ public interface Threshold {
 
     /** Whether the measurement is one of those that this gate judges. */
     default boolean appliesTo(Measurement measurement) {
-        return metric().equals(measurement.metric()) && ThresholdRules.matches(where(), measurement.labels());
+        return metric().equals(measurement.metric()) && LabelText.matches(where(), measurement.labels());
     }
 
     /** Refuses a gate that can never hold. */

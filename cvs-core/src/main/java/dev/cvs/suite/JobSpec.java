@@ -4,8 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Shell;
 import dev.cvs.cluster.Container;
-import dev.cvs.internal.Titles;
 import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.internal.shared.LabelText;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Metric;
@@ -23,8 +24,11 @@ public interface JobSpec {
     /** What results and {@link #needs} call it. The cells of a matrix share a name and differ in their labels. */
     String name();
 
-    /** What to run. */
-    Workload<?> workload();
+    /** The job type. */
+    TrainingJobFactory<?> factory();
+
+    /** An instance of its {@link TrainingJobFactory#configClass}. */
+    Object config();
 
     /** What sets this cell apart from the others of its name. */
     Map<String, String> labels();
@@ -72,17 +76,23 @@ public interface JobSpec {
 
     /** The name of the job type. */
     default String type() {
-        return workload().factory().type();
+        return factory().type();
+    }
+
+    /** Every metric that it may measure. */
+    default List<Metric> metrics() {
+        return Workload.of(factory(), config()).metrics();
     }
 
     /** The name with the cell's labels, as in {@code sweep[size=8]}. */
     default String title() {
-        return Titles.of(name(), labels());
+        return LabelText.of(name(), labels());
     }
 
     /** Refuses a job that could not be run or whose gates could never match. */
     @Value.Check
     default void check() {
+        checkArgument(factory().configClass().isInstance(config()), "the configuration is not one of a %s job", type());
         checkArgument(!name().isBlank(), "a job's name cannot be blank");
         checkArgument(
                 timeout().toMillis() > 0 && idleTimeout().orElse(timeout()).toMillis() > 0,
@@ -98,27 +108,24 @@ public interface JobSpec {
         }
         locate().ifPresent(locate -> {
             List<String> problems = ThresholdRules.problems(
-                    Threshold.on(locate.metric()).where(locate.where()).build(),
-                    workload().metrics(),
-                    Set.of());
+                    Threshold.on(locate.metric()).where(locate.where()).build(), metrics(), Set.of());
             checkArgument(problems.isEmpty(), "locate: %s", String.join("; ", problems));
             checkArgument(
-                    workload().metrics().stream()
+                    metrics().stream()
                             .noneMatch(metric ->
                                     metric.name().equals(locate.metric()) && metric.better() == Metric.Better.NEITHER),
                     "locate: it is not known whether more or less of '%s' is better",
                     locate.metric());
         });
         for (Threshold threshold : thresholds()) {
-            List<String> problems =
-                    ThresholdRules.problems(threshold, workload().metrics(), Set.of());
+            List<String> problems = ThresholdRules.problems(threshold, metrics(), Set.of());
             checkArgument(problems.isEmpty(), "%s", String.join("; ", problems));
         }
     }
 
     /** Starts a job of the given type. */
     static <C> Builder builder(String name, TrainingJobFactory<C> factory, C config) {
-        return new Builder().name(name).workload(new Workload<>(factory, config));
+        return new Builder().name(name).factory(factory).config(config);
     }
 
     /** Builds a {@link JobSpec}. */

@@ -10,6 +10,7 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.engine.RunLauncher;
 import dev.cvs.internal.engine.RunSetup;
 import dev.cvs.internal.engine.SuiteValidator;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.RunResult;
 import java.nio.file.Path;
@@ -122,7 +123,9 @@ public final class SuiteRunner {
     public Map<JobSpec, Map<String, String>> plan(Suite suite) {
         return setup.plugins().inContext(() -> {
             SuiteValidator.check(setup, suite);
-            return Maps.toMap(suite.jobs(), job -> job.workload().plan(setup.nodesOf(job)));
+            return Maps.toMap(
+                    suite.jobs(),
+                    job -> Workload.of(job.factory(), job.config()).plan(setup.nodesOf(job)));
         });
     }
 

@@ -3,8 +3,7 @@ package dev.cvs.burnin;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.burnin.internal.FailPattern;
-import dev.cvs.burnin.internal.dcgm.DcgmParameters;
+import dev.cvs.burnin.internal.config.FailPattern;
 import java.util.List;
 import java.util.Map;
 import org.immutables.value.Value;

@@ -13,12 +13,13 @@ import java.util.ServiceLoader;
 public final class DcgmJobFactory extends ToolJobFactory<DcgmConfig> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
     public DcgmJobFactory() {
-        super("dcgm", DcgmConfig.class, DcgmReader.METRICS, DcgmJobFactory::recipe, () -> new DcgmReader(1));
-    }
-
-    @Override
-    public String description() {
-        return "Runs NVIDIA's DCGM diagnostic on every GPU.";
+        super(
+                "dcgm",
+                "Runs NVIDIA's DCGM diagnostic on every GPU.",
+                DcgmConfig.class,
+                DcgmReader.METRICS,
+                DcgmJobFactory::recipe,
+                () -> new DcgmReader(1));
     }
 
     private static ToolRecipe recipe(DcgmConfig config) {

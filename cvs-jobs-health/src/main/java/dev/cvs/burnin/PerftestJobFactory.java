@@ -13,15 +13,11 @@ public final class PerftestJobFactory extends ToolJobFactory<PerftestConfig> {
     public PerftestJobFactory() {
         super(
                 "perftest",
+                "Measures RDMA bandwidth and latency on every rail with perftest.",
                 PerftestConfig.class,
                 PerftestReader.METRICS,
                 PerftestRecipe::new,
                 () -> new PerftestReader(false));
-    }
-
-    @Override
-    public String description() {
-        return "Measures RDMA bandwidth and latency on every rail with perftest.";
     }
 
     @Override

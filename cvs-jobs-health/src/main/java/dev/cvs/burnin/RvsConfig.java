@@ -3,8 +3,8 @@ package dev.cvs.burnin;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.burnin.internal.FailPattern;
-import dev.cvs.burnin.internal.rvs.RvsLaunch;
+import dev.cvs.burnin.internal.config.FailPattern;
+import dev.cvs.burnin.internal.config.RvsModules;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -29,7 +29,7 @@ public interface RvsConfig extends GpuToolConfig {
     @Value.Check
     default void check() {
         checkArgument(level().orElse(1) >= 1 && level().orElse(1) <= 5, "level must be from 1 to 5");
-        modules().forEach(RvsLaunch::file);
+        modules().forEach(RvsModules::file);
         FailPattern.all(failPatterns());
     }
 

@@ -12,12 +12,13 @@ public final class RvsJobFactory extends ToolJobFactory<RvsConfig> {
 
     /** For {@link ServiceLoader}, and for suites that are built in code. */
     public RvsJobFactory() {
-        super("rvs", RvsConfig.class, RvsReader.METRICS, RvsLaunch::recipe, RvsReader::new);
-    }
-
-    @Override
-    public String description() {
-        return "Stresses AMD GPUs with the ROCm Validation Suite.";
+        super(
+                "rvs",
+                "Stresses AMD GPUs with the ROCm Validation Suite.",
+                RvsConfig.class,
+                RvsReader.METRICS,
+                RvsLaunch::recipe,
+                RvsReader::new);
     }
 
     @Override

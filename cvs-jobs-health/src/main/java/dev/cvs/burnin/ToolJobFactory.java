@@ -7,6 +7,7 @@ import dev.cvs.burnin.internal.ToolLogFormat;
 import dev.cvs.burnin.internal.ToolReader;
 import dev.cvs.burnin.internal.ToolRecipe;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
@@ -19,34 +20,22 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** What the four job types share: each is a configuration class, a recipe and a reader. */
-abstract class ToolJobFactory<C> implements TrainingJobFactory<C> {
-    private final String type;
-    private final Class<C> configClass;
+abstract class ToolJobFactory<C> extends NamedJobType<C> implements TrainingJobFactory<C> {
     private final List<Metric> metrics;
     private final Function<C, ToolRecipe> recipes;
     private final Supplier<ToolReader> readers;
 
     ToolJobFactory(
             String type,
+            String description,
             Class<C> configClass,
             List<Metric> metrics,
             Function<C, ToolRecipe> recipes,
             Supplier<ToolReader> readers) {
-        this.type = type;
-        this.configClass = configClass;
+        super(type, description, configClass);
         this.metrics = metrics;
         this.recipes = recipes;
         this.readers = readers;
-    }
-
-    @Override
-    public String type() {
-        return type;
-    }
-
-    @Override
-    public Class<C> configClass() {
-        return configClass;
     }
 
     @Override

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
-import dev.cvs.burnin.internal.FailPattern;
+import dev.cvs.burnin.internal.config.FailPattern;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;

@@ -16,15 +16,11 @@ public final class TransferBenchJobFactory extends ToolJobFactory<TransferBenchC
     public TransferBenchJobFactory() {
         super(
                 "transferbench",
+                "Measures the links between a node's GPUs with TransferBench.",
                 TransferBenchConfig.class,
                 TransferBenchReader.METRICS,
                 TransferBenchJobFactory::recipe,
                 TransferBenchReader::new);
-    }
-
-    @Override
-    public String description() {
-        return "Measures the links between a node's GPUs with TransferBench.";
     }
 
     private static ToolRecipe recipe(TransferBenchConfig config) {

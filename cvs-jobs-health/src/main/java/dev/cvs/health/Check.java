@@ -1,7 +1,5 @@
 package dev.cvs.health;
 
-import dev.cvs.Plugins;
-import dev.cvs.Registry;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
@@ -40,10 +38,5 @@ public interface Check {
     /** For {@code cvs verify}: judges a tool's saved output. There are no readings. */
     default void judgeSaved(List<LogLine> lines, Inspection file) {
         file.report(Finding.error("unreadable", "the check '" + name() + "' cannot judge saved output"));
-    }
-
-    /** The checks that {@link Plugins#load()} sees, and what kept others from loading. */
-    static Registry<Check> registry() {
-        return Plugins.load().registry("check", Check.class, Check::name);
     }
 }

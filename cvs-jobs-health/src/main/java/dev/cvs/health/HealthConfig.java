@@ -3,7 +3,8 @@ package dev.cvs.health;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.health.internal.ChosenChecks;
+import dev.cvs.health.internal.shared.ChosenChecks;
+import dev.cvs.internal.shared.ConfigChecks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +113,7 @@ public interface HealthConfig {
         /** Refuses what is no host or no port. */
         public Target {
             checkArgument(host.matches("[\\w.:%-]+"), "host '%s' is not a name or an address", host);
-            checkArgument(port > 0 && port < 65_536, "port must be between 1 and 65535");
+            ConfigChecks.port("port", port);
         }
     }
 

@@ -2,10 +2,11 @@ package dev.cvs.health;
 
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
-import dev.cvs.health.internal.ChosenChecks;
 import dev.cvs.health.internal.HealthJob;
 import dev.cvs.health.internal.HealthLogFormat;
+import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.health.internal.translate.HealthTranslator;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
@@ -18,23 +19,13 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code health} job type. */
-public final class HealthJobFactory implements TrainingJobFactory<HealthConfig> {
+public final class HealthJobFactory extends NamedJobType<HealthConfig> implements TrainingJobFactory<HealthConfig> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
-    public HealthJobFactory() {}
-
-    @Override
-    public String type() {
-        return "health";
-    }
-
-    @Override
-    public String description() {
-        return "Checks each node's GPUs, kernel log, RDMA ports, versions and host in seconds.";
-    }
-
-    @Override
-    public Class<HealthConfig> configClass() {
-        return HealthConfig.class;
+    public HealthJobFactory() {
+        super(
+                "health",
+                "Checks each node's GPUs, kernel log, RDMA ports, versions and host in seconds.",
+                HealthConfig.class);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.cvs.health;
 
 import com.google.common.base.Ascii;
-import dev.cvs.Durations;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.log.LogLine;
 import java.time.Duration;
 import java.time.Instant;

@@ -5,6 +5,7 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.health.internal.collective.CollectiveJob;
 import dev.cvs.health.internal.collective.CollectiveLog;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
@@ -14,23 +15,14 @@ import java.util.Map;
 import java.util.ServiceLoader;
 
 /** The {@code torch-collective} job type: a bandwidth gate that needs only PyTorch, and no MPI. */
-public final class TorchCollectiveJobFactory implements TrainingJobFactory<TorchCollectiveConfig> {
+public final class TorchCollectiveJobFactory extends NamedJobType<TorchCollectiveConfig>
+        implements TrainingJobFactory<TorchCollectiveConfig> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
-    public TorchCollectiveJobFactory() {}
-
-    @Override
-    public String type() {
-        return "torch-collective";
-    }
-
-    @Override
-    public String description() {
-        return "Times a collective through PyTorch and verifies its data.";
-    }
-
-    @Override
-    public Class<TorchCollectiveConfig> configClass() {
-        return TorchCollectiveConfig.class;
+    public TorchCollectiveJobFactory() {
+        super(
+                "torch-collective",
+                "Times a collective through PyTorch and verifies its data.",
+                TorchCollectiveConfig.class);
     }
 
     @Override

@@ -4,7 +4,7 @@ import static dev.cvs.burnin.Outputs.blame;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.burnin.internal.dcgm.DcgmReader;
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;

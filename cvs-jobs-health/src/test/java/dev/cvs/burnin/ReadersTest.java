@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.cvs.Plugins;
 import dev.cvs.burnin.internal.ToolLogFormat;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.job.LogFormat;
-import dev.cvs.log.LineSplitter;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;

@@ -29,7 +29,7 @@ class HealthTranslatorTest {
     }
 
     private static <C> C config(Translation translation, int job, Class<C> type) {
-        return type.cast(translation.suite().jobs().get(job).workload().config());
+        return type.cast(translation.suite().jobs().get(job).config());
     }
 
     @Test

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.cvs.HostList;
 import dev.cvs.Plugins;
 import dev.cvs.Shell;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;

@@ -3,7 +3,9 @@ package dev.cvs.inference;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.inference.internal.plan.Arguments;
+import dev.cvs.inference.internal.config.Arguments;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.internal.shared.ConfigChecks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -73,10 +75,10 @@ public interface Evaluation {
     default void check() {
         checkArgument(task().matches("[^\\s-]\\S*"), "task '%s' is not the name of a task", task());
         checkArgument(numFewshot().orElse(0) >= 0, "num_fewshot cannot be negative");
-        ConfigRules.positive("limit", limit());
-        ConfigRules.count("concurrency", concurrency());
-        ConfigRules.count("max_length", maxLength());
-        ConfigRules.positive("timeout", timeout());
+        ConfigChecks.positive("limit", limit());
+        InferenceRules.count("concurrency", concurrency());
+        InferenceRules.count("max_length", maxLength());
+        ConfigChecks.positive("timeout", timeout());
         Arguments.of("extra_args", extraArgs()).refuse(Map.of("--output_path", "the job", "--tasks", "task"));
     }
 

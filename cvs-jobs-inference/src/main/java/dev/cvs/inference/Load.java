@@ -3,6 +3,7 @@ package dev.cvs.inference;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.inference.internal.config.InferenceRules;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -44,11 +45,11 @@ public interface Load {
     /** Refuses a load that cannot be generated. */
     @Value.Check
     default void check() {
-        ConfigRules.count("input_len", inputLen());
-        ConfigRules.count("output_len", outputLen());
-        numPrompts().ifPresent(count -> ConfigRules.count("num_prompts", count));
+        InferenceRules.count("input_len", inputLen());
+        InferenceRules.count("output_len", outputLen());
+        numPrompts().ifPresent(count -> InferenceRules.count("num_prompts", count));
         for (int level : concurrency()) {
-            ConfigRules.count("concurrency", level);
+            InferenceRules.count("concurrency", level);
         }
         checkArgument(
                 requestRate().stream().allMatch(rate -> rate >= 0.001 && rate <= 100_000),

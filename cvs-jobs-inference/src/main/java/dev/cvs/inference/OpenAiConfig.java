@@ -4,7 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
 import dev.cvs.Secret;
-import dev.cvs.inference.internal.plan.OpenAiRecipe;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.internal.shared.ConfigChecks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -89,7 +90,7 @@ public interface OpenAiConfig extends InferenceConfig {
     /** Refuses what could not run anywhere. */
     @Value.Check
     default void check() {
-        ConfigRules.checkInference(this);
+        InferenceRules.checkInference(this);
         checkArgument(command().isPresent() != url().isPresent(), "command or url must be given, but not both");
         checkArgument(command().filter(String::isBlank).isEmpty(), "command cannot be blank");
         checkArgument(
@@ -101,11 +102,13 @@ public interface OpenAiConfig extends InferenceConfig {
         checkArgument(vocabSize().isEmpty() || api() == Api.COMPLETIONS, "vocab_size needs the completions api");
         checkArgument(vocabSize().orElse(2) >= 2, "vocab_size must be at least 2");
         checkArgument(tokenizer().isEmpty() || !accuracy().isEmpty(), "tokenizer is only for accuracy");
-        ConfigRules.spread(rangeRatio());
-        ConfigRules.percentiles(percentiles());
-        ConfigRules.positive("gpus", gpus());
-        ConfigRules.positive("request_timeout", requestTimeout());
-        new OpenAiRecipe(this).check();
+        InferenceRules.spread(rangeRatio());
+        InferenceRules.percentiles(percentiles());
+        ConfigChecks.positive("gpus", gpus());
+        ConfigChecks.positive("request_timeout", requestTimeout());
+        InferenceRules.checkLatencyLimits(this, InferenceRules.orUsual(percentiles()));
+        InferenceRules.extraBody(this);
+        url().ifPresent(InferenceRules::checkUrl);
     }
 
     /** Starts from the defaults. */

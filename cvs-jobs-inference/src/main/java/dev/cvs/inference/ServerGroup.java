@@ -1,6 +1,8 @@
 package dev.cvs.inference;
 
 import dev.cvs.Help;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.internal.shared.ConfigChecks;
 import java.util.List;
 import java.util.OptionalInt;
 import org.immutables.value.Value;
@@ -42,12 +44,12 @@ public interface ServerGroup {
     /** Refuses what could not run on any cluster. */
     @Value.Check
     default void check() {
-        ConfigRules.size("servers", OptionalInt.of(servers()));
-        ConfigRules.size("nodes_per_server", nodesPerServer());
-        ConfigRules.size("tensor_parallel", tensorParallel());
-        ConfigRules.size("pipeline_parallel", pipelineParallel());
-        ConfigRules.port("port", port());
-        ConfigRules.port("master_port", masterPort());
+        InferenceRules.size("servers", OptionalInt.of(servers()));
+        InferenceRules.size("nodes_per_server", nodesPerServer());
+        InferenceRules.size("tensor_parallel", tensorParallel());
+        InferenceRules.size("pipeline_parallel", pipelineParallel());
+        ConfigChecks.port("port", port());
+        ConfigChecks.port("master_port", masterPort());
     }
 
     /** Starts a group of one server like the job's. */

@@ -2,10 +2,11 @@ package dev.cvs.inference;
 
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Node;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.plan.DryRunPlan;
 import dev.cvs.inference.internal.plan.ServerRecipe;
-import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.inference.internal.serve.ServingJob;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
@@ -20,33 +21,13 @@ import java.util.function.Function;
  *
  * @param <C> the configuration class
  */
-abstract sealed class ServingJobFactory<C extends InferenceConfig> implements TrainingJobFactory<C>
-        permits OpenAiJobFactory, SglangJobFactory, VllmJobFactory {
-    private final String type;
-    private final String description;
-    private final Class<C> configClass;
+abstract sealed class ServingJobFactory<C extends InferenceConfig> extends NamedJobType<C>
+        implements TrainingJobFactory<C> permits OpenAiJobFactory, SglangJobFactory, VllmJobFactory {
     private final Function<C, ServerRecipe> recipes;
 
     ServingJobFactory(String type, String description, Class<C> configClass, Function<C, ServerRecipe> recipes) {
-        this.type = type;
-        this.description = description;
-        this.configClass = configClass;
+        super(type, description, configClass);
         this.recipes = recipes;
-    }
-
-    @Override
-    public String type() {
-        return type;
-    }
-
-    @Override
-    public String description() {
-        return description;
-    }
-
-    @Override
-    public Class<C> configClass() {
-        return configClass;
     }
 
     @Override

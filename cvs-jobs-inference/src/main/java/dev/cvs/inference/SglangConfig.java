@@ -3,7 +3,8 @@ package dev.cvs.inference;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.inference.internal.plan.SglangRecipe;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.inference.internal.config.SglangSizing;
 import java.util.List;
 import java.util.Optional;
 import org.immutables.value.Value;
@@ -47,7 +48,7 @@ public interface SglangConfig extends EngineConfig {
     /** Refuses what SGLang would refuse, or would silently measure differently. */
     @Value.Check
     default void check() {
-        ConfigRules.checkEngine(this);
+        InferenceRules.checkEngine(this);
         checkArgument(prefill().isPresent() == decode().isPresent(), "prefill and decode go together");
         checkArgument(
                 prefill().isPresent() || (routerNode().isEmpty() && routerArgs().isEmpty()),
@@ -62,7 +63,7 @@ public interface SglangConfig extends EngineConfig {
         checkArgument(
                 sweep().stream().allMatch(load -> load.goodput().isEmpty()),
                 "sweep cannot ask for goodput, which SGLang's client does not measure");
-        new SglangRecipe(this).check();
+        new SglangSizing(this).check();
     }
 
     /** Starts from the defaults. */

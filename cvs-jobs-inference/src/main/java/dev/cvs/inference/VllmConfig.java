@@ -3,7 +3,8 @@ package dev.cvs.inference;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.inference.internal.plan.VllmRecipe;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.inference.internal.config.VllmSizing;
 import java.util.List;
 import org.immutables.value.Value;
 
@@ -46,9 +47,9 @@ public interface VllmConfig extends EngineConfig {
     /** Refuses what vLLM would refuse, or would silently measure differently. */
     @Value.Check
     default void check() {
-        ConfigRules.checkEngine(this);
-        ConfigRules.spread(rangeRatio());
-        ConfigRules.percentiles(percentiles());
+        InferenceRules.checkEngine(this);
+        InferenceRules.spread(rangeRatio());
+        InferenceRules.percentiles(percentiles());
         checkArgument(prefixLen() >= 0, "prefix_len cannot be negative");
         checkArgument(burstiness() > 0, "burstiness must be positive");
         checkArgument(
@@ -57,7 +58,7 @@ public interface VllmConfig extends EngineConfig {
                 burstiness() == 1
                         || sweep().stream().anyMatch(load -> !load.requestRate().isEmpty()),
                 "burstiness needs a request_rate in the sweep");
-        new VllmRecipe(this).check();
+        new VllmSizing(this).check();
     }
 
     /** Starts from the defaults. */

@@ -174,7 +174,7 @@ public interface RcclConfig {
     /** Refuses a sweep that would measure nothing. */
     @Value.Check
     default void check() {
-        ConfigRules.check(this);
+        RcclRules.check(this);
     }
 
     /** Starts from the defaults. */

@@ -2,12 +2,13 @@ package dev.cvs.rccl;
 
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.rccl.internal.read.RcclMetrics;
-import dev.cvs.rccl.internal.read.RowAnalysis;
 import dev.cvs.rccl.internal.read.SavedOutput;
 import dev.cvs.rccl.internal.rocm.RocmTranslator;
 import dev.cvs.rccl.internal.run.Launch;
@@ -20,28 +21,15 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code rccl} job type. */
-public final class RcclJobFactory implements TrainingJobFactory<RcclConfig> {
+public final class RcclJobFactory extends NamedJobType<RcclConfig> implements TrainingJobFactory<RcclConfig> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
-    public RcclJobFactory() {}
-
-    @Override
-    public String type() {
-        return "rccl";
-    }
-
-    @Override
-    public String description() {
-        return "Measures collectives across the nodes with rccl-tests or nccl-tests.";
-    }
-
-    @Override
-    public Class<RcclConfig> configClass() {
-        return RcclConfig.class;
+    public RcclJobFactory() {
+        super("rccl", "Measures collectives across the nodes with rccl-tests or nccl-tests.", RcclConfig.class);
     }
 
     @Override
     public List<Metric> metrics(RcclConfig config) {
-        return RcclMetrics.declared(RowAnalysis.of(config));
+        return RcclMetrics.declared(Criteria.of(config));
     }
 
     @Override

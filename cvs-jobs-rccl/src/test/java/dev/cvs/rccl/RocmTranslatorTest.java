@@ -131,8 +131,7 @@ class RocmTranslatorTest {
                 Plugins.load(),
                 Optional.empty());
 
-        RcclConfig perf =
-                (RcclConfig) translation.suite().jobs().get(0).workload().config();
+        RcclConfig perf = (RcclConfig) translation.suite().jobs().get(0).config();
         assertThat(perf.collectives()).hasSize(9);
         assertThat(perf.dipSizes()).containsExactly(ByteSize.parse("8GiB"), ByteSize.parse("16GiB"));
         assertThat(translation.suite().jobs()).hasSize(1 + 16 + 8 * 8);

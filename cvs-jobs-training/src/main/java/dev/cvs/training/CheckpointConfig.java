@@ -3,11 +3,10 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.internal.shared.ConfigChecks;
 import dev.cvs.result.Percent;
-import dev.cvs.training.internal.ConfigRules;
-import dev.cvs.training.internal.read.LossCurve;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.OptionalDouble;
-import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /** A checkpoint test: train and save, then start again from the last checkpoint and train further. */
@@ -49,11 +48,11 @@ public interface CheckpointConfig {
     @Value.Check
     default void check() {
         checkArgument(
-                interval() >= 1 && interval() <= LossCurve.REMEMBERED_STEPS,
+                interval() >= 1 && interval() <= TrainingRules.REMEMBERED_STEPS,
                 "interval must be from 1 to %s",
-                LossCurve.REMEMBERED_STEPS);
-        ConfigRules.checkPositive("extra_steps", OptionalInt.of(extraSteps()));
-        ConfigRules.checkFinite("max_loss_change", maxLossChange());
+                TrainingRules.REMEMBERED_STEPS);
+        ConfigChecks.positive("extra_steps", extraSteps());
+        ConfigChecks.finite("max_loss_change", maxLossChange());
         checkArgument(maxLossChange().orElse(0) >= 0, "max_loss_change cannot be negative");
         checkArgument(dir().matches("(/|~/|~$).*"), "dir must start with / or ~/");
     }

@@ -2,9 +2,10 @@ package dev.cvs.training;
 
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
-import dev.cvs.ConfigKey;
-import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.ConfigKey;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
@@ -29,11 +30,9 @@ import java.util.function.Function;
  *
  * @param <C> the configuration class
  */
-abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements TrainingJobFactory<C>
+abstract sealed class FrameworkJobFactory<C extends TrainingConfig> extends NamedJobType<C>
+        implements TrainingJobFactory<C>
         permits MaxTextJobFactory, MegatronJobFactory, PrimusJobFactory, TorchTitanJobFactory {
-    private final String type;
-    private final String description;
-    private final Class<C> configClass;
     private final Function<C, FrameworkRecipe> recipes;
     private final LineFormat format;
 
@@ -43,26 +42,9 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
             Class<C> configClass,
             Function<C, FrameworkRecipe> recipes,
             LineFormat format) {
-        this.type = type;
-        this.description = description;
-        this.configClass = configClass;
+        super(type, description, configClass);
         this.recipes = recipes;
         this.format = format;
-    }
-
-    @Override
-    public String type() {
-        return type;
-    }
-
-    @Override
-    public String description() {
-        return description;
-    }
-
-    @Override
-    public Class<C> configClass() {
-        return configClass;
     }
 
     @Override
@@ -75,7 +57,7 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
     @Override
     public TrainingJob create(JobContext context, C config) {
         return new FrameworkJob(
-                context, recipes.apply(config), format, Lists.transform(ConfigKey.of(configClass), ConfigKey::path));
+                context, recipes.apply(config), format, Lists.transform(ConfigKey.of(configClass()), ConfigKey::path));
     }
 
     /**
@@ -91,7 +73,7 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> implements T
         if (!misfits.isEmpty()) {
             throw new ConfigException(Lists.transform(
                     misfits,
-                    misfit -> "a " + type + " job does not fit " + HostList.fold(Node.names(nodes)) + ": " + misfit));
+                    misfit -> "a " + type() + " job does not fit " + HostList.fold(Node.names(nodes)) + ": " + misfit));
         }
         return Launch.preview(recipe, placement);
     }

@@ -3,8 +3,8 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.training.internal.ConfigRules;
-import dev.cvs.training.internal.plan.MaxTextRecipe;
+import dev.cvs.training.internal.config.MaxTextKeys;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -59,14 +59,14 @@ public interface MaxTextConfig extends TrainingConfig {
     /** Refuses keys that contradict each other. */
     @Value.Check
     default void check() {
-        ConfigRules.checkTraining(this);
+        TrainingRules.checkTraining(this);
         checkArgument(
                 device() == Device.GPU || masterPort().orElse(1234) == 1234,
                 "master_port has no effect with device: cpu, where MaxText always takes port 1234");
         checkArgument(!scripts().isEmpty(), "scripts is empty");
         checkArgument(tokenizerRepo().isEmpty() || tokenizerPath().isPresent(), "tokenizer_repo needs tokenizer_path");
-        ConfigRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "maxtext");
-        ConfigRules.checkCheckpoint(checkpoint(), steps() - 1);
+        TrainingRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "maxtext");
+        TrainingRules.checkCheckpoint(checkpoint(), steps() - 1);
         options()
                 .keySet()
                 .forEach(key -> checkArgument(key.matches("\\w+"), "options: '%s' is not a key of MaxText's", key));
@@ -75,7 +75,7 @@ public interface MaxTextConfig extends TrainingConfig {
                         (flag + "=" + value).matches("\\w+=\\S*"),
                         "xla_flags: '%s' needs a plain name and a value without blanks",
                         flag));
-        ConfigRules.checkNotOwned(options().keySet(), MaxTextRecipe.owned(this));
+        TrainingRules.checkNotOwned(options().keySet(), MaxTextKeys.owned(this));
     }
 
     /** Starts from the defaults. */

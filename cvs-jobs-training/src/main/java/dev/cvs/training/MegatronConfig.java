@@ -3,10 +3,11 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.training.internal.ConfigRules;
-import dev.cvs.training.internal.plan.MegatronFamily;
+import dev.cvs.internal.shared.ConfigChecks;
+import dev.cvs.internal.shared.Scalars;
+import dev.cvs.training.internal.config.MegatronFamily;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.Optional;
-import java.util.OptionalInt;
 import org.immutables.value.Value;
 
 /** The configuration of a {@code megatron} job, which runs one of the example scripts of ROCm's Megatron-LM. */
@@ -82,15 +83,15 @@ public interface MegatronConfig extends TrainingConfig {
     /** Refuses what the script would silently replace. */
     @Value.Check
     default void check() {
-        ConfigRules.checkTraining(this);
-        ConfigRules.checkPositive("tensor_parallel", OptionalInt.of(tensorParallel()));
-        ConfigRules.checkPositive("pipeline_parallel", OptionalInt.of(pipelineParallel()));
+        TrainingRules.checkTraining(this);
+        ConfigChecks.positive("tensor_parallel", tensorParallel());
+        ConfigChecks.positive("pipeline_parallel", pipelineParallel());
         checkArgument(modelSize().matches("[\\w.-]+"), "model_size '%s' is not a size such as 8 or 70", modelSize());
         checkArgument(
                 !fsdp() || tensorParallel() == 1,
                 "fsdp cannot be combined with tensor_parallel: the script would reset it to 1");
-        ConfigRules.checkPrecision(
-                precision(), MegatronFamily.of(model()).precisions().keySet(), ConfigRules.spelled(model()));
+        TrainingRules.checkPrecision(
+                precision(), MegatronFamily.of(model()).precisions().keySet(), Scalars.format(model()));
         if (script().isEmpty()) {
             MegatronScriptRules.check(this);
         }

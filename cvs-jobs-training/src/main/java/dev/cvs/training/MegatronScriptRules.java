@@ -2,7 +2,7 @@ package dev.cvs.training;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.internal.shared.Scalars;
 
 /** Refuses what the example scripts of ROCm's Megatron-LM would ignore, or replace with a value of their own. */
 final class MegatronScriptRules {
@@ -19,8 +19,7 @@ final class MegatronScriptRules {
             case QWEN3 -> config.modelSize().equals("32B");
             case DEEPSEEK_V2, MIXTRAL, QWEN2 -> false;
         };
-        checkArgument(
-                takesFsdp || !config.fsdp(), "fsdp is ignored by the %s script", ConfigRules.spelled(config.model()));
+        checkArgument(takesFsdp || !config.fsdp(), "fsdp is ignored by the %s script", Scalars.format(config.model()));
         switch (config.model()) {
             case DEEPSEEK_V2 -> checkDeepSeek(config);
             case QWEN2 ->

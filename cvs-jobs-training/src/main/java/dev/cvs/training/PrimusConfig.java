@@ -3,7 +3,8 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.internal.shared.ConfigChecks;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -71,7 +72,7 @@ public interface PrimusConfig extends TrainingConfig {
     /** Refuses a configuration that does not name exactly one experiment. */
     @Value.Check
     default void check() {
-        ConfigRules.checkTraining(this);
+        TrainingRules.checkTraining(this);
         if (experiment().isPresent()) {
             checkArgument(
                     model().isEmpty() && gpuArch().isEmpty() && precision().isEmpty(),
@@ -79,9 +80,9 @@ public interface PrimusConfig extends TrainingConfig {
         } else {
             checkArgument(model().isPresent() && gpuArch().isPresent(), "give model and gpu_arch, or experiment");
         }
-        ConfigRules.checkPositive("tensor_parallel", tensorParallel());
-        ConfigRules.checkPositive("pipeline_parallel", pipelineParallel());
-        ConfigRules.checkCheckpoint(checkpoint(), steps());
+        ConfigChecks.positive("tensor_parallel", tensorParallel());
+        ConfigChecks.positive("pipeline_parallel", pipelineParallel());
+        TrainingRules.checkCheckpoint(checkpoint(), steps());
     }
 
     /** Starts from the defaults. */

@@ -3,8 +3,8 @@ package dev.cvs.training;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
-import dev.cvs.training.internal.ConfigRules;
-import dev.cvs.training.internal.plan.TorchTitanRecipe;
+import dev.cvs.training.internal.config.TorchTitanKeys;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
@@ -73,7 +73,7 @@ public interface TorchTitanConfig extends TrainingConfig {
     /** Refuses an unknown model, and a precision that could not be applied. */
     @Value.Check
     default void check() {
-        ConfigRules.checkTraining(this);
+        TrainingRules.checkTraining(this);
         checkArgument(
                 Stream.of(flavor(), configFile(), configName())
                                 .filter(Optional::isPresent)
@@ -85,23 +85,23 @@ public interface TorchTitanConfig extends TrainingConfig {
                 "model goes with flavor or config_name, and not with config_file");
         if (flavor().isPresent()) {
             checkArgument(
-                    TorchTitanRecipe.MODELS.contains(model().orElseThrow()),
+                    TorchTitanKeys.MODELS.contains(model().orElseThrow()),
                     "model '%s' is not one of %s; for another, give config_file or config_name",
                     model().orElseThrow(),
-                    String.join(", ", TorchTitanRecipe.MODELS));
+                    String.join(", ", TorchTitanKeys.MODELS));
             checkArgument(tokenizer().isPresent(), "flavor needs tokenizer");
-            ConfigRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "torchtitan");
+            TrainingRules.checkPrecision(precision(), EnumSet.of(Precision.BF16, Precision.FP8), "torchtitan");
         } else {
             checkArgument(
                     precision().isEmpty(), "precision needs flavor: otherwise the given configuration decides it");
         }
-        TorchTitanRecipe.degrees(this)
+        TorchTitanKeys.degrees(this)
                 .forEach((name, degree) -> checkArgument(degree >= 1, "the %s degree must be at least 1", name));
         options()
                 .keySet()
                 .forEach(key ->
                         checkArgument(key.matches("\\w+(\\.\\w+)+"), "options: '%s' is not like section.key", key));
-        ConfigRules.checkNotOwned(options().keySet(), TorchTitanRecipe.OWNED);
+        TrainingRules.checkNotOwned(options().keySet(), TorchTitanKeys.OWNED);
     }
 
     /** Starts from the defaults. */

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Workload;
+import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.nio.file.Path;
 import java.util.Map;
@@ -100,10 +102,9 @@ class ConfigTest {
     }
 
     private Map<String, String> plan(String job) {
-        return Suite.read(Logs.write(folder.resolve("suite.yaml"), "jobs:\n- " + job))
+        JobSpec spec = Suite.read(Logs.write(folder.resolve("suite.yaml"), "jobs:\n- " + job))
                 .jobs()
-                .get(0)
-                .workload()
-                .plan(Node.list("n[1-2]"));
+                .get(0);
+        return Workload.of(spec.factory(), spec.config()).plan(Node.list("n[1-2]"));
     }
 }

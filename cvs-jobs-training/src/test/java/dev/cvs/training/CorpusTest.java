@@ -10,6 +10,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Series;
@@ -182,7 +183,8 @@ class CorpusTest {
             assertThat(printed.toYaml()).isEqualTo(translation.suite().toYaml());
             assertThat(printed.jobs()).hasSizeGreaterThan(1).allSatisfy(job -> {
                 assertThat(job.type().equals("primus")).isEqualTo(image.contains("Primus"));
-                assertThat(job.workload().plan(Node.list("n[1-" + nodes + "]"))).hasSize(nodes);
+                assertThat(Workload.of(job.factory(), job.config()).plan(Node.list("n[1-" + nodes + "]")))
+                        .hasSize(nodes);
                 assertThat(job.thresholds().isEmpty()).isEqualTo(text.contains("\"enforce_thresholds\": false"));
             });
         }

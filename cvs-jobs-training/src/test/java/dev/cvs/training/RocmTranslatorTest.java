@@ -8,6 +8,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Threshold;
@@ -113,7 +114,9 @@ class RocmTranslatorTest {
                 .containsExactly(tuple("small", "primus"), tuple("checkpoint", "primus"));
         JobSpec checkpoint = translation.suite().jobs().get(1);
         assertThat(checkpoint.container().orElseThrow().image()).contains("rocm/PRIMUS:1");
-        assertThat(checkpoint.workload().plan(Node.list("n[1-2]")).get("n1"))
+        assertThat(Workload.of(checkpoint.factory(), checkpoint.config())
+                        .plan(Node.list("n[1-2]"))
+                        .get("n1"))
                 .contains(
                         "examples/megatron/configs/MI355X/llama3.1_8B-FP8-pretrain.yaml",
                         "--train_iters 21",

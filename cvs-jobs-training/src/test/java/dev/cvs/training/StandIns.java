@@ -2,9 +2,9 @@ package dev.cvs.training;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cvs.Bundled;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

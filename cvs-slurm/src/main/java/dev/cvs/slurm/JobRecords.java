@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Enums;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.Sets;
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

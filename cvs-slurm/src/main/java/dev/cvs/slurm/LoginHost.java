@@ -1,13 +1,13 @@
 package dev.cvs.slurm;
 
 import com.google.common.base.Splitter;
-import dev.cvs.Bundled;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.internal.shared.Bundled;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -35,7 +35,7 @@ final class LoginHost {
 
     /** A script beside this class, with these shell words as its arguments. */
     static String script(String resource, String... words) {
-        return "set -- " + String.join(" ", words) + "\n" + Bundled.script(LoginHost.class, resource);
+        return Bundled.withArguments(Bundled.script(LoginHost.class, resource), String.join(" ", words));
     }
 
     /** Runs the script, which must succeed, and returns what it printed. */

@@ -1,8 +1,8 @@
 package dev.cvs.slurm;
 
 import com.google.common.collect.Comparators;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
+import dev.cvs.internal.shared.Bundled;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

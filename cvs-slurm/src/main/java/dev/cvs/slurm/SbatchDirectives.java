@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.math.LongMath;
-import dev.cvs.Bundled;
-import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Bundled;
+import dev.cvs.internal.shared.HostList;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.ArrayList;

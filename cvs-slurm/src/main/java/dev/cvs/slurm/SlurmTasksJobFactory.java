@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.NamedJobType;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
@@ -14,23 +15,13 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code slurm-tasks} job type: a {@link TaskFarm}, submitted from the job's first node. */
-public final class SlurmTasksJobFactory implements TrainingJobFactory<TaskFarm> {
+public final class SlurmTasksJobFactory extends NamedJobType<TaskFarm> implements TrainingJobFactory<TaskFarm> {
     /** For {@link ServiceLoader}, and for suites that are built in code. */
-    public SlurmTasksJobFactory() {}
-
-    @Override
-    public String type() {
-        return "slurm-tasks";
-    }
-
-    @Override
-    public String description() {
-        return "Runs each task of a folder in a container, as one element of a Slurm job array.";
-    }
-
-    @Override
-    public Class<TaskFarm> configClass() {
-        return TaskFarm.class;
+    public SlurmTasksJobFactory() {
+        super(
+                "slurm-tasks",
+                "Runs each task of a folder in a container, as one element of a Slurm job array.",
+                TaskFarm.class);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.ConfigException;
+import dev.cvs.slurm.internal.shared.Allocation;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;

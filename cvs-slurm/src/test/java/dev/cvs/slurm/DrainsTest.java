@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.testkit.FakeCommand;
 import dev.cvs.testkit.FakeOrchestrator;
 import dev.cvs.testkit.FakeReply;

@@ -1,8 +1,8 @@
 package dev.cvs.testkit;
 
 import com.google.common.base.Ascii;
-import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.HostList;
 import java.time.Duration;
 import java.util.List;
 

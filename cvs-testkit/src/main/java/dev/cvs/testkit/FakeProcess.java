@@ -10,7 +10,7 @@ import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Silence;
 import dev.cvs.cluster.State;
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.log.LogLine;
 import java.time.Duration;
 import java.time.Instant;

@@ -77,7 +77,7 @@ public abstract class JobContract<C> {
 
         Suite read = Suite.read(Files.writeString(folder.resolve("suite.yaml"), suite.toYaml()));
 
-        assertThat(read.jobs().get(0).workload().config()).isEqualTo(config());
+        assertThat(read.jobs().get(0).config()).isEqualTo(config());
     }
 
     @Test

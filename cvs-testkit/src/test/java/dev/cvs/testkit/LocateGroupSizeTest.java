@@ -22,16 +22,12 @@ class LocateGroupSizeTest {
         for (int trial = 0; trial < TRIALS; trial++) {
             SimulatedCluster cluster =
                     SimulatedCluster.of(nodes, random.nextLong()).noise(0.03);
-            assertThat(LocateCampaign.search(nodes, cluster, options)
-                            .found()
-                            .culprits())
+            assertThat(LocateCampaign.search(nodes, cluster, options).found().culprits())
                     .isEmpty();
 
             String bad = nodes.get(random.nextInt(count)).name();
             cluster.slow(bad, trial % 2 == 0 ? 0.3 : SimulatedCluster.DEAD);
-            assertThat(LocateCampaign.search(nodes, cluster, options)
-                            .found()
-                            .culprits())
+            assertThat(LocateCampaign.search(nodes, cluster, options).found().culprits())
                     .as("trial %d", trial)
                     .containsExactly(bad);
         }

@@ -2,7 +2,7 @@ package dev.cvs.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Location;

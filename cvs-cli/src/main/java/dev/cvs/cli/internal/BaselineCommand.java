@@ -3,10 +3,12 @@ package dev.cvs.cli.internal;
 import static java.util.stream.Collectors.joining;
 
 import dev.cvs.ConfigException;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.report.internal.shared.Baseline;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
-import dev.cvs.suite.Baseline;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;

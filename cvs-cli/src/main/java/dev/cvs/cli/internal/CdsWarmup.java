@@ -3,6 +3,7 @@ package dev.cvs.cli.internal;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.Terminal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;

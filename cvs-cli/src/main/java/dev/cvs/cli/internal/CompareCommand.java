@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cvs.CvsException;
 import dev.cvs.cli.internal.view.ComparisonView;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.report.Comparison;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;

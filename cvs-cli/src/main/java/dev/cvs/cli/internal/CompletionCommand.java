@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.job.TrainingJobFactory;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -2,6 +2,8 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.translate.Translation;
 import java.nio.file.Path;

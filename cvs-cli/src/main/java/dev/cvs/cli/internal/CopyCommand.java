@@ -1,10 +1,12 @@
 package dev.cvs.cli.internal;
 
-import dev.cvs.HostList;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.view.FoldedView;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.HostList;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -4,11 +4,13 @@ import dev.cvs.ByteSize;
 import dev.cvs.CancelledException;
 import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
-import dev.cvs.Durations;
 import dev.cvs.Plugins;
-import dev.cvs.Release;
 import dev.cvs.cli.internal.submit.SubmitCommand;
 import dev.cvs.cli.internal.vet.VetCommand;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.internal.shared.Durations;
+import dev.cvs.internal.shared.Release;
 import dev.cvs.result.Percent;
 import java.time.Duration;
 import java.util.function.Function;
@@ -77,7 +79,7 @@ final class CvsCommand {
                 .addSubcommand(new ConvertCommand(terminal, plugins))
                 .addSubcommand(new SchemaCommand(terminal, plugins))
                 .addSubcommand(new CompletionCommand(terminal, plugins))
-                .addSubcommand(new HelpCommand(terminal))
+                .addSubcommand(new CommandLine.HelpCommand())
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(ByteSize.class, converter(ByteSize::parse))
                 .registerConverter(Percent.class, converter(Percent::parse))

@@ -3,6 +3,8 @@ package dev.cvs.cli.internal;
 import com.google.common.collect.Lists;
 import dev.cvs.Plugins;
 import dev.cvs.Shell;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;

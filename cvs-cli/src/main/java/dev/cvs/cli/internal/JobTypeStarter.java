@@ -85,7 +85,7 @@ final class JobTypeStarter {
         try {
             return Optional.of(read(lines).jobs().stream()
                     .filter(job -> job.type().equals(type))
-                    .flatMap(job -> job.workload().metrics().stream())
+                    .flatMap(job -> job.metrics().stream())
                     .toList());
         } catch (ConfigException refused) {
             return Optional.empty();

@@ -1,10 +1,13 @@
 package dev.cvs.cli.internal;
 
-import dev.cvs.ConfigKey;
 import dev.cvs.Plugins;
-import dev.cvs.Registry;
+import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Table;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.health.Check;
+import dev.cvs.health.internal.shared.ChosenChecks;
+import dev.cvs.internal.shared.ConfigKey;
+import dev.cvs.internal.shared.Registry;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
 import java.util.List;
@@ -39,7 +42,7 @@ final class ListCommand implements Callable<Integer> {
         }
         section("Job types", plugins.jobTypes(), factory -> List.of(factory.type(), factory.description()));
         section("Orchestrators", plugins.backEnds(), backEnd -> List.of(backEnd.name(), backEnd.description()));
-        Registry<Check> checks = Check.registry();
+        Registry<Check> checks = ChosenChecks.registry();
         section("Health checks", checks.all(), check -> List.of(check.name(), check.description()));
         section("Watchers", plugins.watchers(), watcher -> List.of(watcher.name(), watcher.description()));
         section("Reports", plugins.reporters(), reporter -> List.of(reporter.fileName()));

@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.Terminal;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;

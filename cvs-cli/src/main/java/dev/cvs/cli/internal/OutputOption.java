@@ -1,6 +1,7 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.ConfigException;
+import dev.cvs.cli.internal.view.Terminal;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;

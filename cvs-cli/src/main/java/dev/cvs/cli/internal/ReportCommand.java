@@ -2,6 +2,8 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.CvsException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
 import java.nio.file.Files;

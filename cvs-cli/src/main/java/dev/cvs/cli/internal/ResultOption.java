@@ -1,6 +1,8 @@
 package dev.cvs.cli.internal;
 
+import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.ResultView;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.RunResult;
 import java.nio.file.Path;
 import java.util.Optional;

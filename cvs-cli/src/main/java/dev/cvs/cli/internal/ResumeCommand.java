@@ -1,7 +1,10 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.ScancelStandby;
 import dev.cvs.cli.internal.view.ProgressView;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.RunResult;

@@ -1,8 +1,10 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.ConfigException;
-import dev.cvs.FileSchema;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.schema.FileSchemas;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -40,8 +42,8 @@ final class SchemaCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         String schema = switch (kind) {
-            case "suite" -> FileSchema.ofSuite(plugins);
-            case "cluster" -> FileSchema.ofCluster(plugins);
+            case "suite" -> FileSchemas.suite(plugins);
+            case "cluster" -> FileSchemas.cluster(plugins);
             default -> throw new ConfigException("there is no schema '" + kind + "'; choose suite or cluster");
         };
         terminal.warn(plugins.problems());

@@ -1,6 +1,9 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.suite.SuiteRunner;

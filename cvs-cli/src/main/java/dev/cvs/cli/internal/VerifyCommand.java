@@ -1,6 +1,7 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.LogVerifier;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.RunResult;
 import java.io.IOException;
 import java.io.PrintWriter;

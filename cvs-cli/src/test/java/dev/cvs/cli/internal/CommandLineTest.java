@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.base.Splitter;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.result.RunResult;

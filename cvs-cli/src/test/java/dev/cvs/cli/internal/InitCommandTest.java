@@ -3,7 +3,8 @@ package dev.cvs.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.Plugins;
-import dev.cvs.Release;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.internal.shared.Release;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.suite.Suite;
 import java.nio.file.Path;
@@ -55,7 +56,7 @@ class InitCommandTest {
                 folder, "full.yaml", withEverything(Plugins.load().jobType(type).starter()));
         String listed = Cli.run("list", type).out();
 
-        assertThat(Suite.read(full).jobs().get(0).workload().metrics())
+        assertThat(Suite.read(full).jobs().get(0).metrics())
                 .isNotEmpty()
                 .allSatisfy(metric -> assertThat(listed).contains("\n  " + metric.name()));
     }

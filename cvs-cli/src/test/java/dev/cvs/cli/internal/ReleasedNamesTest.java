@@ -3,11 +3,13 @@ package dev.cvs.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Sets;
-import dev.cvs.Bundled;
-import dev.cvs.ConfigKey;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.health.Check;
+import dev.cvs.health.internal.shared.ChosenChecks;
+import dev.cvs.internal.shared.Bundled;
+import dev.cvs.internal.shared.ConfigKey;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
@@ -33,7 +35,7 @@ class ReleasedNamesTest {
         plugins.backEnds().forEach(backEnd -> offered.add("orchestrator " + backEnd.name()));
         plugins.watchers().forEach(watcher -> offered.add("watcher " + watcher.name()));
         plugins.reporters().forEach(reporter -> offered.add("report " + reporter.fileName()));
-        for (Check check : Check.registry().all()) {
+        for (Check check : ChosenChecks.registry().all()) {
             offered.add("check " + check.name());
             check.metrics().forEach(metric -> noteMetric("check " + check.name(), metric));
         }

@@ -12,6 +12,7 @@ import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.suite.Suite;
 import java.io.IOException;

@@ -3,6 +3,7 @@ package dev.cvs.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.Shell;
+import dev.cvs.cli.internal.view.ExitCode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

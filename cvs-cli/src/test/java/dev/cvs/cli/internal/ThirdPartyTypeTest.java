@@ -8,6 +8,8 @@ import dev.cvs.ByteSize;
 import dev.cvs.Help;
 import dev.cvs.Plugins;
 import dev.cvs.Secret;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;

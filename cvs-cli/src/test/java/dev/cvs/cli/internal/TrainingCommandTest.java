@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.result.Series;
 import java.nio.file.Path;
 import java.util.List;

@@ -8,6 +8,8 @@ import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.vet.VetCommand;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.RunResult;
 import java.io.IOException;
 import java.io.PrintWriter;

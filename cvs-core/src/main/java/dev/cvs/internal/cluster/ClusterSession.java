@@ -2,12 +2,16 @@ package dev.cvs.internal.cluster;
 
 import dev.cvs.backend.Transport;
 import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Container;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.SecretMask;
+import dev.cvs.internal.shared.Bundled;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -18,10 +22,14 @@ final class ClusterSession implements AutoCloseable {
     final SecretMask secrets = new SecretMask();
 
     final NodeHandshakes handshakes;
+    /** Puts a view of the hosts into containers. */
+    final BiFunction<Orchestrator, Container, Orchestrator> containers;
+
     private final Set<JobScope> openScopes = ConcurrentHashMap.newKeySet();
     private boolean closed;
 
-    ClusterSession(Cluster cluster, Transport transport) {
+    ClusterSession(Cluster cluster, Transport transport, BiFunction<Orchestrator, Container, Orchestrator> containers) {
+        this.containers = containers;
         this.cluster = cluster;
         this.dispatcher = new Dispatcher(transport, cluster.nodes().size(), cluster.reconnectTimeout());
         handshakes = new NodeHandshakes(transport, secrets);
@@ -59,7 +67,7 @@ final class ClusterSession implements AutoCloseable {
         List<ScriptReply> replies = dispatcher.deliverAll(
                 nodes,
                 node -> ScriptRequest.housekeeping(
-                                NodeScripts.withArguments(
+                                Bundled.withArguments(
                                         NodeScripts.CLEAN_UP,
                                         scope.folder(node),
                                         scope.jobMarker(),
@@ -68,7 +76,9 @@ final class ClusterSession implements AutoCloseable {
                         .asProbe());
         nodes.forEach(scope::cleaned);
         openScopes.remove(scope);
-        return replies.stream().map(reply -> reply.asChore("cleaning up")).toList();
+        return replies.stream()
+                .map(reply -> reply.asHousekeeping("cleaning up"))
+                .toList();
     }
 
     @Override

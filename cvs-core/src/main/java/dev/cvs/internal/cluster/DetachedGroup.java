@@ -5,6 +5,7 @@ import dev.cvs.CancelledException;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
+import dev.cvs.internal.shared.Bundled;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,7 @@ final class DetachedGroup implements ProcessGroup {
         for (int i = 0; i < nodes.size(); i++) {
             ProcessTracker tracker =
                     new ProcessTracker(nodes.get(i), name, chunk, session.cluster.reconnectTimeout(), session.secrets);
-            tracker.started(starts.get(i).asChore("starting"));
+            tracker.started(starts.get(i).asHousekeeping("starting"));
             trackers.add(tracker);
         }
     }
@@ -46,7 +47,7 @@ final class DetachedGroup implements ProcessGroup {
         List<PendingRequest> asked = new ArrayList<>();
         for (ProcessTracker tracker : trackers) {
             if (tracker.wantsNews()) {
-                String script = NodeScripts.withArguments(
+                String script = Bundled.withArguments(
                         NodeScripts.POLL, scope.processFolder(tracker.node, name), tracker.offset(), chunk);
                 ScriptRequest request = ScriptRequest.housekeeping(script, NodeScripts.SWEEP_TIMEOUT)
                         .keeping(chunk + HEADER_ROOM)
@@ -75,7 +76,7 @@ final class DetachedGroup implements ProcessGroup {
         List<ScriptReply> replies = session.dispatcher.deliverAll(
                 targets.stream().map(tracker -> tracker.node).toList(),
                 node -> ScriptRequest.housekeeping(
-                        NodeScripts.withArguments(
+                        Bundled.withArguments(
                                 NodeScripts.STOP,
                                 scope.processFolder(node, name),
                                 scope.processMarker(node, name),

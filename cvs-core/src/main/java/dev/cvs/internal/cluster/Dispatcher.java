@@ -1,12 +1,12 @@
 package dev.cvs.internal.cluster;
 
 import dev.cvs.CancelledException;
-import dev.cvs.Durations;
 import dev.cvs.Shell;
 import dev.cvs.backend.Transport;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.State;
 import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -201,7 +201,7 @@ final class Dispatcher implements AutoCloseable {
                         call.end(
                                 state,
                                 why
-                                        + swept.asChore("could not end it")
+                                        + swept.asHousekeeping("could not end it")
                                                 .problem()
                                                 .map(problem -> "; " + problem)
                                                 .orElse(""));

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
-import dev.cvs.Bundled;
 import dev.cvs.CancelledException;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.TextFiles;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.shared.Bundled;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ final class FileTransfer {
 
     List<ExecResult> upload(Path source, String destination) {
         UploadPlan plan = UploadPlan.of(source);
-        String stage = NodeScripts.withArguments(
+        String stage = Bundled.withArguments(
                 NodeScripts.STAGE_UPLOAD,
                 Shell.path(destination.isEmpty() ? "./" : destination),
                 Shell.quote(plan.name()),
@@ -85,7 +85,7 @@ final class FileTransfer {
                     : plan.commit(fields.get(0), fields.get(1));
         });
         for (int i = 0; i < waiting.size(); i++) {
-            results.putIfAbsent(waiting.get(i), commits.get(i).asChore("uploading to " + destination));
+            results.putIfAbsent(waiting.get(i), commits.get(i).asHousekeeping("uploading to " + destination));
         }
         return inOrder(results);
     }
@@ -93,7 +93,7 @@ final class FileTransfer {
     List<ExecResult> download(String source, Path folder) {
         Map<Node, ExecResult> results = new HashMap<>();
         copy(
-                scripts.run(nodes, node -> NodeScripts.withArguments(LIST, Shell.path(source))),
+                scripts.run(nodes, node -> Bundled.withArguments(LIST, Shell.path(source))),
                 "downloading " + source,
                 new HashMap<>(),
                 results,
@@ -112,7 +112,7 @@ final class FileTransfer {
         Map<Node, Future<?>> copies = new LinkedHashMap<>();
         for (int i = 0; i < nodes.size(); i++) {
             Node node = nodes.get(i);
-            ExecResult result = replies.get(i).asChore(what);
+            ExecResult result = replies.get(i).asHousekeeping(what);
             if (result.succeeded()) {
                 List<String> fields = FIELDS.splitToList(result.stdout());
                 printed.put(node, fields);
@@ -158,7 +158,7 @@ final class FileTransfer {
                 }
                 Files.createDirectories(entry.endsWith("/") ? target : requireNonNull(target.getParent()));
                 if (!entry.endsWith("/")) {
-                    Path partial = target.resolveSibling(".cvs-download." + Titles.randomToken());
+                    Path partial = target.resolveSibling(".cvs-download." + RandomTokens.next());
                     partials.put(parent + "/" + entry, partial);
                     targets.put(partial, target);
                 }

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.RandomTokens;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ final class JobScope {
     private final Map<String, Integer> ranks = new LinkedHashMap<>();
     private final String sharedVariables;
     // Names of processes cannot hold a plus sign, and the token sets apart two views of one job.
-    private final String commandPrefix = "+" + Titles.randomToken() + "+";
+    private final String commandPrefix = "+" + RandomTokens.next() + "+";
     private final AtomicLong commands = new AtomicLong();
     private final Set<Node> touched = ConcurrentHashMap.newKeySet();
 

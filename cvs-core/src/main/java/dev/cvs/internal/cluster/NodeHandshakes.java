@@ -4,12 +4,13 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
-import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.backend.Transport;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.SecretMask;
+import dev.cvs.internal.shared.Bundled;
+import dev.cvs.internal.shared.HostList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,10 +32,10 @@ final class NodeHandshakes {
     /** What the node must run before the command. The job's variables may move the home folder, and so its secret files. */
     synchronized String before(Node node, Command command, List<Map<String, String>> env) {
         String files = String.join(" ", Lists.transform(command.secretFiles(), Shell::path));
-        String introduce = NodeScripts.withArguments(NodeScripts.INTRODUCE, files);
+        String introduce = Bundled.withArguments(NodeScripts.INTRODUCE, files);
         return (machines.containsKey(node.name())
                         ? ""
-                        : "eval " + Shell.quote(NodeScripts.withArguments(NodeScripts.INTRODUCE)) + "; ")
+                        : "eval " + Shell.quote(Bundled.withArguments(NodeScripts.INTRODUCE)) + "; ")
                 + (files.isEmpty() ? "" : "(" + NodeScripts.withVariables(env, Command.of(introduce)) + "); ");
     }
 

@@ -3,12 +3,11 @@ package dev.cvs.internal.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.backend.Invocation;
 import dev.cvs.cluster.Command;
+import dev.cvs.internal.shared.Bundled;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -47,11 +46,6 @@ public final class NodeScripts {
     private static final Pattern SIMPLE_COMMAND = Pattern.compile("(?!time\\b)([a-z][\\w.-]*+)(?: [\\w @%+:,./=-]*+)?");
 
     private NodeScripts() {}
-
-    /** The script with these arguments, each of which is already a shell word. */
-    public static String withArguments(String script, Object... words) {
-        return Arrays.stream(words).map(String::valueOf).collect(joining(" ", "set -- ", "\n")) + script;
-    }
 
     /** The user's script with all its variables, on one line so that bash's line numbers are the user's. */
     public static String withVariables(List<Map<String, String>> layers, Command command) {

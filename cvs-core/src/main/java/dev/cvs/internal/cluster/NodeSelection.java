@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.Suggestions;
+import dev.cvs.internal.shared.Suggestions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -11,7 +11,7 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Silence;
 import dev.cvs.cluster.State;
 import dev.cvs.internal.SecretMask;
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.log.LogLine;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -133,7 +133,7 @@ final class ProcessTracker {
         failing = reply.exitCode().orElse(-1) != 0 || headerEnd < 0;
         if (failing) {
             if (System.nanoTime() - lastHeard > reconnectTimeout.toNanos()) {
-                ExecResult failure = reply.asChore("reading its log");
+                ExecResult failure = reply.asHousekeeping("reading its log");
                 end(failure.state() == State.UNREACHABLE ? State.UNREACHABLE : State.BROKEN, failure.problem());
             }
             return new byte[0];

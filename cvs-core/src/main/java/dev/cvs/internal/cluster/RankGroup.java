@@ -1,6 +1,5 @@
 package dev.cvs.internal.cluster;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
@@ -9,6 +8,7 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Ranks;
+import dev.cvs.internal.shared.Bundled;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -52,7 +52,7 @@ final class RankGroup implements ProcessGroup {
         for (Node node : job.nodes()) {
             staging.put(
                     node.name(),
-                    Command.of(NodeScripts.withArguments(STAGE, name, staging.size()))
+                    Command.of(Bundled.withArguments(STAGE, name, staging.size()))
                             .withStdin(NodeScripts.withVariables(env, ranks.command()))
                             .withTimeout(STAGE_TIMEOUT));
         }
@@ -67,7 +67,7 @@ final class RankGroup implements ProcessGroup {
                 new ArrayList<>(List.of("bash", "--norc", "-c", RANK, "rank", name, Integer.toString(ranks.perNode())));
         rank.addAll(jobFolders);
         Command launch = Command.builder()
-                .script(NodeScripts.withArguments(launcher, Shell.join(rank)))
+                .script(Bundled.withArguments(launcher, Shell.join(rank)))
                 .timeout(ranks.command().timeout())
                 .notableSilence(ranks.command().notableSilence())
                 .build();

@@ -41,7 +41,7 @@ record ScriptReply(
     }
 
     /** See {@link SetupFailures#judged}. */
-    ExecResult asChore(String what) {
+    ExecResult asHousekeeping(String what) {
         return SetupFailures.judged(result(), what);
     }
 }

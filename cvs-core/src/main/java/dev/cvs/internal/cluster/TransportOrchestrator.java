@@ -18,15 +18,16 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.Ranks;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.TextFiles;
-import dev.cvs.internal.Titles;
-import dev.cvs.internal.container.ContainerOrchestrator;
+import dev.cvs.internal.shared.Bundled;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** The orchestrator that every {@link Transport} gets. An instance is a view: some nodes, and perhaps a job. */
@@ -55,10 +56,12 @@ public final class TransportOrchestrator implements Orchestrator {
     }
 
     /** See {@link Transport#orchestrate}. */
-    public static Orchestrator open(Cluster cluster, Transport transport) {
+    public static Orchestrator open(
+            Cluster cluster, Transport transport, BiFunction<Orchestrator, Container, Orchestrator> containers) {
         JobScope scope =
-                new JobScope("cvs-" + Titles.randomToken(), cluster.workDir(), cluster.nodes(), List.of(cluster.env()));
-        return new TransportOrchestrator(new ClusterSession(cluster, transport), cluster.nodes(), scope, false, true);
+                new JobScope("cvs-" + RandomTokens.next(), cluster.workDir(), cluster.nodes(), List.of(cluster.env()));
+        return new TransportOrchestrator(
+                new ClusterSession(cluster, transport, containers), cluster.nodes(), scope, false, true);
     }
 
     @Override
@@ -131,7 +134,7 @@ public final class TransportOrchestrator implements Orchestrator {
 
     @Override
     public Orchestrator inContainer(Container container) {
-        return ContainerOrchestrator.over(this, container, session.cluster.env(), () -> {});
+        return session.containers.apply(this, container);
     }
 
     @Override
@@ -218,7 +221,7 @@ public final class TransportOrchestrator implements Orchestrator {
             String hundredths = command.notableSilence()
                     .map(silence -> Long.toString(Math.max(1, silence.toMillis() / 10)))
                     .orElse("''");
-            String script = NodeScripts.withArguments(
+            String script = Bundled.withArguments(
                     NodeScripts.START,
                     name,
                     seconds,

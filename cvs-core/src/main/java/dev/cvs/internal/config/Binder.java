@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.CvsException;
 import dev.cvs.Secret;
-import dev.cvs.internal.Suggestions;
+import dev.cvs.internal.shared.ConfigType;
+import dev.cvs.internal.shared.Scalars;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TypoHints;
@@ -22,7 +24,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Turns a {@link Tree} into a typed value. It goes on after a mistake; an empty answer means that one was noted. */
-final class Binder {
+public final class Binder {
     private final Problems problems;
     private final Path folder;
     private final Map<Class<?>, ConfigType> shapes = new HashMap<>();

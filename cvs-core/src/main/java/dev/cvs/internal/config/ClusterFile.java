@@ -1,11 +1,11 @@
 package dev.cvs.internal.config;
 
 import dev.cvs.ConfigException;
-import dev.cvs.HostList;
 import dev.cvs.Plugins;
 import dev.cvs.backend.OrchestratorProvider;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;

@@ -6,6 +6,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Scalars;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;

@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.CharMatcher;
 import com.google.common.net.InetAddresses;
 import dev.cvs.ConfigException;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.tree.ParseLimits;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.SourceLocation;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import dev.cvs.internal.SecretMask;
-import dev.cvs.internal.Suggestions;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;

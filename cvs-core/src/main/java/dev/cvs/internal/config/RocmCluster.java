@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import dev.cvs.cluster.Cluster;
+import dev.cvs.internal.shared.ConfigType;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.cluster.Container;
-import dev.cvs.internal.Suggestions;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.SourceLocation;
 import dev.cvs.internal.tree.Tree;

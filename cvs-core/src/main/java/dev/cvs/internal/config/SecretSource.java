@@ -11,10 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Where a secret is kept, for those who keep it out of the file: a variable of the runner, or a file on it. */
-record SecretSource(Optional<String> env, Optional<Path> file) {
+public record SecretSource(Optional<String> env, Optional<Path> file) {
     private static final int MAX_BYTES = 64 << 10;
 
-    SecretSource {
+    public SecretSource {
         checkArgument(env.isPresent() != file.isPresent(), "give one of 'env' and 'file'");
     }
 

@@ -6,11 +6,13 @@ import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import dev.cvs.ConfigException;
 import dev.cvs.Help;
-import dev.cvs.HostList;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Container;
-import dev.cvs.internal.Suggestions;
 import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.internal.shared.ConfigType;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.Suggestions;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.internal.tree.ParseLimits;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
@@ -21,7 +23,6 @@ import dev.cvs.result.Threshold;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Locate;
 import dev.cvs.suite.Suite;
-import dev.cvs.suite.Workload;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,14 +38,14 @@ import java.util.Set;
 public final class SuiteFile {
     private static final long MAX_THRESHOLDS_TIMES_CELLS = 10_000_000;
 
-    record Document(
+    public record Document(
             @Help("What the result calls the suite. Default: the file's name.")
             Optional<String> name,
 
             @Help("The jobs, which run one after another.") Tree jobs) {}
 
     /** The keys of a job. Those typed as trees are read apart, so that a mistake in one key hides none in another. */
-    record Entry(
+    public record Entry(
             @Help("The job's name in results. Default: its type.")
             Optional<String> name,
 
@@ -245,7 +246,8 @@ public final class SuiteFile {
 
     private JobSpec spec(
             JobSpec.Builder shared, Workload<?> workload, List<Matrix.Setting> cell, List<Threshold> gates) {
-        JobSpec plain = shared.workload(workload).build();
+        JobSpec plain =
+                shared.factory(workload.factory()).config(workload.config()).build();
         Map<String, String> env = new LinkedHashMap<>(plain.env());
         Map<String, String> labels = new LinkedHashMap<>(plain.labels());
         for (Matrix.Setting setting : cell) {

@@ -2,12 +2,12 @@ package dev.cvs.internal.container;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.backend.Invocation;
 import dev.cvs.cluster.Command;
 import dev.cvs.internal.SecretMask;
 import dev.cvs.internal.cluster.NodeScripts;
+import dev.cvs.internal.shared.Bundled;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +49,7 @@ record ContainerExec(String name, boolean shared, List<String> client) {
 
     /** The same for a detached process. The engine would drop what comes after the script's end, so that is waited for. */
     Command wrapDetached(Command command, List<Map<String, String>> env) {
-        String relayed = NodeScripts.withArguments(RELAY, Shell.quote(Invocation.LOADER));
+        String relayed = Bundled.withArguments(RELAY, Shell.quote(Invocation.LOADER));
         return wrap(command, env)
                 .withStdin(input(
                         relayed, NodeScripts.loaderInput(NodeScripts.withVariables(env, command), command.stdin())));

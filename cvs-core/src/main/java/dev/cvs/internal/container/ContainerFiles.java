@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.cluster.NodeScripts;
 import dev.cvs.internal.cluster.SetupFailures;
+import dev.cvs.internal.shared.Bundled;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,7 +33,7 @@ final class ContainerFiles {
 
     private final Orchestrator hosts;
     private final Map<String, ContainerExec> containerExecs;
-    private final String staging = "../transfer-" + Titles.randomToken();
+    private final String staging = "../transfer-" + RandomTokens.next();
 
     /** The nodes all have a container. */
     ContainerFiles(ContainerJob job, List<String> nodes) {
@@ -46,7 +46,7 @@ final class ContainerFiles {
             return hosts.upload(source, destination);
         }
         String name = String.valueOf(source.toAbsolutePath().normalize().getFileName());
-        String receive = NodeScripts.withArguments(
+        String receive = Bundled.withArguments(
                 RECEIVE, Shell.path(destination), Shell.quote(name), Files.isDirectory(source) ? "folder" : "file");
         String feed = "< <(printf %s " + Shell.quote(ContainerExec.input(receive, "")) + "; tar -C " + staging
                 + " -cf - " + Shell.quote("./" + name) + ")";

@@ -14,7 +14,7 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.cluster.Mpirun;
 import dev.cvs.internal.cluster.NodeSelection;
 import java.nio.file.Path;
@@ -57,13 +57,13 @@ public final class ContainerOrchestrator implements Orchestrator {
     /** See {@link Orchestrator#inContainer}. Closing it removes the containers that it made, and then does the last step. */
     public static Orchestrator over(
             Orchestrator hosts, Container container, Map<String, String> clusterEnv, Runnable lastStep) {
-        return over(hosts, new ContainerSet(hosts, container, Titles.randomToken()), clusterEnv, lastStep);
+        return over(hosts, new ContainerSet(hosts, container, RandomTokens.next()), clusterEnv, lastStep);
     }
 
     private static ContainerOrchestrator over(
             Orchestrator hosts, ContainerSet containers, Map<String, String> clusterEnv, Runnable lastStep) {
         ContainerJob own = new ContainerJob(
-                containers, hosts, "cvs-" + Titles.randomToken(), List.of(clusterEnv, containers.container.env()));
+                containers, hosts, "cvs-" + RandomTokens.next(), List.of(clusterEnv, containers.container.env()));
         AtomicBoolean open = new AtomicBoolean(true);
         return new ContainerOrchestrator(containers, clusterEnv, hosts, own, () -> {
             // A second caller, such as a shutdown hook, waits for the first.

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Container;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.shared.Bundled;
+import dev.cvs.internal.shared.LabelText;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -130,7 +130,7 @@ public final class ContainerStartScript {
     /** Named nodes of the local back end share one engine, so the node is part of a made-up name. */
     private String name(String run, String node) {
         String owner = container.lifetime() == Container.Lifetime.PERSISTENT ? "\"$UID\"-" + fingerprint() : run;
-        return container.name().orElse("cvs-" + owner + "-" + Titles.slug(node));
+        return container.name().orElse("cvs-" + owner + "-" + LabelText.slug(node));
     }
 
     /** Tells whether a container that is already there was made like this one. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Container;
@@ -14,8 +13,8 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.Ranks;
 import dev.cvs.internal.cluster.Mpirun;
-import dev.cvs.internal.cluster.NodeScripts;
 import dev.cvs.internal.cluster.SetupFailures;
+import dev.cvs.internal.shared.Bundled;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -72,7 +71,7 @@ final class PeerLogins {
                     "all MPI programs of a job in containers must have the same head, "
                             + keys.get().head()));
         }
-        Command sshd = Command.of(NodeScripts.withArguments(SSHD, ContainerJob.KEY_FOLDER))
+        Command sshd = Command.of(Bundled.withArguments(SSHD, ContainerJob.KEY_FOLDER))
                 .withStdin(keys.get().forServers())
                 .withTimeout(TIMEOUT);
         List<String> waiting = Node.names(view.nodes()).stream()

@@ -3,6 +3,7 @@ package dev.cvs.internal.engine;
 import dev.cvs.CancelledException;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;
@@ -63,7 +64,10 @@ final class JobLifecycle {
                 .clock(clock)
                 .heardUntil(supervisor::heardUntil)
                 .build();
-        return stages.get("creating the job", () -> execution.spec().workload().create(context));
+        return stages.get(
+                "creating the job",
+                () -> Workload.of(execution.spec().factory(), execution.spec().config())
+                        .create(context));
     }
 
     private void drive(TrainingJob job) {

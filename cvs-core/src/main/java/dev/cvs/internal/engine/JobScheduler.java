@@ -3,11 +3,12 @@ package dev.cvs.internal.engine;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import dev.cvs.CancelledException;
-import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.journal.ReplayException;
 import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.LabelText;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -53,7 +54,7 @@ final class JobScheduler {
     /** Runs the job. The caller adds its name and times. */
     JobResult.Builder take() {
         if (eligible.isEmpty()) {
-            return Verdicts.job(asked, leftOut().build(), job.workload().metrics(), List.of());
+            return Verdicts.job(asked, leftOut().build(), job.metrics(), List.of());
         }
         setup.tell(listener -> listener.jobStarted(job, eligible));
         Optional<RunState.Current> begun = folder.state.state().current();
@@ -117,7 +118,7 @@ final class JobScheduler {
         } catch (CancelledException e) {
             return interrupted();
         }
-        String id = Titles.slug(job.name()) + "-" + (index + 1) + "-" + Titles.randomToken();
+        String id = LabelText.slug(job.name()) + "-" + (index + 1) + "-" + RandomTokens.next();
         RunState.Current attempt =
                 new RunState.Current(id, folder.newLogFolder(job), setup.clock().now());
         folder.state.save(folder.state.state().beginning(attempt));
@@ -135,6 +136,6 @@ final class JobScheduler {
     }
 
     private JobResult.Builder judge(Outcome outcome) {
-        return Verdicts.job(asked, outcome, job.workload().metrics(), job.thresholds());
+        return Verdicts.job(asked, outcome, job.metrics(), job.thresholds());
     }
 }

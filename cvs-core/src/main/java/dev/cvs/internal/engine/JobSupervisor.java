@@ -3,13 +3,13 @@ package dev.cvs.internal.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cvs.CvsException;
-import dev.cvs.Durations;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.suite.JobSpec;
 import java.time.Duration;
 import java.time.Instant;

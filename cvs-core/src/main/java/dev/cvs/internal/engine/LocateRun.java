@@ -3,13 +3,13 @@ package dev.cvs.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.cvs.CancelledException;
-import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.internal.locate.GroupRun;
 import dev.cvs.internal.locate.Outliers;
 import dev.cvs.internal.locate.Search;
 import dev.cvs.internal.locate.SearchReport;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -63,7 +63,7 @@ final class LocateRun {
             stages.outcome.addFindings(Finding.error(
                     "too-few-nodes",
                     "locate needs " + locate.groupSize() + " nodes, but only " + HostList.fold(nodes) + " is left"));
-            return Verdicts.job(asked, stages.outcome.build(), job.workload().metrics(), job.thresholds());
+            return Verdicts.job(asked, stages.outcome.build(), job.metrics(), job.thresholds());
         }
         Search search =
                 new Search(whole.place().nodes(), locate, GroupRun.metric(job).better());
@@ -85,7 +85,7 @@ final class LocateRun {
         return Verdicts.search(asked, outcome, conclusion.faults())
                 .gated(nodes.size() > locate.groupSize()
                         || job.thresholds().stream().anyMatch(Threshold::bounded))
-                .metrics(job.workload().metrics())
+                .metrics(job.metrics())
                 .thresholds(job.thresholds())
                 .location(conclusion.location());
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cvs.ConfigException;
 import dev.cvs.internal.TextFiles;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.shared.LabelText;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.JobSpec;
@@ -66,7 +66,7 @@ final class RunFolder implements AutoCloseable {
 
     /** A name for the job's logs that nothing has. */
     String newLogFolder(JobSpec job) {
-        String slug = Titles.slug(job.title());
+        String slug = LabelText.slug(job.title());
         String name = slug;
         for (int copy = 2; !jobFolders.add(name) || exists(name); copy++) {
             name = slug + "-" + copy;

@@ -2,11 +2,11 @@ package dev.cvs.internal.engine;
 
 import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
-import dev.cvs.HostList;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.config.SuiteWriter;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;

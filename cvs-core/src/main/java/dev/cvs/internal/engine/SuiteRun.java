@@ -1,6 +1,5 @@
 package dev.cvs.internal.engine;
 
-import dev.cvs.internal.judge.BestCells;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;

@@ -1,9 +1,9 @@
 package dev.cvs.internal.engine;
 
 import dev.cvs.ConfigException;
-import dev.cvs.HostList;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ public final class SuiteValidator {
     /** A suite may have been made with other plug-ins than this run has. */
     private static List<String> missingPlugins(JobSpec job, Plugins plugins) {
         List<Supplier<?>> lookUps = new ArrayList<>();
-        lookUps.add(job.workload()::metrics);
+        lookUps.add(job::metrics);
         job.watch().forEach(watcher -> lookUps.add(() -> plugins.watcher(watcher)));
         List<String> problems = new ArrayList<>();
         for (Supplier<?> lookUp : lookUps) {

@@ -11,7 +11,7 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.log.LogLine;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;

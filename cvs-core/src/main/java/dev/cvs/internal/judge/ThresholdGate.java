@@ -10,7 +10,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.math.Quantiles;
 import dev.cvs.Numbers;
-import dev.cvs.internal.Titles;
+import dev.cvs.internal.shared.LabelText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -73,7 +73,7 @@ final class ThresholdGate {
     }
 
     private void requireValues(List<Measurement> matched, Collection<String> nodes) {
-        String wanted = Titles.of(threshold.metric(), threshold.where());
+        String wanted = LabelText.of(threshold.metric(), threshold.where());
         if (matched.isEmpty()) {
             findings.add(Finding.error(MISSING, wanted + " is gated, but was not measured" + valuesSeen()));
             return;
@@ -101,7 +101,7 @@ final class ThresholdGate {
                     .toList();
             if (!seen.isEmpty()
                     && seen.stream()
-                            .noneMatch(value -> ThresholdRules.matches(Map.of(label, wanted), Map.of(label, value)))) {
+                            .noneMatch(value -> LabelText.matches(Map.of(label, wanted), Map.of(label, value)))) {
                 List<String> last = seen.subList(Math.max(0, seen.size() - 6), seen.size());
                 hint.append("; ")
                         .append(label)

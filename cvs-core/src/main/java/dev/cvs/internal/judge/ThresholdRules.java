@@ -2,8 +2,8 @@ package dev.cvs.internal.judge;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import dev.cvs.ByteSize;
-import dev.cvs.internal.Suggestions;
+import dev.cvs.internal.shared.LabelText;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
 import java.util.ArrayList;
@@ -38,27 +38,11 @@ public final class ThresholdRules {
     /** The threshold as it applies in a matrix cell, or nothing if its {@code where} picks other cells. */
     public static Optional<Threshold> inCell(Threshold threshold, Map<String, String> cell) {
         Map<String, String> aboutCells = Maps.filterKeys(threshold.where(), cell::containsKey);
-        return matches(aboutCells, cell)
+        return LabelText.matches(aboutCells, cell)
                 ? Optional.of(new Threshold.Builder()
                         .from(threshold)
                         .where(Maps.filterKeys(threshold.where(), label -> !cell.containsKey(label)))
                         .build())
                 : Optional.empty();
-    }
-
-    /** Whether the labels have every wanted value. Sizes match in any spelling, so {@code 1KiB} finds {@code 1024}. */
-    public static boolean matches(Map<String, String> wanted, Map<String, String> labels) {
-        return wanted.entrySet().stream().allMatch(want -> {
-            String actual = labels.get(want.getKey());
-            return actual != null && (actual.equals(want.getValue()) || sameSize(actual, want.getValue()));
-        });
-    }
-
-    private static boolean sameSize(String one, String other) {
-        try {
-            return ByteSize.parse(one).equals(ByteSize.parse(other));
-        } catch (IllegalArgumentException notSizes) {
-            return false;
-        }
     }
 }

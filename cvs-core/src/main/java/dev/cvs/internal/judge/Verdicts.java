@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.ImmutableMap;
-import dev.cvs.Release;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Release;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;

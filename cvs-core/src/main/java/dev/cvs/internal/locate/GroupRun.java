@@ -46,7 +46,7 @@ public record GroupRun(
                         .outlier(Optional.empty())
                         .build())
                 .toList();
-        JobResult judged = Verdicts.job(nodes, outcome, job.workload().metrics(), gates)
+        JobResult judged = Verdicts.job(nodes, outcome, job.metrics(), gates)
                 .name(job.name())
                 .type(job.type())
                 .started(Instant.EPOCH)
@@ -78,7 +78,7 @@ public record GroupRun(
     /** The metric by which the job's groups are compared. */
     public static Metric metric(JobSpec job) {
         String name = job.locate().orElseThrow().metric();
-        return job.workload().metrics().stream()
+        return job.metrics().stream()
                 .filter(metric -> metric.name().equals(name))
                 .findAny()
                 .orElseThrow();

@@ -34,7 +34,7 @@ public record Outliers(List<GroupRun> runs, List<Finding> unevaluated) {
         }
         List<GroupRun> judged = new ArrayList<>(runs);
         List<Finding> unevaluated = new ArrayList<>();
-        for (Finding finding : Verdicts.gates(gates, job.workload().metrics(), pooled)) {
+        for (Finding finding : Verdicts.gates(gates, job.metrics(), pooled)) {
             finding.evidence()
                     .map(line -> sources.get((int) line.line()))
                     .ifPresentOrElse(

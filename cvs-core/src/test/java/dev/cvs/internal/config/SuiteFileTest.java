@@ -60,7 +60,7 @@ class SuiteFileTest {
                         tuple("first[run_on=head,MIN=16,MAX=16]", 2),
                         tuple("command", 0));
         JobSpec last = jobs.get(3);
-        assertThat(((CommandConfig) last.workload().config()).runOn()).isEqualTo(CommandConfig.RunOn.HEAD);
+        assertThat(((CommandConfig) last.config()).runOn()).isEqualTo(CommandConfig.RunOn.HEAD);
         assertThat(last.env())
                 .contains(entry("MAX", "16"), entry("ANSWER", "no"), entry("ZIP", "08"), entry("VERSION", "1.10"));
         assertThat(last.timeout()).hasSeconds(90);
@@ -178,7 +178,7 @@ class SuiteFileTest {
         String json = "\uFEFF{\r\n\t\"jobs\": [{\"type\": \"command\", \"config\": {\"run\": \"echo ü \\/\"}}]\r\n}";
         Path file = Files.write(folder.resolve("suite.json"), json.getBytes(charset));
 
-        assertThat(Suite.read(file).jobs().get(0).workload().config())
+        assertThat(Suite.read(file).jobs().get(0).config())
                 .isEqualTo(CommandConfig.builder().run("echo ü /").build());
     }
 

@@ -2,8 +2,8 @@ package dev.cvs.jobs.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.cvs.Bundled;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;

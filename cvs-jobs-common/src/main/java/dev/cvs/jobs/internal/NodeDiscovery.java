@@ -1,6 +1,6 @@
 package dev.cvs.jobs.internal;
 
-import dev.cvs.Bundled;
+import dev.cvs.internal.shared.Bundled;
 
 /** Shell functions with which a job finds out, before its launch, what a node has. */
 public final class NodeDiscovery {

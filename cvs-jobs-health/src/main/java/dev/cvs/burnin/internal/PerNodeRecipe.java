@@ -8,6 +8,7 @@ import com.google.common.collect.SortedSetMultimap;
 import com.google.common.collect.TreeMultimap;
 import dev.cvs.Shell;
 import dev.cvs.burnin.GpuToolConfig;
+import dev.cvs.burnin.internal.config.FailPattern;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.ProcessGroup;

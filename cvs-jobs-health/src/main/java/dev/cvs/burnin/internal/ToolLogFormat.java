@@ -1,6 +1,7 @@
 package dev.cvs.burnin.internal;
 
 import dev.cvs.Help;
+import dev.cvs.burnin.internal.config.FailPattern;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LinePrefix;

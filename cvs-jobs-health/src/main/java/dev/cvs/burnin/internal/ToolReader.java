@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.cvs.Numbers;
+import dev.cvs.burnin.internal.config.FailPattern;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

@@ -1,6 +1,6 @@
 package dev.cvs.burnin.internal;
 
-import dev.cvs.Bundled;
+import dev.cvs.internal.shared.Bundled;
 import java.util.List;
 
 /** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
@@ -21,6 +21,6 @@ public final class ToolScripts {
 
     /** A program with arguments that are already quoted. */
     public static String call(String program, List<String> arguments) {
-        return of("set -- " + String.join(" ", arguments) + "\n" + file(program));
+        return of(Bundled.withArguments(file(program), arguments.toArray()));
     }
 }

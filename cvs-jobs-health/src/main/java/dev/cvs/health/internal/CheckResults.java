@@ -7,6 +7,7 @@ import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

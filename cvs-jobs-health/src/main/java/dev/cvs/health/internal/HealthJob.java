@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Probe;
+import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;

@@ -10,6 +10,8 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.PlatformConfig;
 import dev.cvs.health.RdmaConfig;
+import dev.cvs.health.internal.shared.ChosenChecks;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LineQuota;
@@ -39,7 +41,7 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
             @Help("As in a suite.") Optional<PlatformConfig> platform,
             @Help("As in a suite.") Map<String, Map<String, String>> options) {
         public Settings {
-            Check chosen = ChosenChecks.find(Check.registry(), check);
+            Check chosen = ChosenChecks.find(ChosenChecks.registry(), check);
             // A limit that belongs to another check would look as if it had held.
             Set<String> owners = new TreeSet<>(options.keySet());
             ImmutableMap.of("gpu", gpu, "kernel-log", kernelLog, "rdma", rdma, "platform", platform)
@@ -68,12 +70,12 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
 
     @Override
     public List<Metric> metrics(Settings settings) {
-        return Check.registry().get(settings.check()).metrics();
+        return ChosenChecks.registry().get(settings.check()).metrics();
     }
 
     @Override
     public Judge newJudge(Settings settings) {
-        Check check = Check.registry().get(settings.check());
+        Check check = ChosenChecks.registry().get(settings.check());
         List<LogLine> lines = new ArrayList<>();
         LineQuota quota = new LineQuota();
         return new Judge() {

@@ -11,7 +11,7 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
-import dev.cvs.log.LineSplitter;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.math.RoundingMode;

@@ -1,8 +1,8 @@
 package dev.cvs.health.internal;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.health.Probe;
+import dev.cvs.internal.shared.Bundled;
 import java.util.List;
 
 /** The programs that run on the nodes. They are resources, so that the linters see them. */
@@ -11,7 +11,7 @@ public final class ProbeScripts {
 
     /** A shell program, without comments or indentation, and with these arguments. */
     public static String shell(String name, String... arguments) {
-        return "set -- " + Shell.join(List.of(arguments)) + "\n" + Bundled.script(ProbeScripts.class, name);
+        return Bundled.withArguments(Bundled.script(ProbeScripts.class, name), Shell.join(List.of(arguments)));
     }
 
     /** A probe that runs a program, through sudo if the job may use that. The arguments need no quoting. */

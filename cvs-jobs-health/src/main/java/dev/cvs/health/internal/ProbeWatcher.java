@@ -9,6 +9,7 @@ import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Finding;
 import java.time.Duration;

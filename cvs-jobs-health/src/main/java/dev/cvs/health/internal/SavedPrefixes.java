@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Multiset;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LinePrefix;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.cvs.report.internal;
 
-import dev.cvs.Bundled;
+import dev.cvs.internal.shared.Bundled;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;

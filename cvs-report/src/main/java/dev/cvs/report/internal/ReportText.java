@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import dev.cvs.Durations;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.Durations;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.log.LogLine;
 import java.math.BigDecimal;
 import java.math.MathContext;

@@ -3,8 +3,8 @@ package dev.cvs.slurm.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
-import dev.cvs.Durations;
 import dev.cvs.backend.Invocation;
+import dev.cvs.internal.shared.Durations;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.FileSystemException;

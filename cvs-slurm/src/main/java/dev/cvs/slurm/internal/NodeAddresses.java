@@ -2,8 +2,8 @@ package dev.cvs.slurm.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.HostList;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

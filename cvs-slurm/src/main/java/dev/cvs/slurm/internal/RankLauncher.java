@@ -3,11 +3,11 @@ package dev.cvs.slurm.internal;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
-import dev.cvs.Bundled;
-import dev.cvs.HostList;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.slurm.Allocation;
+import dev.cvs.internal.shared.Bundled;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.slurm.internal.shared.Allocation;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

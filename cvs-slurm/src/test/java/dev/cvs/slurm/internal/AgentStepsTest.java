@@ -13,7 +13,7 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.State;
-import dev.cvs.slurm.Allocation;
+import dev.cvs.slurm.internal.shared.Allocation;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Ranks;
-import dev.cvs.slurm.Allocation;
+import dev.cvs.slurm.internal.shared.Allocation;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

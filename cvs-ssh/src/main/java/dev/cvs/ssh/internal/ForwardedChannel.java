@@ -1,7 +1,7 @@
 package dev.cvs.ssh.internal;
 
 import com.google.common.net.HostAndPort;
-import dev.cvs.Durations;
+import dev.cvs.internal.shared.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;

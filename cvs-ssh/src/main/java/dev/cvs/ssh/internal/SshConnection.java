@@ -2,7 +2,7 @@ package dev.cvs.ssh.internal;
 
 import com.google.common.base.Throwables;
 import com.google.common.primitives.Ints;
-import dev.cvs.Durations;
+import dev.cvs.internal.shared.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;

@@ -3,7 +3,7 @@ package dev.cvs.ssh.internal;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.cvs.ConfigException;
-import dev.cvs.Durations;
+import dev.cvs.internal.shared.Durations;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;

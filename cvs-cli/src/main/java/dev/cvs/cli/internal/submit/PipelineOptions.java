@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
-import dev.cvs.cli.internal.Main;
+import dev.cvs.cli.internal.options.ThisMachine;
 import dev.cvs.slurm.JobId;
 import dev.cvs.slurm.Pipeline;
 import java.nio.file.Files;
@@ -110,6 +110,6 @@ final class PipelineOptions {
                 .map(Path::of)
                 .filter(Files::exists)
                 .toList();
-        return new Pipeline.Program(classPath, Main.class.getName());
+        return new Pipeline.Program(classPath, ThisMachine.MAIN_CLASS);
     }
 }

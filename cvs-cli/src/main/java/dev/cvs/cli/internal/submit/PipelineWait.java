@@ -2,8 +2,8 @@ package dev.cvs.cli.internal.submit;
 
 import dev.cvs.CancelledException;
 import dev.cvs.CvsException;
-import dev.cvs.cli.internal.ExitCode;
-import dev.cvs.cli.internal.Terminal;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.Verdict;
 import dev.cvs.slurm.PipelineRun;
 import dev.cvs.slurm.SlurmException;

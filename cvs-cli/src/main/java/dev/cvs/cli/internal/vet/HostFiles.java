@@ -1,10 +1,8 @@
 package dev.cvs.cli.internal.vet;
 
-import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
-import dev.cvs.result.RunResult;
-import dev.cvs.result.Verdict;
+import dev.cvs.ops.Vetting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,12 +27,11 @@ final class HostFiles {
 
     /** One of the two files. */
     record Listing(Path file, boolean ofVetted) {
-        void write(RunResult result) {
+        void write(Vetting.Result result) {
             try {
                 Files.write(
                         file,
-                        Maps.filterValues(result.nodes(), verdict -> (verdict == Verdict.PASS) == ofVetted)
-                                .keySet(),
+                        ofVetted ? result.vetted() : result.cordoned(),
                         StandardOpenOption.CREATE,
                         StandardOpenOption.APPEND);
             } catch (IOException e) {

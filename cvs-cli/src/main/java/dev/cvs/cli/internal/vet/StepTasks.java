@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import dev.cvs.CvsException;
-import dev.cvs.cli.internal.ExitCode;
+import dev.cvs.cli.internal.view.ExitCode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -3,10 +3,11 @@ package dev.cvs.cli.internal.vet;
 import com.google.common.base.Strings;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
-import dev.cvs.cli.internal.ClusterOption;
-import dev.cvs.cli.internal.ThisMachine;
+import dev.cvs.cli.internal.options.ClusterOption;
+import dev.cvs.cli.internal.options.ThisMachine;
 import dev.cvs.cluster.Cluster;
-import dev.cvs.slurm.Allocation;
+import dev.cvs.internal.shared.Workload;
+import dev.cvs.slurm.internal.shared.Allocation;
 import dev.cvs.suite.Suite;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,8 @@ record VetScope(Cluster cluster, boolean ownNodeOnly, Optional<StepTasks> step, 
     /** Refuses a job that would need the other nodes. */
     void check(Suite suite) {
         List<String> crossing = suite.jobs().stream()
-                .filter(spec -> ownNodeOnly && !spec.workload().judgesNodesAlone())
+                .filter(spec -> ownNodeOnly
+                        && !Workload.of(spec.factory(), spec.config()).judgesNodesAlone())
                 .map(spec ->
                         "job '" + spec.name() + "' is a gate across nodes, but under srun or from a prolog cvs vet sees"
                                 + " only its own node; call it once in the batch script instead, without srun")

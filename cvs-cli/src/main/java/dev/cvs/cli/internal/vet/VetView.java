@@ -1,22 +1,18 @@
 package dev.cvs.cli.internal.vet;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
-import dev.cvs.HostList;
-import dev.cvs.cli.internal.Terminal;
+import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Set;
 
 /** Shows what {@code cvs vet} found: one line for each node on standard output, and the reasons on standard error. */
 final class VetView {
-    private static final int MAX_REASON_LENGTH = 200;
 
     private VetView() {}
 
@@ -39,18 +35,6 @@ final class VetView {
             terminal.out().print((verdict == Verdict.PASS ? "Vetted: " : "Cordon: ") + node + "\n");
             terminal.out().flush();
         });
-    }
-
-    /** The first fault of each node that failed. */
-    static Map<String, String> faults(RunResult result) {
-        Map<String, String> faults = new LinkedHashMap<>();
-        result.jobs().stream()
-                .flatMap(job -> job.findings().stream())
-                .filter(finding -> finding.verdict() == Verdict.FAIL)
-                .forEach(finding -> finding.node()
-                        .ifPresent(node -> faults.putIfAbsent(
-                                node, Ascii.truncate(Terminal.oneLine(finding.message()), MAX_REASON_LENGTH, "..."))));
-        return faults;
     }
 
     /** A finding that names nobody concerns every node that its job ran on, unless it is about those that were left out. */

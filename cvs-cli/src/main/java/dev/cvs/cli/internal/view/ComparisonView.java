@@ -3,9 +3,8 @@ package dev.cvs.cli.internal.view;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
-import dev.cvs.HostList;
 import dev.cvs.Numbers;
-import dev.cvs.cli.internal.Terminal;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.report.Change;
 import dev.cvs.report.Comparison;
 import dev.cvs.result.Metric;

@@ -4,11 +4,9 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
-import dev.cvs.HostList;
-import dev.cvs.cli.internal.ExitCode;
-import dev.cvs.cli.internal.Terminal;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.State;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.Verdict;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;

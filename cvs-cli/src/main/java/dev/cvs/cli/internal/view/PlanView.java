@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
-import dev.cvs.Durations;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.Durations;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.suite.JobSpec;
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -1,9 +1,8 @@
 package dev.cvs.cli.internal.view;
 
 import com.google.common.base.Ascii;
-import dev.cvs.Durations;
-import dev.cvs.HostList;
-import dev.cvs.cli.internal.Terminal;
+import dev.cvs.internal.shared.Durations;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.JobResult;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.RunListener;

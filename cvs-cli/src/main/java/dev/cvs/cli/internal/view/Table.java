@@ -3,7 +3,6 @@ package dev.cvs.cli.internal.view;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
-import dev.cvs.cli.internal.Terminal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,6 @@ package dev.cvs.health.internal.gpu;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
-import dev.cvs.Durations;
 import dev.cvs.Numbers;
 import dev.cvs.Shell;
 import dev.cvs.health.Check;
@@ -15,6 +14,7 @@ import dev.cvs.health.ProbeReading;
 import dev.cvs.health.TorchDevice;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;

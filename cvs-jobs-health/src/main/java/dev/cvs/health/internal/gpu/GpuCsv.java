@@ -1,9 +1,9 @@
 package dev.cvs.health.internal.gpu;
 
 import com.google.common.collect.Lists;
-import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Csv;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
 import java.util.Collections;

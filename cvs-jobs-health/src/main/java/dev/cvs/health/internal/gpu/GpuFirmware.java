@@ -2,10 +2,10 @@ package dev.cvs.health.internal.gpu;
 
 import com.google.common.collect.Iterables;
 import dev.cvs.health.Inspection;
-import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.IndentedFields;
 import dev.cvs.health.internal.text.Json;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.ProbeScripts;
-import dev.cvs.health.internal.UnreadableOutputException;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;

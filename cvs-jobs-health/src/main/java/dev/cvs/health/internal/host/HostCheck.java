@@ -2,7 +2,6 @@ package dev.cvs.health.internal.host;
 
 import com.google.common.collect.Iterables;
 import dev.cvs.ByteSize;
-import dev.cvs.Durations;
 import dev.cvs.Numbers;
 import dev.cvs.Shell;
 import dev.cvs.health.Check;
@@ -13,6 +12,7 @@ import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.time.Duration;

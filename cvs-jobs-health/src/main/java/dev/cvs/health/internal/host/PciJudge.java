@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.cvs.Numbers;
 import dev.cvs.health.Inspection;
+import dev.cvs.health.internal.text.PciListing;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;

@@ -16,6 +16,7 @@ import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.gpu.GpuFirmware;
 import dev.cvs.health.internal.text.KeyValues;
+import dev.cvs.health.internal.text.PciListing;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;

@@ -1,12 +1,12 @@
 package dev.cvs.health.internal.host;
 
-import dev.cvs.Durations;
 import dev.cvs.Shell;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;

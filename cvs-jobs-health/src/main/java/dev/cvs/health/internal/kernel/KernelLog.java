@@ -1,9 +1,9 @@
 package dev.cvs.health.internal.kernel;
 
-import dev.cvs.Durations;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.time.Duration;

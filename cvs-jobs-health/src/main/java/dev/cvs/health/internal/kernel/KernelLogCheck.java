@@ -7,7 +7,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.KernelLogConfig.Severity;
 import dev.cvs.health.Probe;
-import dev.cvs.health.internal.UnreadableOutputException;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;

@@ -6,7 +6,7 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher;
-import dev.cvs.health.internal.UnreadableOutputException;
+import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;

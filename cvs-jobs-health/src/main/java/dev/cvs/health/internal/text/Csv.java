@@ -1,7 +1,6 @@
 package dev.cvs.health.internal.text;
 
 import com.google.common.primitives.Doubles;
-import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
 import java.util.List;

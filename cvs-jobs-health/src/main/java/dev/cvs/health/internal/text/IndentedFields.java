@@ -1,6 +1,5 @@
 package dev.cvs.health.internal.text;
 
-import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

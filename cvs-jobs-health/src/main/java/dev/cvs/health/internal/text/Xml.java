@@ -3,7 +3,6 @@ package dev.cvs.health.internal.text;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.primitives.Ints;
-import dev.cvs.health.internal.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import java.io.StringReader;
 import java.util.ArrayList;

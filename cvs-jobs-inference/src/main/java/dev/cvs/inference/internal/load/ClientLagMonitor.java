@@ -2,8 +2,8 @@ package dev.cvs.inference.internal.load;
 
 import com.google.common.math.Quantiles;
 import com.google.common.primitives.ImmutableDoubleArray;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
-import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.result.Finding;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.ImmutableLongArray;
-import dev.cvs.inference.internal.read.AnswerText;
+import dev.cvs.inference.internal.plan.JobShell;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -128,7 +128,7 @@ final class EventStream {
         }
         for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
             JsonToken value = parser.nextToken();
-            if (said.length() < AnswerText.MAX_CHARS && (key.equals("text") || key.equals("delta"))) {
+            if (said.length() < JobShell.MAX_ANSWER_CHARS && (key.equals("text") || key.equals("delta"))) {
                 keep(parser.readValueAsTree());
             } else if (value == JsonToken.VALUE_STRING && key.equals("finish_reason")) {
                 String reason = parser.getText();

@@ -2,8 +2,8 @@ package dev.cvs.inference.internal.load;
 
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.cvs.Durations;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
+import dev.cvs.internal.shared.Durations;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.time.Duration;

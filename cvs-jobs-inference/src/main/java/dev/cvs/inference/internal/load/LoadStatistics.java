@@ -1,8 +1,8 @@
 package dev.cvs.inference.internal.load;
 
 import dev.cvs.inference.Goodput;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
-import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,7 @@
 package dev.cvs.inference.internal.load;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,7 +9,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.hash.Hashing;
 import dev.cvs.inference.OpenAiConfig;
-import dev.cvs.inference.internal.read.JsonRecords;
+import dev.cvs.inference.internal.config.InferenceRules;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,18 +41,9 @@ public final class Prompts {
         this.config = config;
         this.inputLen = inputLen;
         this.outputLen = outputLen;
-        extra = extraBody(config);
+        extra = InferenceRules.extraBody(config);
         // Neighbouring seeds give java.util.Random nearly the same first numbers.
         random = new Random(Hashing.murmur3_128().hashLong(seed).asLong());
-    }
-
-    /** Throws {@link IllegalArgumentException} unless it is an object that leaves the measurement intact. */
-    public static ObjectNode extraBody(OpenAiConfig config) {
-        JsonNode json = JsonRecords.parse(config.extraBody().orElse("{}"));
-        checkArgument(json.isObject(), "extra_body must be a JSON object in quotes, such as '{\"top_k\": 1}'");
-        Stream.of("model", "prompt", "messages", "stream", "max_tokens")
-                .forEach(key -> checkArgument(!json.has(key), "extra_body cannot set %s, which the job sets", key));
-        return (ObjectNode) json;
     }
 
     String path() {

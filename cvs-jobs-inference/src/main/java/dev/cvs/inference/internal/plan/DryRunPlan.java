@@ -1,6 +1,9 @@
 package dev.cvs.inference.internal.plan;
 
 import dev.cvs.cluster.Node;
+import dev.cvs.inference.internal.config.EvaluationTask;
+import dev.cvs.inference.internal.config.ServerTask;
+import dev.cvs.inference.internal.config.SweepPoint;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +42,7 @@ public final class DryRunPlan {
 
     private static String client(ServerRecipe recipe, ServerPlacement placement, ServerTask task) {
         if (task instanceof EvaluationTask exam) {
-            return exam.script(recipe, placement);
+            return recipe.evaluationScript(placement, exam);
         }
         SweepPoint cell = (SweepPoint) task;
         return recipe instanceof EngineRecipe engine

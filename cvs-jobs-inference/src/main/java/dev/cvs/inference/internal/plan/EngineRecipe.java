@@ -1,22 +1,20 @@
 package dev.cvs.inference.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
-import com.google.common.math.IntMath;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.EngineConfig;
 import dev.cvs.inference.Evaluation;
-import dev.cvs.inference.internal.read.AnswerText;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.Arguments;
+import dev.cvs.inference.internal.config.EngineSizing;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.result.Metric;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -24,58 +22,17 @@ import java.util.stream.Stream;
 public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRecipe, VllmRecipe {
     static final String RESULT_FILE = "result.json";
 
-    /** Room for the special tokens that a tokenizer adds, and for the few that SGLang keeps back. */
-    static final int CONTEXT_MARGIN = 8;
-
-    /** What a node is taken to have until its GPUs have been counted, as in a dry run. */
-    private static final int USUAL_GPUS = 8;
-
     /** The details of a large cell are tens of megabytes, most of them the gaps between tokens. */
     private static final String PRINT_SHORTENED =
             "import json, sys; r = json.load(open(sys.argv[1])); r.pop(\"itls\", 0);"
-                    + " r[\"generated_texts\"] = [(t or \"\")[:" + AnswerText.MAX_CHARS
+                    + " r[\"generated_texts\"] = [(t or \"\")[:" + JobShell.MAX_ANSWER_CHARS
                     + "] for t in r[\"generated_texts\"]];"
                     + " print(json.dumps(r))";
 
-    private static final ImmutableMap<String, String> OWN_SERVER_FLAGS = ImmutableMap.<String, String>builder()
-            .put("--port", "port")
-            .put("--host", "the job")
-            .put("--nnodes", "nodes_per_server")
-            .put("--node-rank", "the job")
-            .putAll(Maps.toMap(
-                    List.of("--tensor-parallel-size", "--tp-size", "--tp", "-tp"), flag -> "tensor_parallel"))
-            .putAll(Maps.toMap(
-                    List.of("--pipeline-parallel-size", "--pp-size", "--pp", "-pp"), flag -> "pipeline_parallel"))
-            .putAll(Maps.toMap(List.of("--data-parallel-size", "--dp-size", "--dp", "-dp"), flag -> "data_parallel"))
-            .putAll(Maps.toMap(List.of("--max-model-len", "--context-length"), flag -> "max_model_len"))
-            .put("--distributed-executor-backend", "executor")
-            .put("--enable-prefix-caching", "prefix_caching")
-            .put("--hf-token", "hf_token")
-            .put("--api-key", "nothing: the job's own calls carry no key")
-            .buildOrThrow();
-
-    private static final ImmutableMap<String, String> OWN_CLIENT_FLAGS = ImmutableMap.<String, String>builder()
-            .putAll(Maps.toMap(
-                    List.of(
-                            "--num-prompts",
-                            "--max-concurrency",
-                            "--request-rate",
-                            "--random-input-len",
-                            "--random-output-len",
-                            "--random-input",
-                            "--random-output",
-                            "--input-len",
-                            "--output-len"),
-                    flag -> "sweep"))
-            .putAll(Maps.toMap(
-                    List.of("--result-dir", "--result-filename", "--output-file", "--base-url", "--host", "--port"),
-                    flag -> "the job"))
-            .put("--random-range-ratio", "range_ratio")
-            .put("--dataset-name", "dataset")
-            .buildOrThrow();
-
     @Override
     public abstract EngineConfig config();
+
+    abstract EngineSizing sizing();
 
     /** The client's command, without what both engines' clients share. It writes {@link #RESULT_FILE} in the folder. */
     abstract Arguments client(ServerPlacement placement, SweepPoint cell, String folder);
@@ -89,7 +46,7 @@ public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRec
     /** The variable that tells the engine its node's address. */
     abstract String addressVariable();
 
-    /** The same, once it is known how many GPUs a node has. It throws as {@link #check} does. */
+    /** The same, once it is known how many GPUs a node has. It throws if the sizes do not suit them. */
     abstract EngineRecipe forNodesOf(int gpus);
 
     /** The script that runs a cell and prints its result. */
@@ -116,13 +73,13 @@ public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRec
         String file = cell.name() + "/" + RESULT_FILE;
         return JobShell.client(
                 cell.name(),
-                command.then(clientArgs()),
+                command.then(sizing().clientArgs()),
                 Arguments.program(python(), "-c", PRINT_SHORTENED, file) + " 2>/dev/null || cat " + file);
     }
 
     @Override
     public final boolean dummyWeights() {
-        return serverArgs().valueOf("--load-format").orElse("").equals("dummy");
+        return sizing().serverArgs().valueOf("--load-format").orElse("").equals("dummy");
     }
 
     /**
@@ -144,36 +101,28 @@ public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRec
     }
 
     @Override
-    public String healthPath() {
-        return "/health";
+    public final OptionalInt gpus() {
+        return OptionalInt.of(sizing().gpus());
     }
 
     @Override
-    public void check() {
-        super.check();
-        checkServerArgs(serverArgs());
-        clientArgs().refuse(OWN_CLIENT_FLAGS);
-        if (config().prefixCaching()) {
-            serverArgs()
-                    .refuse(Maps.toMap(
-                            List.of("--no-enable-prefix-caching", "--disable-radix-cache"), flag -> "prefix_caching"));
-        }
-        checkArgument(
-                config().rangeRatio().isEmpty() || config().dataset().startsWith("random"),
-                "range_ratio applies only to a random dataset, not to %s",
-                config().dataset());
-        for (SweepPoint cell : SweepPoint.all(config())) {
-            int needed = contextNeeded(cell).orElse(0);
-            checkArgument(
-                    needed <= config().maxModelLen().orElse(Integer.MAX_VALUE),
-                    "max_model_len is too small for the cell %s, which needs %s",
-                    cell.labels(),
-                    needed);
-        }
+    final int nodesPerServer() {
+        return sizing().nodesPerServer();
     }
 
-    static void checkServerArgs(Arguments arguments) {
-        arguments.refuse(OWN_SERVER_FLAGS);
+    @Override
+    public final OptionalInt contextNeeded(SweepPoint cell) {
+        return sizing().contextNeeded(cell);
+    }
+
+    @Override
+    final List<Double> percentiles() {
+        return sizing().percentiles();
+    }
+
+    @Override
+    public String healthPath() {
+        return "/health";
     }
 
     @Override
@@ -194,7 +143,10 @@ public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRec
             checks.add("need_model_at " + model + " " + weights);
         } else if (!config().allowDownload()) {
             checks.add("need_cached_model " + model + " " + weights + " "
-                    + serverArgs().valueOf("--download-dir").map(Shell::quote).orElse(""));
+                    + sizing().serverArgs()
+                            .valueOf("--download-dir")
+                            .map(Shell::quote)
+                            .orElse(""));
         }
         return checks;
     }
@@ -224,12 +176,13 @@ public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRec
                 config().trustRemoteCode() ? "True" : "False",
                 "max_length",
                 Integer.toString(Math.min(
-                        evaluation.maxLength(), config().maxModelLen().orElse(Integer.MAX_VALUE) - CONTEXT_MARGIN)));
+                        evaluation.maxLength(),
+                        config().maxModelLen().orElse(Integer.MAX_VALUE) - EngineSizing.CONTEXT_MARGIN)));
     }
 
     @Override
-    final String servedName() {
-        return serverArgs().valueOf("--served-model-name").orElse(config().model());
+    public final String servedName() {
+        return sizing().serverArgs().valueOf("--served-model-name").orElse(config().model());
     }
 
     @Override
@@ -243,53 +196,10 @@ public abstract sealed class EngineRecipe extends ServerRecipe permits SglangRec
     }
 
     private String tokenizer() {
-        return serverArgs()
+        return sizing().serverArgs()
                 .valueOf("--tokenizer")
-                .or(() -> serverArgs().valueOf("--tokenizer-path"))
+                .or(() -> sizing().serverArgs().valueOf("--tokenizer-path"))
                 .orElse(config().model());
-    }
-
-    /** For a server whose processes meet nowhere. */
-    final void refuseMaster() {
-        checkArgument(
-                config().masterAddress().isEmpty() && config().masterPort().isEmpty(),
-                "master_address and master_port do not apply to a server of one node");
-    }
-
-    final Arguments serverArgs() {
-        return Arguments.of("server_args", config().serverArgs());
-    }
-
-    final Arguments clientArgs() {
-        return Arguments.of("client_args", config().clientArgs());
-    }
-
-    final boolean randomLengths() {
-        return config().dataset().matches("random(-ids)?");
-    }
-
-    final int tensorParallel() {
-        return config().tensorParallel() == 0 ? gpusPerNode() : config().tensorParallel();
-    }
-
-    private int gpusPerNode() {
-        return config().gpusPerNode() == 0 ? USUAL_GPUS : config().gpusPerNode();
-    }
-
-    /** Refuses a server that cannot take the same GPUs on each of its nodes. Ray would wait for them for ever. */
-    final void checkSpread(int gpus, int nodes) {
-        String sizes = "tensor_parallel, pipeline_parallel and data_parallel make " + gpus + " GPUs";
-        checkArgument(gpus % nodes == 0, "%s, which do not divide among %s nodes", sizes, nodes);
-        checkArgument(
-                config().gpusPerNode() == 0 || gpus / nodes <= config().gpusPerNode(),
-                "%s, but nodes_per_server and gpus_per_node give only %s",
-                sizes,
-                nodes * config().gpusPerNode());
-    }
-
-    /** The nodes that hold so many GPUs, unless the configuration says. */
-    final int nodesFor(int gpus) {
-        return config().nodesPerServer().orElse(IntMath.divide(gpus, gpusPerNode(), RoundingMode.CEILING));
     }
 
     /** Where the nodes of a server meet. */

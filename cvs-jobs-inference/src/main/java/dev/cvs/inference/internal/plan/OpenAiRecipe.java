@@ -1,18 +1,16 @@
 package dev.cvs.inference.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.Evaluation;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.OpenAiConfig;
-import dev.cvs.inference.internal.load.Prompts;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.inference.internal.config.ServerTask;
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.result.Metric;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,32 +100,7 @@ public final class OpenAiRecipe extends ServerRecipe {
 
     @Override
     public List<Double> percentiles() {
-        return orUsual(config.percentiles());
-    }
-
-    @Override
-    public void check() {
-        super.check();
-        Prompts.extraBody(config);
-        config.url().ifPresent(OpenAiRecipe::checkUrl);
-    }
-
-    /** The messages do not quote it, since it may hold a password. */
-    private static void checkUrl(String url) {
-        URI uri;
-        try {
-            uri = new URI(url);
-        } catch (URISyntaxException e) {
-            throw new IllegalArgumentException("url is not an address: " + e.getReason(), e);
-        }
-        checkArgument(
-                url.matches("https?://.*") && uri.getHost() != null && uri.getPort() <= 65_535,
-                "url must look like http://host:8000");
-        checkArgument(
-                uri.getUserInfo() == null && uri.getQuery() == null && uri.getFragment() == null,
-                "url cannot hold a user, a query or a fragment; give a key as api_key");
-        checkArgument(
-                !url.matches(".*/completions/*"), "url must end before /v1/completions; api chooses the endpoint");
+        return InferenceRules.orUsual(config.percentiles());
     }
 
     @Override
@@ -156,7 +129,7 @@ public final class OpenAiRecipe extends ServerRecipe {
     }
 
     @Override
-    InferenceConfig.Smoke usualSmoke() {
+    public InferenceConfig.Smoke usualSmoke() {
         return config.api() == OpenAiConfig.Api.CHAT ? InferenceConfig.Smoke.CHAT : InferenceConfig.Smoke.COMPLETIONS;
     }
 }

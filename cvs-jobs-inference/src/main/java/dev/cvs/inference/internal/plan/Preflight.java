@@ -1,17 +1,16 @@
 package dev.cvs.inference.internal.plan;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.InferenceConfig;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** The commands that check a node before anything is started on it. */
 public final class Preflight {
@@ -23,18 +22,6 @@ public final class Preflight {
     private static final String FUNCTIONS = NodeDiscovery.FIND_INTERFACE + Bundled.text(Preflight.class, "checks.sh");
 
     private Preflight() {}
-
-    /** Runs on the host, and leaves the token where a container can read it and the runner never does. */
-    public static Optional<Command> tokenCopy(InferenceConfig config) {
-        return config.hfTokenFile()
-                .map(file -> Command.of(
-                                "umask 077; LC_ALL=C tr -cd '!-~' <%1$s >%2$s && [ -s %2$s ] || { echo %3$s >&2; exit 1; }"
-                                        .formatted(
-                                                Shell.path(file),
-                                                JobShell.TOKEN_FILE,
-                                                Shell.quote("hf_token_file " + file + " is empty or cannot be read")))
-                        .withTimeout(CHECK_TIMEOUT));
-    }
 
     /** By node, for those of a placement that have anything to check. */
     public static Map<String, Command> commands(ServerRecipe recipe, ServerPlacement placement) {

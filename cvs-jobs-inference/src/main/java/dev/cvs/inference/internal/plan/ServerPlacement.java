@@ -2,8 +2,8 @@ package dev.cvs.inference.internal.plan;
 
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
-import dev.cvs.HostList;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.HostList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

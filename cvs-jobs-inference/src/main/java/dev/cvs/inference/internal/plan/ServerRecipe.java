@@ -1,14 +1,17 @@
 package dev.cvs.inference.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
-import com.google.common.collect.Lists;
+import com.google.common.base.Joiner;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.Evaluation;
 import dev.cvs.inference.InferenceConfig;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.Arguments;
+import dev.cvs.inference.internal.config.EvaluationTask;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.inference.internal.config.ServerTask;
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -75,11 +78,11 @@ public abstract sealed class ServerRecipe permits EngineRecipe, OpenAiRecipe {
     }
 
     /** The model's name in requests. */
-    String servedName() {
+    public String servedName() {
         return config().model();
     }
 
-    InferenceConfig.Smoke usualSmoke() {
+    public InferenceConfig.Smoke usualSmoke() {
         return InferenceConfig.Smoke.COMPLETIONS;
     }
 
@@ -131,19 +134,6 @@ public abstract sealed class ServerRecipe permits EngineRecipe, OpenAiRecipe {
         return metrics;
     }
 
-    /** Throws {@link IllegalArgumentException} if the configuration contradicts what the recipe does. */
-    public void check() {
-        List<String> latencies = Lists.transform(InferenceMetrics.latencies(percentiles()), Metric::name);
-        config().latencyLimits().forEach((name, limit) -> {
-            checkArgument(
-                    latencies.contains(name),
-                    "latency_limits: '%s' is not measured; use mean, median, %s with ttft, tpot, itl or e2el, as in mean_ttft_ms",
-                    name,
-                    String.join(", ", Lists.transform(percentiles(), InferenceMetrics::percentile)));
-            checkArgument(limit > 0, "latency_limits: %s must be positive", name);
-        });
-    }
-
     /** For vLLM's range, which our own client shares. */
     static int leastMeanOfSpread(int length, OptionalDouble ratio, long draws) {
         double spread = ratio.orElse(0);
@@ -156,7 +146,30 @@ public abstract sealed class ServerRecipe permits EngineRecipe, OpenAiRecipe {
         return Math.max(Math.max(1, shortest), (int) ((shortest + longest) / 2.0 - 5 * error));
     }
 
-    static List<Double> orUsual(List<Double> percentiles) {
-        return percentiles.isEmpty() ? InferenceMetrics.USUAL_PERCENTILES : percentiles;
+    /** The script that runs lm-eval and prints its result. Token arrays are refused by some servers, so prompts go as text unless the recipe knows better. */
+    public final String evaluationScript(ServerPlacement placement, EvaluationTask task) {
+        Evaluation evaluation = task.evaluation();
+        Map<String, String> model = new LinkedHashMap<>();
+        model.put("base_url", url(placement) + (evaluation.chat() ? "/v1/chat/completions" : "/v1/completions"));
+        model.put("model", servedName());
+        model.put("tokenized_requests", "False");
+        model.put("num_concurrent", Integer.toString(evaluation.concurrency()));
+        model.put("max_retries", "3");
+        model.put("max_length", Integer.toString(evaluation.maxLength()));
+        if (!evaluation.chat()) {
+            model.put("tokenizer_backend", "huggingface");
+        }
+        model.putAll(evaluationArguments(evaluation));
+        model.putAll(evaluation.modelArgs());
+        Arguments command = Arguments.program("lm_eval")
+                .set("--model", evaluation.chat() ? "local-chat-completions" : "local-completions")
+                .set("--model_args", Joiner.on(',').withKeyValueSeparator('=').join(model))
+                .set("--tasks", evaluation.task())
+                .set("--num_fewshot", evaluation.numFewshot())
+                .set("--limit", evaluation.limit())
+                .flag("--apply_chat_template", evaluation.chat())
+                .set("--output_path", task.name())
+                .then(Arguments.of("extra_args", evaluation.extraArgs()));
+        return JobShell.client(task.name(), command, "find " + task.name() + " -name 'results*.json' -exec cat {} +");
     }
 }

@@ -1,9 +1,6 @@
 package dev.cvs.inference.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import com.google.common.math.IntMath;
@@ -12,16 +9,17 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.ServerGroup;
 import dev.cvs.inference.SglangConfig;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.Arguments;
+import dev.cvs.inference.internal.config.ServerTask;
+import dev.cvs.inference.internal.config.SglangSizing;
+import dev.cvs.inference.internal.config.SweepPoint;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 
 /** SGLang on one node or several, or as prefill and decode servers behind its router. */
@@ -33,21 +31,26 @@ public final class SglangRecipe extends EngineRecipe {
 
     private static final int MAX_WARM_UP_TOKENS = 32;
 
-    private static final String DP_ATTENTION = "--enable-dp-attention";
-
     /** One prefill or decode server. */
     private record Worker(
             String mode, ServerGroup group, List<Node> nodes, Address http, Address master, Address bootstrap) {}
 
     private final SglangConfig config;
+    private final SglangSizing sizing;
 
     public SglangRecipe(SglangConfig config) {
         this.config = config;
+        sizing = new SglangSizing(config);
     }
 
     @Override
     public SglangConfig config() {
         return config;
+    }
+
+    @Override
+    SglangSizing sizing() {
+        return sizing;
     }
 
     @Override
@@ -70,7 +73,7 @@ public final class SglangRecipe extends EngineRecipe {
 
     private ServerLayout disaggregated(ServerPlacement placement) {
         List<Worker> workers = workers(placement);
-        List<ServerRole> groups = groups().keySet().stream()
+        List<ServerRole> groups = sizing.groups().keySet().stream()
                 .map(mode -> role(placement, mode, workers))
                 .toList();
         Address front = front(placement);
@@ -130,9 +133,9 @@ public final class SglangRecipe extends EngineRecipe {
     private List<Worker> workers(ServerPlacement placement) {
         List<Worker> workers = new ArrayList<>();
         Iterator<Node> free = placement.nodes().iterator();
-        groups().forEach((mode, group) -> {
+        sizing.groups().forEach((mode, group) -> {
             for (int server = 0; server < group.servers(); server++) {
-                List<Node> nodes = ImmutableList.copyOf(Iterators.limit(free, nodesOf(group)));
+                List<Node> nodes = ImmutableList.copyOf(Iterators.limit(free, sizing.nodesOf(group)));
                 int first = SHARED_PORTS + PORTS_PER_WORKER * workers.size();
                 workers.add(new Worker(
                         mode,
@@ -161,15 +164,15 @@ public final class SglangRecipe extends EngineRecipe {
                     .sglangVersion()
                     .filter(version -> !version.startsWith("0."))
                     .isPresent();
-            Arguments given = argumentsOf(group);
-            boolean attention = renamed && given.has(DP_ATTENTION);
+            Arguments given = sizing.argumentsOf(group);
+            boolean attention = renamed && given.has(SglangSizing.DP_ATTENTION);
             if (renamed) {
-                given.replace(DP_ATTENTION)
+                given.replace(SglangSizing.DP_ATTENTION)
                         .replace("--disable-cuda-graph", "--disable-decode-cuda-graph", "--disable-prefill-cuda-graph");
             }
             Arguments command = place.apply(Arguments.program(config.python(), "-m", "sglang.launch_server")
                             .set("--model-path", config.model()))
-                    .set("--tp-size", group.tensorParallel().orElse(tensorParallel()))
+                    .set("--tp-size", group.tensorParallel().orElse(sizing.tensorParallel()))
                     .size("--pp-size", group.pipelineParallel().orElse(config.pipelineParallel()))
                     .size(attention ? "--attn-dp-size" : "--dp-size", config.dataParallel())
                     .set("--context-length", config.maxModelLen())
@@ -198,7 +201,8 @@ public final class SglangRecipe extends EngineRecipe {
                 // Random ids grow in number when they are turned into text and back.
                 .flag(
                         "--tokenize-prompt",
-                        config.dataset().equals("random-ids") && !clientArgs().has("--backend"))
+                        config.dataset().equals("random-ids")
+                                && !sizing.clientArgs().has("--backend"))
                 .set("--output-details")
                 .set("--output-file", folder + "/" + RESULT_FILE);
     }
@@ -212,56 +216,14 @@ public final class SglangRecipe extends EngineRecipe {
         return placement.address(node, placement.port(config.port(), 0));
     }
 
-    @Override
-    public OptionalInt gpus() {
-        return OptionalInt.of(total(this::gpusOf));
-    }
-
     /** SGLang draws lengths from length * ratio to length. */
     @Override
     public OptionalInt leastMeanOutput(SweepPoint cell, long answers) {
-        return randomLengths() && !clientArgs().has("--disable-ignore-eos")
+        return sizing.randomLengths() && !sizing.clientArgs().has("--disable-ignore-eos")
                 ? OptionalInt.of(leastMean(
                         (int) (cell.load().outputLen() * config.rangeRatio().orElse(1)),
                         cell.load().outputLen(),
                         answers))
-                : OptionalInt.empty();
-    }
-
-    @Override
-    public void check() {
-        super.check();
-        Arguments.of("router_args", config.routerArgs()).refuse(ImmutableMap.of("--port", "port", "--host", "the job"));
-        if (nodesPerServer() == 1) {
-            refuseMaster();
-        }
-        groups().values().forEach(group -> checkServerArgs(argumentsOf(group)));
-        for (ServerGroup group : servers()) {
-            checkSpread(gpusOf(group), nodesOf(group));
-            checkDataParallel(group);
-        }
-    }
-
-    private void checkDataParallel(ServerGroup group) {
-        int copies = config.dataParallel();
-        if (argumentsOf(group).has(DP_ATTENTION)) {
-            checkArgument(
-                    group.tensorParallel().orElse(tensorParallel()) % copies == 0,
-                    "data_parallel must divide tensor_parallel with %s",
-                    DP_ATTENTION);
-        } else {
-            checkArgument(
-                    copies == 1 || nodesOf(group) == 1,
-                    "data_parallel cannot span nodes in SGLang, unless server_args has %s; without it, each node"
-                            + " serves alone",
-                    DP_ATTENTION);
-        }
-    }
-
-    @Override
-    public OptionalInt contextNeeded(SweepPoint cell) {
-        return randomLengths()
-                ? OptionalInt.of(cell.load().inputLen() + cell.load().outputLen() + CONTEXT_MARGIN)
                 : OptionalInt.empty();
     }
 
@@ -283,7 +245,7 @@ public final class SglangRecipe extends EngineRecipe {
 
     @Override
     public int warmUpTokens(SweepPoint cell) {
-        int requests = clientArgs()
+        int requests = sizing.clientArgs()
                 .valueOf("--warmup-requests")
                 .map(Ints::tryParse)
                 .orElse(config.warmupRequests().orElse(1));
@@ -298,7 +260,7 @@ public final class SglangRecipe extends EngineRecipe {
             checks.add("need_module " + python + " sglang_router");
         }
         boolean fetches = config.dataset().matches("random|sharegpt")
-                && !clientArgs().has("--dataset-path")
+                && !sizing.clientArgs().has("--dataset-path")
                 && !SweepPoint.all(config).isEmpty();
         if (fetches && !config.allowDownload() && node.equals(placement.client())) {
             checks.add("need_sharegpt");
@@ -307,64 +269,17 @@ public final class SglangRecipe extends EngineRecipe {
     }
 
     @Override
-    int nodesPerServer() {
-        return total(this::nodesOf);
-    }
-
-    @Override
     int portsNeeded() {
         return SHARED_PORTS
                 + PORTS_PER_WORKER
-                        * groups().values().stream()
+                        * sizing.groups().values().stream()
                                 .mapToInt(ServerGroup::servers)
                                 .sum();
-    }
-
-    /** The client decides which it reports. */
-    @Override
-    List<Double> percentiles() {
-        return InferenceMetrics.USUAL_PERCENTILES;
     }
 
     @Override
     List<String> helpers() {
         return Streams.concat(config.clientNode().stream(), config.routerNode().stream())
                 .toList();
-    }
-
-    private Map<String, ServerGroup> groups() {
-        return config.prefill().isEmpty()
-                ? Map.of()
-                : ImmutableMap.of(
-                        "prefill",
-                        config.prefill().get(),
-                        "decode",
-                        config.decode().orElseThrow());
-    }
-
-    /** A plain deployment is one server with nothing of its own. */
-    private Collection<ServerGroup> servers() {
-        return groups().isEmpty() ? List.of(ServerGroup.builder().build()) : groups().values();
-    }
-
-    private int total(ToIntFunction<ServerGroup> each) {
-        return servers().stream()
-                .mapToInt(group -> group.servers() * each.applyAsInt(group))
-                .sum();
-    }
-
-    /** With data-parallel attention, the copies share the tensor-parallel GPUs. */
-    private int gpusOf(ServerGroup group) {
-        return group.tensorParallel().orElse(tensorParallel())
-                * group.pipelineParallel().orElse(config.pipelineParallel())
-                * (argumentsOf(group).has(DP_ATTENTION) ? 1 : config.dataParallel());
-    }
-
-    private int nodesOf(ServerGroup group) {
-        return group.nodesPerServer().orElse(nodesFor(gpusOf(group)));
-    }
-
-    private Arguments argumentsOf(ServerGroup group) {
-        return serverArgs().then(Arguments.of("server_args", group.serverArgs()));
     }
 }

@@ -1,16 +1,20 @@
 package dev.cvs.inference.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Ints;
 import dev.cvs.Numbers;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Node;
 import dev.cvs.inference.Goodput;
 import dev.cvs.inference.VllmConfig;
+import dev.cvs.inference.internal.config.Arguments;
+import dev.cvs.inference.internal.config.EngineSizing;
+import dev.cvs.inference.internal.config.EvaluationTask;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.inference.internal.config.ServerTask;
+import dev.cvs.inference.internal.config.SweepPoint;
+import dev.cvs.inference.internal.config.VllmSizing;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,9 +28,11 @@ public final class VllmRecipe extends EngineRecipe {
     private static final String RAY_BANNER = "Ray runtime started";
 
     private final VllmConfig config;
+    private final VllmSizing sizing;
 
     public VllmRecipe(VllmConfig config) {
         this.config = config;
+        sizing = new VllmSizing(config);
     }
 
     @Override
@@ -35,10 +41,15 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
+    VllmSizing sizing() {
+        return sizing;
+    }
+
+    @Override
     public ServerLayout layout(ServerPlacement placement, ServerTask task) {
         List<List<ServerRole>> waves = new ArrayList<>();
         Map<String, String> ranks = new LinkedHashMap<>();
-        if (ray()) {
+        if (sizing.ray()) {
             waves.addAll(rayCluster(placement));
             String packing = config.dataParallel() > 1 && config.dataParallel() < nodesPerServer()
                     ? "VLLM_RAY_DP_PACK_STRATEGY=span "
@@ -54,7 +65,7 @@ public final class VllmRecipe extends EngineRecipe {
         }
         waves.add(
                 List.of(ServerRole.serving("server", ranks, List.of(HttpCall.await(front(placement), healthPath())))));
-        boolean meets = ray() || placement.nodes().size() > 1;
+        boolean meets = sizing.ray() || placement.nodes().size() > 1;
         return new ServerLayout(
                 waves,
                 meets ? List.of(front(placement), master(placement)) : List.of(front(placement)),
@@ -107,13 +118,13 @@ public final class VllmRecipe extends EngineRecipe {
         Arguments command = Arguments.program("vllm", "serve", config.model())
                 .set("--host", listenHost(front(placement)))
                 .set("--port", front(placement).port())
-                .set("--tensor-parallel-size", tensorParallel())
+                .set("--tensor-parallel-size", sizing.tensorParallel())
                 .size("--pipeline-parallel-size", config.pipelineParallel())
                 .size("--data-parallel-size", config.dataParallel())
                 .set("--max-model-len", context(task))
                 .flag("--no-enable-prefix-caching", !config.prefixCaching())
                 .flag("--trust-remote-code", config.trustRemoteCode());
-        if (ray()) {
+        if (sizing.ray()) {
             command.set("--distributed-executor-backend", "ray");
             if (config.dataParallel() > 1) {
                 // Otherwise all copies must fit on the first node.
@@ -128,22 +139,17 @@ public final class VllmRecipe extends EngineRecipe {
                     .set("--master-port", master(placement).port())
                     .flag("--headless", rank > 0);
         }
-        return command.then(serverArgs()).toString();
+        return command.then(sizing.serverArgs()).toString();
     }
 
     /** Each task gets the context that it needs, and the smoke test's if that is more. */
     private OptionalInt context(ServerTask task) {
-        if (config.maxModelLen().isPresent() || (task instanceof SweepPoint && !randomLengths())) {
+        if (config.maxModelLen().isPresent() || (task instanceof SweepPoint && !sizing.randomLengths())) {
             return config.maxModelLen();
         }
-        int needed = task instanceof EvaluationTask exam ? exam.evaluation().maxLength() : longest((SweepPoint) task);
-        return OptionalInt.of(Math.max(SmokeTests.CONTEXT, needed + CONTEXT_MARGIN));
-    }
-
-    private int longest(SweepPoint cell) {
-        double tokens = (cell.load().inputLen() + cell.load().outputLen())
-                * (1 + config.rangeRatio().orElse(0));
-        return Ints.saturatedCast((long) Math.ceil(tokens) + config.prefixLen());
+        int needed =
+                task instanceof EvaluationTask exam ? exam.evaluation().maxLength() : sizing.longest((SweepPoint) task);
+        return OptionalInt.of(Math.max(InferenceRules.SMOKE_CONTEXT, needed + EngineSizing.CONTEXT_MARGIN));
     }
 
     @Override
@@ -159,7 +165,7 @@ public final class VllmRecipe extends EngineRecipe {
                 .set("--ignore-eos")
                 .flag(
                         "--trust-remote-code",
-                        config.trustRemoteCode() || serverArgs().has("--trust-remote-code"));
+                        config.trustRemoteCode() || sizing.serverArgs().has("--trust-remote-code"));
         cell.load().goodput().ifPresent(limits -> command.set("--goodput", goodput(limits)));
         return command.set("--save-result")
                 .set("--save-detailed")
@@ -183,34 +189,10 @@ public final class VllmRecipe extends EngineRecipe {
     }
 
     @Override
-    public OptionalInt gpus() {
-        return OptionalInt.of(tensorParallel() * config.pipelineParallel() * config.dataParallel());
-    }
-
-    @Override
     public OptionalInt leastMeanOutput(SweepPoint cell, long answers) {
-        return randomLengths()
+        return sizing.randomLengths()
                 ? OptionalInt.of(leastMeanOfSpread(cell.load().outputLen(), config.rangeRatio(), answers))
                 : OptionalInt.empty();
-    }
-
-    @Override
-    public void check() {
-        super.check();
-        checkSpread(gpus().orElseThrow(), nodesPerServer());
-        checkArgument(
-                config.dataParallel() % nodesPerServer() == 0 || nodesPerServer() % config.dataParallel() == 0,
-                "data_parallel makes %s copies, which do not divide among %s nodes",
-                config.dataParallel(),
-                nodesPerServer());
-        if (!ray() && nodesPerServer() == 1) {
-            refuseMaster();
-        }
-    }
-
-    @Override
-    public OptionalInt contextNeeded(SweepPoint cell) {
-        return randomLengths() ? OptionalInt.of(longest(cell)) : OptionalInt.empty();
     }
 
     @Override
@@ -231,27 +213,13 @@ public final class VllmRecipe extends EngineRecipe {
 
     @Override
     List<String> programChecks(ServerPlacement placement, Node node) {
-        return placement.nodes().contains(node) && (ray() || nodesPerServer() > 1)
-                ? List.of("need_program vllm", ray() ? "need_ray" : "need_vllm_across_nodes")
+        return placement.nodes().contains(node) && (sizing.ray() || nodesPerServer() > 1)
+                ? List.of("need_program vllm", sizing.ray() ? "need_ray" : "need_vllm_across_nodes")
                 : List.of("need_program vllm");
-    }
-
-    @Override
-    int nodesPerServer() {
-        return nodesFor(gpus().orElseThrow());
     }
 
     @Override
     int portsNeeded() {
         return 2;
-    }
-
-    @Override
-    List<Double> percentiles() {
-        return orUsual(config.percentiles());
-    }
-
-    private boolean ray() {
-        return config.executor() == VllmConfig.Executor.RAY;
     }
 }

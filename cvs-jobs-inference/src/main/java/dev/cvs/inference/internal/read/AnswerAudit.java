@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.cvs.Numbers;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.util.Collections;

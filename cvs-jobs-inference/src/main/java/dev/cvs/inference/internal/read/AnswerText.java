@@ -2,14 +2,13 @@ package dev.cvs.inference.internal.read;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import dev.cvs.inference.internal.plan.JobShell;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Tells text from junk. Odd or repetitive words are text: a healthy model answers a random prompt so. */
 public final class AnswerText {
-    /** As much of an answer as is kept and judged. */
-    public static final int MAX_CHARS = 200;
 
     /** A shorter answer can be all special tokens, or all one character, by chance. */
     public static final int MIN_TOKENS = 8;
@@ -35,6 +34,6 @@ public final class AnswerText {
     }
 
     static String start(String text) {
-        return Ascii.truncate(text, MAX_CHARS, "");
+        return Ascii.truncate(text, JobShell.MAX_ANSWER_CHARS, "");
     }
 }

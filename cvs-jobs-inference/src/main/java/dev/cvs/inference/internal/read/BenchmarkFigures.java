@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multisets;
 import com.google.common.math.Stats;
 import dev.cvs.Numbers;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;

@@ -3,6 +3,7 @@ package dev.cvs.inference.internal.read;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

@@ -3,6 +3,7 @@ package dev.cvs.inference.internal.read;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.cvs.inference.internal.read;
 
 import dev.cvs.inference.FailureLimit;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
 import java.util.OptionalDouble;

@@ -2,6 +2,7 @@ package dev.cvs.inference.internal.read;
 
 import dev.cvs.Numbers;
 import dev.cvs.inference.FailureLimit;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.List;

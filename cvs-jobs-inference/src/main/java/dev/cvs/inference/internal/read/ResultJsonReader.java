@@ -3,6 +3,7 @@ package dev.cvs.inference.internal.read;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Streams;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;

@@ -1,6 +1,7 @@
 package dev.cvs.inference.internal.read;
 
 import com.google.common.collect.Iterables;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

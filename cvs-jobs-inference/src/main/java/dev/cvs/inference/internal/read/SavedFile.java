@@ -3,6 +3,7 @@ package dev.cvs.inference.internal.read;
 import com.google.common.collect.Lists;
 import dev.cvs.Numbers;
 import dev.cvs.inference.FailureLimit;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LinePrefix;

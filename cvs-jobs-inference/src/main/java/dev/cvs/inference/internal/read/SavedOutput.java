@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableList;
 import dev.cvs.Help;
 import dev.cvs.inference.FailureLimit;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.job.LogFormat;
 import dev.cvs.result.Metric;
 import java.util.List;

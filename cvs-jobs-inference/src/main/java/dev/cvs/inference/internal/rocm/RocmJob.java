@@ -2,7 +2,7 @@ package dev.cvs.inference.internal.rocm;
 
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.translate.Section;
 import java.nio.file.Files;
 import java.nio.file.Path;

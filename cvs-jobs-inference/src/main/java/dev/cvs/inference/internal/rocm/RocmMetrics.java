@@ -2,9 +2,9 @@ package dev.cvs.inference.internal.rocm;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.jobs.internal.RocmThresholds;
 import dev.cvs.result.Metric;
-import dev.cvs.translate.RocmThresholds;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

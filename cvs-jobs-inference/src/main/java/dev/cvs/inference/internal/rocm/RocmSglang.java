@@ -5,7 +5,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import dev.cvs.Shell;
-import dev.cvs.inference.internal.plan.Arguments;
+import dev.cvs.inference.internal.config.Arguments;
 import dev.cvs.translate.Section;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.cvs.inference.internal.serve;
 
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.ServerPlacement;
-import dev.cvs.inference.internal.plan.SweepPoint;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
 import java.util.List;
 import java.util.Map;

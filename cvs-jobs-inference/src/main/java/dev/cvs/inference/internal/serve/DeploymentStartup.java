@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.plan.ServerRole;
-import dev.cvs.inference.internal.plan.SmokeTests;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.read.SmokeTests;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,8 +1,8 @@
 package dev.cvs.inference.internal.serve;
 
 import com.google.common.collect.Maps;
-import dev.cvs.inference.internal.plan.SweepPoint;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;

@@ -2,8 +2,8 @@ package dev.cvs.inference.internal.serve;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.cvs.Durations;
 import dev.cvs.inference.internal.plan.ServerPlacement;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.List;

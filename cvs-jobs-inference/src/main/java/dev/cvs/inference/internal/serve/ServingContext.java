@@ -1,9 +1,9 @@
 package dev.cvs.inference.internal.serve;
 
-import dev.cvs.Durations;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.internal.plan.ServerRecipe;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.job.JobContext;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

@@ -5,6 +5,8 @@ import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.inference.internal.config.InferenceRules;
+import dev.cvs.inference.internal.config.ServerTask;
 import dev.cvs.inference.internal.plan.EngineRecipe;
 import dev.cvs.inference.internal.plan.NodeFacts;
 import dev.cvs.inference.internal.plan.NodeGpus;
@@ -13,7 +15,6 @@ import dev.cvs.inference.internal.plan.Preflight;
 import dev.cvs.inference.internal.plan.ServerLayout;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.plan.ServerRecipe;
-import dev.cvs.inference.internal.plan.ServerTask;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Progress;
@@ -133,7 +134,8 @@ public final class ServingJob implements TrainingJob {
         Map<String, Command> checks = new LinkedHashMap<>();
         all.forEach(placement -> checks.putAll(Preflight.commands(recipe, placement)));
         List<String> nodes = recipe.external() ? context.nodes().subList(0, 1) : context.nodes();
-        Preflight.tokenCopy(recipe.config())
+        InferenceRules.hubToken(recipe.config())
+                .copy()
                 .ifPresent(copy ->
                         results.addAll(context.orchestrator().host().execEach(Maps.toMap(nodes, node -> copy))));
         if (!checks.isEmpty()) {

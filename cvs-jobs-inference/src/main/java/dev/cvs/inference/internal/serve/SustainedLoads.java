@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.cvs.inference.internal.plan.SweepPoint;
-import dev.cvs.inference.internal.read.InferenceMetrics;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import java.util.LinkedHashMap;

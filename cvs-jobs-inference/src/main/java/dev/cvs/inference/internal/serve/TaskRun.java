@@ -5,22 +5,22 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.inference.EngineConfig;
+import dev.cvs.inference.internal.config.EvaluationTask;
+import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.inference.internal.config.ServerTask;
+import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.inference.internal.plan.Address;
-import dev.cvs.inference.internal.plan.EvaluationTask;
 import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.plan.ServerRecipe;
-import dev.cvs.inference.internal.plan.ServerTask;
-import dev.cvs.inference.internal.plan.SmokeTests;
-import dev.cvs.inference.internal.plan.SweepPoint;
 import dev.cvs.inference.internal.read.AnswerAudit;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.inference.internal.read.EvaluationScores;
-import dev.cvs.inference.internal.read.InferenceMetrics;
 import dev.cvs.inference.internal.read.MetricsPage;
 import dev.cvs.inference.internal.read.RequestCounters;
 import dev.cvs.inference.internal.read.RequestGate;
+import dev.cvs.inference.internal.read.SmokeTests;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
@@ -160,7 +160,8 @@ final class TaskRun {
                         exam.name(),
                         Maps.toMap(
                                 placements,
-                                placement -> ClientLog.command(recipe, placement, exam.script(recipe, placement))),
+                                placement ->
+                                        ClientLog.command(recipe, placement, recipe.evaluationScript(placement, exam))),
                         (placement, transcript) -> ClientLog.read("lm_eval", transcript)),
                 (server, log) -> scores.put(
                         server.placement,

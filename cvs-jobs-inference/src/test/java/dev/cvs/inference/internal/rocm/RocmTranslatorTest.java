@@ -73,7 +73,7 @@ class RocmTranslatorTest {
     void aVllmFileBecomesOneJobThatRuns() {
         Translation translation = translate(VLLM, VLLM_LIMITS);
         JobSpec job = translation.suite().jobs().get(0);
-        VllmConfig config = (VllmConfig) job.workload().config();
+        VllmConfig config = (VllmConfig) job.config();
 
         assertThat(job.nodes()).containsExactly("n1", "n2");
         assertThat(job.env())
@@ -116,7 +116,7 @@ class RocmTranslatorTest {
     void anSglangFileTakesItsSweepFromTheCellsThatDescribeItsDeployment() {
         Translation translation = translate(SGLANG, SGLANG_LIMITS);
         JobSpec job = translation.suite().jobs().get(0);
-        SglangConfig config = (SglangConfig) job.workload().config();
+        SglangConfig config = (SglangConfig) job.config();
 
         assertThat(job.nodes()).containsExactly("n2", "n3", "n1");
         assertThat(job.env()).containsEntry("A", "b c");
@@ -174,10 +174,8 @@ class RocmTranslatorTest {
                                             translation.yaml().orElseThrow()))
                                     .jobs()
                                     .get(0)
-                                    .workload()
                                     .config())
-                            .isEqualTo(
-                                    translation.suite().jobs().get(0).workload().config());
+                            .isEqualTo(translation.suite().jobs().get(0).config());
                     FakeOrchestrator cluster = FakeEngine.on("n[1-4]");
                     JobResult job =
                             cluster.runner().run(translation.suite()).jobs().get(0);

@@ -1,6 +1,7 @@
 package dev.cvs.rccl.internal.read;
 
 import dev.cvs.job.Outcome;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import java.util.List;
@@ -25,7 +26,7 @@ record BandwidthShare(int nicsPerNode, double nicGbps, int nodes, int ranks) {
         }
         for (Measurement peak : measurements) {
             if (peak.metric().equals(RcclMetrics.PEAK_BUS_BW.name())
-                    && BenchmarkNames.isMeaningful(collective, peak.labels().getOrDefault("placement", ""))) {
+                    && Row.isMeaningful(collective, peak.labels().getOrDefault("placement", ""))) {
                 Measurement share = RcclMetrics.BUS_BW_SHARE
                         .measured(100 * peak.value() / ceiling.getAsDouble())
                         .labelled(peak.labels());

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LogLine;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
+import dev.cvs.rccl.internal.config.SizeSweep;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.cvs.ByteSize;
 import dev.cvs.Numbers;
+import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
@@ -20,7 +21,7 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 
 /** Compares each size with the one before it, within one collective, data type, reduction and placement. */
-record DipDetector(RowAnalysis criteria, Map<String, String> labels) {
+record DipDetector(Criteria criteria, Map<String, String> labels) {
     /** The table has two decimals, so a fall of one in the last may be rounding alone. */
     private static final double ROUNDING = 0.0101;
 
@@ -30,7 +31,7 @@ record DipDetector(RowAnalysis criteria, Map<String, String> labels) {
         }
         Set<Long> wanted = criteria.dipSizes().stream().map(ByteSize::bytes).collect(toSet());
         Collection<List<Row>> series = means.stream()
-                .filter(row -> BenchmarkNames.isMeaningful(labels.getOrDefault("collective", ""), row.placement()))
+                .filter(row -> Row.isMeaningful(labels.getOrDefault("collective", ""), row.placement()))
                 .filter(row -> wanted.isEmpty() ? row.size() > 0 : wanted.contains(row.size()))
                 .sorted(Comparator.comparingLong(Row::size))
                 .collect(

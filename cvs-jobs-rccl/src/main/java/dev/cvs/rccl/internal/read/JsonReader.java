@@ -16,6 +16,7 @@ import dev.cvs.ByteSize;
 import dev.cvs.Numbers;
 import dev.cvs.log.LinePrefix;
 import dev.cvs.log.LogLine;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -2,10 +2,11 @@ package dev.cvs.rccl.internal.read;
 
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.NcclTransport;
-import dev.cvs.log.LineSplitter;
 import dev.cvs.log.LogLine;
+import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,7 @@ public final class LaunchOutput {
     public record Judgement(Outcome outcome, List<Row> rows) {}
 
     private final ExpectedRun expected;
-    private final RowAnalysis criteria;
+    private final Criteria criteria;
     private final int nodes;
     private final Optional<String> jsonFile;
     private final TableReader table = new TableReader();
@@ -29,7 +30,7 @@ public final class LaunchOutput {
     private List<Finding> setUpFindings = List.of();
 
     /** The JSON file is the one that the benchmark was told to write, if any. */
-    public LaunchOutput(ExpectedRun expected, RowAnalysis criteria, int nodes, Optional<String> jsonFile) {
+    public LaunchOutput(ExpectedRun expected, Criteria criteria, int nodes, Optional<String> jsonFile) {
         this.expected = expected;
         this.criteria = criteria;
         this.nodes = nodes;
@@ -75,12 +76,13 @@ public final class LaunchOutput {
         List<Row> rows = jsonFile.isPresent() && findings.stream().noneMatch(Finding::blocks)
                 ? exactRows(run, findings)
                 : run.rows;
-        Outcome figures = criteria.apply(
-                run,
-                expected.atAskedSizes(rows, run.ranks),
-                nodes,
-                Map.of("collective", expected.collective().orElseThrow()),
-                findings.stream().noneMatch(Finding::blocks));
+        Outcome figures = new RowAnalysis(criteria)
+                .apply(
+                        run,
+                        expected.atAskedSizes(rows, run.ranks),
+                        nodes,
+                        Map.of("collective", expected.collective().orElseThrow()),
+                        findings.stream().noneMatch(Finding::blocks));
         return new Judgement(Outcome.builder().findings(findings).from(figures).build(), rows);
     }
 

@@ -3,6 +3,7 @@ package dev.cvs.rccl.internal.read;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ public final class RcclMetrics {
     private RcclMetrics() {}
 
     /** Only those that can be measured, so that a gate on another is refused when the suite is read. */
-    public static List<Metric> declared(RowAnalysis criteria) {
+    public static List<Metric> declared(Criteria criteria) {
         List<Metric> metrics = new ArrayList<>(List.of(BUS_BW, ALG_BW, TIME, PEAK_BUS_BW, AVG_BUS_BW, WRONG, RANKS));
         if (criteria.cycles() > 1) {
             metrics.addAll(List.of(BUS_BW_STD, ALG_BW_STD, TIME_STD));

@@ -1,6 +1,7 @@
 package dev.cvs.rccl.internal.read;
 
 import dev.cvs.log.LogLine;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
 import java.util.OptionalDouble;
 
 /**
@@ -37,5 +38,15 @@ public record Row(
 
     boolean isWrong() {
         return wrong.orElse(0) != 0;
+    }
+
+    /** The benchmarks do not support an in-place all-to-all, and its figures mean nothing. */
+    public static boolean isMeaningful(String collective, String placement) {
+        return !collective.startsWith("alltoall") || placement.equals(OUT_OF_PLACE);
+    }
+
+    /** Whether the benchmarks check the data in this placement when asked to. An unknown collective may be any. */
+    static boolean isValidated(String collective, String placement) {
+        return placement.equals(OUT_OF_PLACE) || !collective.matches("alltoall.*|sendrecv|" + BenchmarkNames.UNKNOWN);
     }
 }

@@ -1,56 +1,17 @@
 package dev.cvs.rccl.internal.read;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import dev.cvs.ByteSize;
 import dev.cvs.job.Outcome;
-import dev.cvs.rccl.RcclConfig;
+import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
-import dev.cvs.result.Percent;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/** What is worked out from a run's rows, alike for a live run and for saved output. See {@link RcclConfig} for the keys. */
-public record RowAnalysis(
-        int cycles,
-        Optional<Percent> bandwidthDip,
-        Optional<Percent> latencyDip,
-        List<ByteSize> dipSizes,
-        OptionalInt nicsPerNode,
-        OptionalDouble nicGbps) {
+/** What is worked out from a run's rows, alike for a live run and for saved output. */
+record RowAnalysis(Criteria criteria) {
     private static final long MIN_SIZE_WITH_BANDWIDTH = 1 << 20;
-
-    public static RowAnalysis of(RcclConfig config) {
-        return new RowAnalysis(
-                config.cycles(),
-                config.bandwidthDip(),
-                config.latencyDip(),
-                config.dipSizes(),
-                config.nicsPerNode(),
-                config.nicGbps());
-    }
-
-    public void check() {
-        checkArgument(cycles >= 1, "cycles must be at least 1");
-        checkArgument(dipSizes.isEmpty() || seeksDips(), "dip_sizes needs bandwidth_dip or latency_dip");
-        checkArgument(Set.copyOf(dipSizes).size() != 1, "dip_sizes needs at least two sizes");
-        checkArgument(
-                Stream.concat(bandwidthDip.stream(), latencyDip.stream()).allMatch(dip -> dip.value() < 100),
-                "bandwidth_dip and latency_dip must be below 100%");
-        checkArgument(nicsPerNode.isPresent() == nicGbps.isPresent(), "nics_per_node and nic_gbps go together");
-        checkArgument(nicsPerNode.orElse(1) >= 1, "nics_per_node must be at least 1");
-        checkArgument(nicGbps.orElse(1) > 0 && Double.isFinite(nicGbps.orElse(1)), "nic_gbps must be above 0");
-    }
-
-    public boolean seeksDips() {
-        return bandwidthDip.isPresent() || latencyDip.isPresent();
-    }
 
     /**
      * The run's measurements, and what is wrong with them.
@@ -60,17 +21,21 @@ public record RowAnalysis(
     Outcome apply(BenchmarkRun run, List<Row> rows, int nodes, Map<String, String> labels, boolean whole) {
         List<CycleRows> repeated = CycleRows.of(rows);
         List<Row> means = repeated.stream().map(CycleRows::meanRow).toList();
-        List<Measurement> measurements = RcclMetrics.of(run, cycles > 1 ? means : rows, labels);
+        List<Measurement> measurements = RcclMetrics.of(run, criteria.cycles() > 1 ? means : rows, labels);
         Outcome.Builder outcome = Outcome.builder().measurements(measurements);
-        if (cycles > 1) {
+        if (criteria.cycles() > 1) {
             outcome.addAllMeasurements(RcclMetrics.deviations(repeated, labels));
         }
         if (whole) {
             noBandwidth(run, rows).ifPresent(finding -> outcome.addFindings(finding.labelled(labels)));
             missingCycles(repeated, labels).ifPresent(outcome::addFindings);
-            outcome.addAllFindings(new DipDetector(this, labels).in(means));
-            if (nicGbps.isPresent()) {
-                outcome.from(new BandwidthShare(nicsPerNode.orElseThrow(), nicGbps.getAsDouble(), nodes, run.ranks)
+            outcome.addAllFindings(new DipDetector(criteria, labels).in(means));
+            if (criteria.nicGbps().isPresent()) {
+                outcome.from(new BandwidthShare(
+                                criteria.nicsPerNode().orElseThrow(),
+                                criteria.nicGbps().getAsDouble(),
+                                nodes,
+                                run.ranks)
                         .shares(measurements, labels));
             }
         }
@@ -94,12 +59,13 @@ public record RowAnalysis(
     /** Several small sizes may be rounded to one, which then has a multiple of the rows. */
     private Optional<Finding> missingCycles(List<CycleRows> repeated, Map<String, String> labels) {
         return repeated.stream()
-                .filter(size -> size.rows().size() % cycles != 0)
+                .filter(size -> size.rows().size() % criteria.cycles() != 0)
                 .findFirst()
                 .map(size -> Finding.fail(
                                 "cycles",
                                 new ByteSize(size.first().size()) + " has "
-                                        + size.rows().size() + " results, but " + cycles + " cycles were asked for")
+                                        + size.rows().size() + " results, but " + criteria.cycles()
+                                        + " cycles were asked for")
                         .labelled(labels)
                         .shownBy(size.first().line()));
     }

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.cvs.ByteSize;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
+import dev.cvs.rccl.internal.config.SizeSweep;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
 import java.util.ArrayList;
@@ -117,7 +119,7 @@ final class RunJudge {
         boolean none = run.validationOff || run.rows.stream().noneMatch(Row::checked);
         run.rows.stream()
                 .filter(row -> expected.validation())
-                .filter(row -> none || (!row.checked() && BenchmarkNames.isValidated(collective, row.placement())))
+                .filter(row -> none || (!row.checked() && Row.isValidated(collective, row.placement())))
                 .findFirst()
                 .ifPresent(row -> findings.add(Finding.error(
                                 "unvalidated",

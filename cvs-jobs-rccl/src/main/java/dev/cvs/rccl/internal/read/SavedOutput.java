@@ -5,6 +5,9 @@ import dev.cvs.Help;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
+import dev.cvs.rccl.internal.config.Criteria;
+import dev.cvs.rccl.internal.config.SizeSweep;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
@@ -52,7 +55,7 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
 
             @Help("The rate of one NIC in Gb/s.") OptionalDouble nicGbps) {
         Settings {
-            new RowAnalysis(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps).check();
+            new Criteria(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps).check();
             new SizeSweep(
                             minSize.map(ByteSize::bytes).orElse(1L),
                             maxSize.map(ByteSize::bytes).orElse(Long.MAX_VALUE),
@@ -61,8 +64,8 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                     .check();
         }
 
-        RowAnalysis criteria() {
-            return new RowAnalysis(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps);
+        Criteria criteria() {
+            return new Criteria(cycles.orElse(1), bandwidthDip, latencyDip, dipSizes, nicsPerNode, nicGbps);
         }
 
         ExpectedRun expectedOf(BenchmarkRun run) {
@@ -151,7 +154,7 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
                 run.transport.judgeSaved().ifPresent(finding -> outcome.addFindings(finding.labelled(labels)));
             }
             outcome.addAllFindings(findings)
-                    .from(settings.criteria()
+                    .from(new RowAnalysis(settings.criteria())
                             .apply(run, expected.atAskedSizes(run.rows, run.ranks), run.nodes, labels, whole));
         }
         return outcome.build();

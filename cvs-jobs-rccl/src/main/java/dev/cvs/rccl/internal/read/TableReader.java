@@ -5,6 +5,8 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
+import dev.cvs.rccl.internal.config.SizeSweep;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

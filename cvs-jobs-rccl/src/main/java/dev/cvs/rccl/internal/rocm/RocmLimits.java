@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Longs;
 import dev.cvs.ByteSize;
 import dev.cvs.Numbers;
-import dev.cvs.rccl.internal.read.BenchmarkNames;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.read.RcclMetrics;
 import dev.cvs.rccl.internal.read.Row;
 import dev.cvs.result.Percent;
@@ -94,7 +94,7 @@ final class RocmLimits {
     List<Map<String, Object>> thresholds(List<String> collectives) {
         List<Map<String, Object>> thresholds = new ArrayList<>();
         for (String collective : gated ? collectives : List.<String>of()) {
-            String placement = BenchmarkNames.isMeaningful(collective, Row.IN_PLACE) ? Row.IN_PLACE : Row.OUT_OF_PLACE;
+            String placement = Row.isMeaningful(collective, Row.IN_PLACE) ? Row.IN_PLACE : Row.OUT_OF_PLACE;
             of(collective)
                     .forEach((size, value) -> thresholds.add(ImmutableMap.of(
                             "metric", RcclMetrics.BUS_BW.name(),

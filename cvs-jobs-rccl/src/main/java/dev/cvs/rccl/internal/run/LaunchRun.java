@@ -10,8 +10,8 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
+import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.rccl.internal.read.LaunchOutput;
-import dev.cvs.rccl.internal.read.RowAnalysis;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,10 +34,7 @@ final class LaunchRun {
         writesJson = jsonFlag.isPresent();
         int nodes = context.nodes().size();
         output = new LaunchOutput(
-                launch.expected(nodes),
-                RowAnalysis.of(launch.config()),
-                nodes,
-                jsonFlag.map(flag -> launch.jsonFile()));
+                launch.expected(nodes), Criteria.of(launch.config()), nodes, jsonFlag.map(flag -> launch.jsonFile()));
         ranks = context.orchestrator().startRanks(launch.name(), launch.ranks(network, context.env(), jsonFlag));
     }
 

@@ -2,11 +2,11 @@ package dev.cvs.rccl.internal.run;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Ranks;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.rccl.RcclConfig;
 import java.util.LinkedHashMap;

@@ -1,10 +1,10 @@
 package dev.cvs.rccl.internal.run;
 
 import com.google.common.base.Splitter;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.rccl.RcclConfig;
 import dev.cvs.result.Finding;

@@ -14,7 +14,7 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.job.JobContext;
 import dev.cvs.rccl.RcclConfig;
-import dev.cvs.rccl.internal.read.BenchmarkNames;
+import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.read.CycleRows;
 import dev.cvs.rccl.internal.read.Row;
 import dev.cvs.result.Finding;

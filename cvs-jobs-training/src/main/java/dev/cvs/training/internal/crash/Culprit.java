@@ -1,6 +1,6 @@
 package dev.cvs.training.internal.crash;
 
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.Collection;

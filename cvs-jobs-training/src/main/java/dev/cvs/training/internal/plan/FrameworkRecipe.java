@@ -2,7 +2,6 @@ package dev.cvs.training.internal.plan;
 
 import dev.cvs.training.CheckpointConfig;
 import dev.cvs.training.TrainingConfig;
-import dev.cvs.training.internal.read.ExpectedRun;
 import dev.cvs.training.internal.read.LineFormat;
 import java.util.List;
 import java.util.Map;

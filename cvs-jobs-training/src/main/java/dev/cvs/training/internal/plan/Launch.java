@@ -1,8 +1,8 @@
 package dev.cvs.training.internal.plan;
 
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.Scalars;
 import dev.cvs.training.TrainingConfig;
-import dev.cvs.training.internal.ConfigRules;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
         RESUME;
 
         public String processName() {
-            return ConfigRules.spelled(this);
+            return Scalars.format(this);
         }
 
         /** The name under which each node's script is staged. */

@@ -1,51 +1,31 @@
 package dev.cvs.training.internal.plan;
 
-import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Ascii;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
+import dev.cvs.internal.shared.Scalars;
 import dev.cvs.training.CheckpointConfig;
 import dev.cvs.training.MaxTextConfig;
-import dev.cvs.training.Precision;
 import dev.cvs.training.TrainingConfig;
-import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.training.internal.config.MaxTextKeys;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Runs MaxText's training script, once on each node, with a generated configuration file. */
 public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
-    static final String RUN_NAME = "cvs";
-
-    /** The keys of MaxText's that this configuration decides. */
-    public static Set<String> owned(MaxTextConfig config) {
-        Set<String> owned = new LinkedHashSet<>(ownSettings(config, 1, 1).keySet());
-        owned.addAll(List.of("base_output_directory", "tokenizer_path"));
-        return owned;
-    }
 
     /** MaxText has no global batch size to set, so it must be what the GPUs take at once. */
     static Optional<String> batchMisfit(TrainingConfig config, int gpus) {
-        long atOnce = (long) perDeviceBatch(config, gpus).orElse(0) * gpus;
+        long atOnce = (long) MaxTextKeys.perDeviceBatch(config, gpus).orElse(0) * gpus;
         return config.globalBatchSize().isEmpty() || config.globalBatchSize().getAsInt() == atOnce
                 ? Optional.empty()
                 : Optional.of("global_batch_size " + config.globalBatchSize().getAsInt()
                         + " is not micro_batch_size times " + gpus + " GPUs");
-    }
-
-    static OptionalInt perDeviceBatch(TrainingConfig config, int gpus) {
-        return IntStream.concat(
-                        config.microBatchSize().stream(),
-                        config.globalBatchSize().stream().map(size -> size / gpus))
-                .findFirst();
     }
 
     public static String xlaFlags(Map<String, String> flags) {
@@ -56,7 +36,7 @@ public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
 
     /** Releases differ in whether the final checkpoint is named after the last step or the next. */
     static Checkpoints checkpoints(CheckpointConfig test) {
-        return new Checkpoints(test, "ls \"$checkpoints/" + RUN_NAME + "/checkpoints\"", true);
+        return new Checkpoints(test, "ls \"$checkpoints/" + MaxTextKeys.RUN_NAME + "/checkpoints\"", true);
     }
 
     @Override
@@ -106,7 +86,7 @@ public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
         }
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put("base_config", "base.yml");
-        settings.put("hardware", ConfigRules.spelled(config.device()));
+        settings.put("hardware", Scalars.format(config.device()));
         settings.put("dataset_type", "synthetic");
         settings.put("enable_checkpointing", "false");
         // These report to Google Cloud, and some releases have them on.
@@ -123,7 +103,7 @@ public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
             onCpus(script, launch);
         }
         settings.putAll(config.options());
-        settings.putAll(ownSettings(config, launch.steps(), launch.gpus()));
+        settings.putAll(MaxTextKeys.ownSettings(config, launch.steps(), launch.gpus()));
         String file = "\"$logs/maxtext.yml\"";
         script.write(
                 file,
@@ -156,36 +136,5 @@ public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
     /** A path is known only on the node. Within single quotes, YAML needs no escape but a doubled quote. */
     private static void appendPath(StagedScript script, String file, String key, String word) {
         script.line("path=" + word + "; echo \"" + key + ": '${path//\\'/\\'\\'}'\" >>" + file);
-    }
-
-    private static Map<String, String> ownSettings(MaxTextConfig config, int steps, int gpus) {
-        Map<String, String> settings = new LinkedHashMap<>();
-        settings.put("run_name", RUN_NAME);
-        settings.put("model_name", config.model());
-        settings.put("steps", Integer.toString(steps));
-        perDeviceBatch(config, gpus).ifPresent(size -> settings.put("per_device_batch_size", Integer.toString(size)));
-        config.sequenceLength().ifPresent(length -> settings.put("max_target_length", Integer.toString(length)));
-        config.precision().ifPresent(precision -> {
-            settings.put("dtype", "bfloat16");
-            settings.put("quantization", precision == Precision.FP8 ? float8(config) : "");
-        });
-        config.checkpoint().ifPresent(test -> {
-            settings.put("enable_checkpointing", "true");
-            settings.put("async_checkpointing", "false");
-            settings.put("checkpoint_period", Integer.toString(test.interval()));
-        });
-        return settings;
-    }
-
-    private static String float8(MaxTextConfig config) {
-        String gpu = Ascii.toUpperCase(config.gpuArch().orElse(""));
-        if (gpu.matches("MI3(00|08|25)[AX]?")) {
-            return "nanoo_fp8";
-        }
-        checkArgument(
-                gpu.matches("MI35[05]X?|G?[HB][123]00"),
-                "precision fp8 needs a gpu_arch whose FP8 format is known, such as MI300X, MI355X or H100;"
-                        + " for another, set quantization under options");
-        return "fp8";
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Ints;
 import dev.cvs.training.MegatronConfig;
 import dev.cvs.training.Precision;
-import dev.cvs.training.internal.read.ExpectedRun;
+import dev.cvs.training.internal.config.MegatronFamily;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

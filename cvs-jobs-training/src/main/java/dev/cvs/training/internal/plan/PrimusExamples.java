@@ -3,9 +3,9 @@ package dev.cvs.training.internal.plan;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import dev.cvs.Shell;
+import dev.cvs.internal.shared.Scalars;
 import dev.cvs.training.Precision;
 import dev.cvs.training.PrimusConfig;
-import dev.cvs.training.internal.ConfigRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -43,7 +43,7 @@ record PrimusExamples(PrimusConfig config) {
             if (precision == Precision.FP8 && isMi300()) {
                 suffixes.add("-nanoo_fp8");
             }
-            suffixes.add("-" + ConfigRules.spelled(precision));
+            suffixes.add("-" + Scalars.format(precision));
         }
         suffixes.add("-" + precision.name());
         if (precision == Precision.BF16) {
@@ -53,7 +53,7 @@ record PrimusExamples(PrimusConfig config) {
                 suffixes,
                 suffix -> "examples/%s/configs/%s/%s%s-pretrain.yaml"
                         .formatted(
-                                ConfigRules.spelled(config.backend()),
+                                Scalars.format(config.backend()),
                                 gpu,
                                 config.model().orElseThrow(),
                                 suffix));

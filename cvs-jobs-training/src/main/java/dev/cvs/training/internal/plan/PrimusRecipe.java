@@ -2,10 +2,11 @@ package dev.cvs.training.internal.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.training.CheckpointConfig;
 import dev.cvs.training.PrimusConfig;
+import dev.cvs.training.internal.config.MaxTextKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -202,7 +203,7 @@ public record PrimusRecipe(PrimusConfig config) implements FrameworkRecipe {
         override.accept(
                 names.microBatch,
                 names.globalBatch.isEmpty()
-                        ? MaxTextRecipe.perDeviceBatch(config, launch.gpus())
+                        ? MaxTextKeys.perDeviceBatch(config, launch.gpus())
                         : config.microBatchSize());
         override.accept(names.globalBatch, config.globalBatchSize());
         override.accept(names.steps, OptionalInt.of(launch.steps()));
@@ -236,7 +237,7 @@ public record PrimusRecipe(PrimusConfig config) implements FrameworkRecipe {
                         + test.interval() + " --checkpoint.last_save_model_only false";
             case MAXTEXT ->
                 "--enable_checkpointing true --async_checkpointing false --checkpoint_period " + test.interval()
-                        + " --base_output_directory \"$checkpoints\" --run_name " + MaxTextRecipe.RUN_NAME;
+                        + " --base_output_directory \"$checkpoints\" --run_name " + MaxTextKeys.RUN_NAME;
         };
     }
 

@@ -2,14 +2,13 @@ package dev.cvs.training.internal.plan;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.math.LongMath;
-import dev.cvs.Bundled;
 import dev.cvs.Shell;
+import dev.cvs.internal.shared.Bundled;
 import dev.cvs.training.Precision;
 import dev.cvs.training.TorchTitanConfig;
+import dev.cvs.training.internal.config.TorchTitanKeys;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,25 +21,6 @@ import java.util.OptionalInt;
  * Python function, so they get {@code torchtitan_job.py}, which applies the same settings to one of their own.
  */
 public record TorchTitanRecipe(TorchTitanConfig config) implements FrameworkRecipe {
-    public static final ImmutableList<String> MODELS =
-            ImmutableList.of("llama3", "llama4", "deepseek_v3", "qwen3", "gpt_oss");
-
-    /** The settings that the job's own keys decide. */
-    public static final ImmutableSet<String> OWNED = ImmutableSet.of(
-            "model.name",
-            "model.flavor",
-            "model.hf_assets_path",
-            "training.steps",
-            "training.local_batch_size",
-            "training.global_batch_size",
-            "training.seq_len",
-            "metrics.log_freq",
-            "parallelism.tensor_parallel_degree",
-            "parallelism.pipeline_parallel_degree",
-            "parallelism.context_parallel_degree",
-            "parallelism.expert_parallel_degree",
-            "parallelism.data_parallel_shard_degree",
-            "parallelism.data_parallel_replicate_degree");
 
     private static final int SEQUENCE_LENGTH = 8192;
     private static final String FLOAT8 = "quantize.linear.float8";
@@ -55,18 +35,6 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements FrameworkReci
             "lr_scheduler.warmup_steps", "200",
             "activation_checkpoint.mode", "selective",
             "compile.enable", "false");
-
-    /** The parallel degrees that are given, by TorchTitan's names. */
-    public static Map<String, Integer> degrees(TorchTitanConfig config) {
-        Map<String, Integer> degrees = new LinkedHashMap<>();
-        config.dataParallelReplicate().ifPresent(degree -> degrees.put("data_parallel_replicate", degree));
-        config.dataParallelShard().ifPresent(degree -> degrees.put("data_parallel_shard", degree));
-        config.tensorParallel().ifPresent(degree -> degrees.put("tensor_parallel", degree));
-        config.pipelineParallel().ifPresent(degree -> degrees.put("pipeline_parallel", degree));
-        config.contextParallel().ifPresent(degree -> degrees.put("context_parallel", degree));
-        config.expertParallel().ifPresent(degree -> degrees.put("expert_parallel", degree));
-        return degrees;
-    }
 
     @Override
     public String root() {
@@ -216,7 +184,8 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements FrameworkReci
         microBatch().ifPresent(size -> settings.put("training.local_batch_size", Integer.toString(size)));
         config.globalBatchSize().ifPresent(size -> settings.put("training.global_batch_size", Integer.toString(size)));
         config.sequenceLength().ifPresent(length -> settings.put("training.seq_len", Integer.toString(length)));
-        degrees(config).forEach((name, degree) -> settings.put("parallelism." + name + "_degree", degree.toString()));
+        TorchTitanKeys.degrees(config)
+                .forEach((name, degree) -> settings.put("parallelism." + name + "_degree", degree.toString()));
         settings.putAll(config.options());
         return settings;
     }

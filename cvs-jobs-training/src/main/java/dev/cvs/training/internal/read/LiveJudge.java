@@ -1,7 +1,7 @@
 package dev.cvs.training.internal.read;
 
 import com.google.common.collect.Maps;
-import dev.cvs.HostList;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.training.internal.crash.Culprit;

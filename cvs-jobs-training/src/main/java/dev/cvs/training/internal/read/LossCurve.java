@@ -4,6 +4,7 @@ import com.google.common.math.PairedStatsAccumulator;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Series;
 import dev.cvs.training.TrainingCriteria;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -12,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The training or the evaluation loss of a run, step by step, in bounded memory. */
 public final class LossCurve {
-    /** How many of the latest steps can be looked up. */
-    public static final int REMEMBERED_STEPS = 1000;
 
     /**
      * One logged loss.
@@ -26,8 +25,8 @@ public final class LossCurve {
     private final Series.Recorder chart;
     private final PairedStatsAccumulator samples = new PairedStatsAccumulator();
     private final Set<Long> milestones;
-    private final long[] recentSteps = new long[REMEMBERED_STEPS + 1];
-    private final double[] recentLosses = new double[REMEMBERED_STEPS + 1];
+    private final long[] recentSteps = new long[TrainingRules.REMEMBERED_STEPS + 1];
+    private final double[] recentLosses = new double[TrainingRules.REMEMBERED_STEPS + 1];
     private @Nullable Point first;
     private @Nullable Point last;
     private @Nullable Point atTarget;

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LogLine;
 import dev.cvs.training.internal.crash.Fact;
+import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Instant;
 import java.util.EnumMap;

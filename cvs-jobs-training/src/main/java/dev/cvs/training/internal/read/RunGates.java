@@ -5,6 +5,7 @@ import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.crash.Fact;
+import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.util.ArrayList;
 import java.util.List;

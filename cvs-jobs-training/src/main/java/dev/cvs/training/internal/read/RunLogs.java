@@ -14,6 +14,7 @@ import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.crash.Fact;
 import dev.cvs.training.internal.crash.FailureEvidence;
 import dev.cvs.training.internal.crash.FailureOrigin;
+import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,15 +1,17 @@
 package dev.cvs.training.internal.read;
 
 import dev.cvs.Help;
+import dev.cvs.internal.shared.ConfigChecks;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import dev.cvs.training.TrainingCriteria;
-import dev.cvs.training.internal.ConfigRules;
+import dev.cvs.training.internal.config.TrainingRules;
 import dev.cvs.training.internal.crash.Cause;
 import dev.cvs.training.internal.crash.FailureEvidence;
+import dev.cvs.training.internal.plan.ExpectedRun;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,11 +38,11 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
 
         @Value.Check
         default void check() {
-            ConfigRules.checkCriteria(this);
-            ConfigRules.checkPositive("steps", steps());
-            ConfigRules.checkPositive("gpus", gpus());
-            ConfigRules.checkPositive("global_batch_size", globalBatchSize());
-            ConfigRules.checkPositive("sequence_length", sequenceLength());
+            TrainingRules.checkCriteria(this);
+            ConfigChecks.positive("steps", steps());
+            ConfigChecks.positive("gpus", gpus());
+            ConfigChecks.positive("global_batch_size", globalBatchSize());
+            ConfigChecks.positive("sequence_length", sequenceLength());
         }
 
         final class Builder extends ImmutableSettings.Builder {}

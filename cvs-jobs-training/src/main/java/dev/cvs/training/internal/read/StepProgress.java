@@ -1,7 +1,7 @@
 package dev.cvs.training.internal.read;
 
-import dev.cvs.Durations;
 import dev.cvs.Numbers;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,8 +2,8 @@ package dev.cvs.training.internal.rocm;
 
 import com.google.common.base.Ascii;
 import dev.cvs.Shell;
+import dev.cvs.jobs.internal.RocmThresholds;
 import dev.cvs.training.internal.read.TrainingMetrics;
-import dev.cvs.translate.RocmThresholds;
 import dev.cvs.translate.Section;
 import java.io.File;
 import java.time.Duration;

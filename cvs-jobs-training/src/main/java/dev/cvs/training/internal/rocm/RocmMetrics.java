@@ -1,8 +1,8 @@
 package dev.cvs.training.internal.rocm;
 
+import dev.cvs.jobs.internal.RocmThresholds;
 import dev.cvs.result.Metric;
 import dev.cvs.training.internal.read.TrainingMetrics;
-import dev.cvs.translate.RocmThresholds;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;

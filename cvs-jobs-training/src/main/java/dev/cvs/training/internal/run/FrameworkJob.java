@@ -15,9 +15,10 @@ import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.TrainingCriteria;
+import dev.cvs.training.internal.config.TrainingRules;
+import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
-import dev.cvs.training.internal.read.ExpectedRun;
 import dev.cvs.training.internal.read.LineFormat;
 import dev.cvs.training.internal.read.ResumeJudge;
 import dev.cvs.training.internal.read.RunLogs;
@@ -61,12 +62,13 @@ public final class FrameworkJob implements TrainingJob {
     @Override
     public void launch() {
         Launch.Phase phase = Launch.phases(recipe).get(runs.size());
-        HubToken token = new HubToken(config);
         if (!runs.isEmpty()) {
             // If this copy fails, the launch says that it is missing.
-            List<Finding> unused = token.copy(cluster);
+            List<Finding> unused = Preparation.copyToken(config, cluster);
         }
-        Command command = token.running(phase.fileName());
+        Command command = TrainingRules.hubToken(config)
+                .command("exec bash \"$CVS_WORK_DIR\"/" + phase.fileName(), true)
+                .build();
         ProcessGroup processes = cluster.startEach(phase.processName(), Maps.toMap(context.nodes(), node -> command));
         ExpectedRun expected = recipe.expected(preparation.placement().gpus(), Launch.steps(recipe, phase));
         TrainingCriteria rules = phase == Launch.Phase.MAIN ? config : ResumeJudge.criteria(config);

@@ -3,11 +3,11 @@ package dev.cvs.training.internal.run;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Maps;
-import dev.cvs.Durations;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
+import dev.cvs.internal.shared.Durations;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.training.internal.crash.Cause;

@@ -10,6 +10,7 @@ import dev.cvs.cluster.State;
 import dev.cvs.job.JobContext;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
+import dev.cvs.training.internal.config.TrainingRules;
 import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
 import dev.cvs.training.internal.plan.Placement;
@@ -75,7 +76,7 @@ final class Preparation {
                 this::checkNodes,
                 this::misfits,
                 this::checkCache,
-                () -> new HubToken(config).copy(cluster),
+                () -> copyToken(config, cluster),
                 () -> folder.map(SharedFolder::make).orElse(List.of()),
                 this::stageLaunches);
         List<Finding> findings = new ArrayList<>();
@@ -147,5 +148,13 @@ final class Preparation {
                     "staging failed"));
         }
         return findings;
+    }
+
+    /** Each launch uses its copy up. */
+    static List<Finding> copyToken(TrainingConfig config, Orchestrator cluster) {
+        return TrainingRules.hubToken(config).copy().stream()
+                .flatMap(copy -> cluster.host().exec(copy).stream())
+                .flatMap(result -> result.obstacle().stream())
+                .toList();
     }
 }

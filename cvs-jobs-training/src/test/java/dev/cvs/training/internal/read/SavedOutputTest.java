@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
-import dev.cvs.log.LineSplitter;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
