@@ -113,6 +113,16 @@
         <version>33.8.0-jre</version>
       </dependency>
       <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents.client5</groupId>
+        <artifactId>httpclient5</artifactId>
+        <version>5.6.5</version>
+      </dependency>
+      <dependency>
         <groupId>org.yaml</groupId>
         <artifactId>snakeyaml</artifactId>
         <version>2.7</version>
@@ -450,6 +460,8 @@
                   <exclude>dev.cvs.internal</exclude>
                   <exclude>dev.cvs.*.internal</exclude>
                 </excludes>
+                <!-- Builders and factories inherit public methods from classes that are not public. -->
+                <accessModifier>package_protected</accessModifier>
                 <onlyModified>true</onlyModified>
                 <!-- The module may be new. -->
                 <ignoreMissingOldVersion>true</ignoreMissingOldVersion>

@@ -26,6 +26,10 @@
       <artifactId>re2j</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-csv</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-testkit</artifactId>
       <scope>test</scope>

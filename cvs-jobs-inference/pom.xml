@@ -22,6 +22,10 @@
       <artifactId>cvs-jobs-common</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-testkit</artifactId>
       <scope>test</scope>

@@ -48,6 +48,10 @@
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
+      <artifactId>cvs-ops</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cvs</groupId>
       <artifactId>cvs-report</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -13,31 +13,38 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>dev.cvs</groupId>
+        <artifactId>cvs-bom</artifactId>
+        <version>${cvs.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-health</artifactId>
-      <version>${cvs.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-inference</artifactId>
-      <version>${cvs.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-rccl</artifactId>
-      <version>${cvs.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-training</artifactId>
-      <version>${cvs.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-testkit</artifactId>
-      <version>${cvs.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,2 +1,2 @@
-@param Mark mark
-<span class="badge ${mark.style}">${mark.sign} ${mark.name()}</span>
+@param VerdictStyle style
+<span class="badge ${style.style}">${style.sign} ${style.name()}</span>

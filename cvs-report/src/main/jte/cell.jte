@@ -4,14 +4,14 @@
 @if(cell.search().isPresent())
 @template.search(cell.search().get())
 @endif
-@template.figures(Text.first(6, cell.figures()))
+@template.figures(ReportText.first(6, cell.figures()))
 @if(cell.figures().size() > 6)
-<details><summary>${Text.count(cell.figures().size() - 6, "more metric")}</summary>
-@template.figures(Text.after(6, cell.figures()))
+<details><summary>${ReportText.count(cell.figures().size() - 6, "more metric")}</summary>
+@template.figures(ReportText.after(6, cell.figures()))
 </details>
 @endif
 @if(!logs.isEmpty())
-<details class="screen"><summary>${Text.count(logs.size(), "log")}</summary>
-<p>@template.logs(Text.first(64, logs))@if(logs.size() > 64) and ${logs.size() - 64} more beside them.@endif</p>
+<details class="screen"><summary>${ReportText.count(logs.size(), "log")}</summary>
+<p>@template.logs(ReportText.first(64, logs))@if(logs.size() > 64) and ${logs.size() - 64} more beside them.@endif</p>
 </details>
 @endif

@@ -3,7 +3,7 @@
 @if(!charts.isEmpty())
 <div class="charts">
 @for(Chart chart : charts)
-<figure><h4>${chart.title()} <small>${Text.joined(" · ", chart.yLabel(), chart.scope())}</small></h4>
+<figure><h4>${chart.title()} <small>${ReportText.joined(" · ", chart.yLabel(), chart.scope())}</small></h4>
 <div class="chart" role="img" aria-label="${chart.title()}" data-chart="${chart.json()}"><noscript>Charts need JavaScript.</noscript></div>
 <figcaption>${chart.caption()}</figcaption></figure>
 @endfor

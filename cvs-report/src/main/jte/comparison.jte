@@ -4,33 +4,33 @@
 @import java.util.List
 @import java.util.Locale
 @param Heatmap map
-!{Comparison comparison = map.comparison; Mark mark = Mark.of(comparison.verdict()); List<Heatmap.Fact> facts = map.facts();}
+!{Comparison comparison = map.comparison; VerdictStyle style = VerdictStyle.of(comparison.verdict()); List<Heatmap.Fact> facts = map.facts();}
 @template.layout(
     title = comparison.verdict() + ": " + comparison.run().name() + " against its reference",
     charts = false,
     nav = @`<a href="#summary">Summary</a><a href="#heatmap">Heatmap</a>`,
     body = @`
 <section id="summary">
-<header class="verdict ${mark.style}">
-<div class="stamp">${mark.sign} ${mark.name()}</div>
+<header class="verdict ${style.style}">
+<div class="stamp">${style.sign} ${style.name()}</div>
 <div class="headline"><h1>${comparison.headline()}</h1><p>B against A, with a tolerance of ${comparison.tolerance().toString()}</p></div>
 <dl class="counts">
 @for(Change.Kind kind : Change.Kind.values())
 !{int count = comparison.changes(kind).size();}
-<div class="${count == 0 ? "none" : ""}"><dt>${kind.name().toLowerCase(Locale.ROOT)}</dt><dd>${Text.number(count)}</dd></div>
+<div class="${count == 0 ? "none" : ""}"><dt>${kind.name().toLowerCase(Locale.ROOT)}</dt><dd>${ReportText.number(count)}</dd></div>
 @endfor
 </dl>
 </header>
 <div class="card">
 <table class="list sides">
 <thead><tr><th></th><th>A, the reference</th><th>B</th></tr></thead>
-<tr><th>run</th>@for(RunResult run : List.of(comparison.reference(), comparison.run()))<td>@template.badge(Mark.of(run.verdict())) ${run.name()} · ${Text.date(run.started())}${run.complete() ? "" : " · not finished"}</td>@endfor</tr>
+<tr><th>run</th>@for(RunResult run : List.of(comparison.reference(), comparison.run()))<td>@template.badge(VerdictStyle.of(run.verdict())) ${run.name()} · ${ReportText.date(run.started())}${run.complete() ? "" : " · not finished"}</td>@endfor</tr>
 @for(Heatmap.Fact fact : facts)
 <tr><th>${fact.name()}</th><td>${fact.before()}</td><td>${fact.after()}</td></tr>
 @endfor
 </table>
 @if(!comparison.jobsThatNoLongerPass().isEmpty())<p>Passed in A, but not in B: <b>${String.join(", ", comparison.jobsThatNoLongerPass())}</b></p>@endif
-@if(!comparison.nodesThatNoLongerPass().isEmpty())<p>Nodes that no longer pass: <b>${Text.hosts(comparison.nodesThatNoLongerPass())}</b></p>@endif
+@if(!comparison.nodesThatNoLongerPass().isEmpty())<p>Nodes that no longer pass: <b>${ReportText.hosts(comparison.nodesThatNoLongerPass())}</b></p>@endif
 </div>
 </section>
 <section id="heatmap">

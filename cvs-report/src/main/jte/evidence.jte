@@ -4,6 +4,6 @@
 !{LogLine line = row.finding().evidence().orElse(null);}
 <div class="evidence" id="${row.id()}"><small>@if(several)<b>${row.finding().node().orElse("")}</b> @endif${row.detail()}
 @if(line != null)
-@if(row.href().isEmpty())<span class="log">${Text.place(line)}</span>@else<a class="log" href="${row.href()}">${Text.place(line)}</a>@endif
+@if(row.href().isEmpty())<span class="log">${ReportText.place(line)}</span>@else<a class="log" href="${row.href()}">${ReportText.place(line)}</a>@endif
 @endif
 </small>@if(line != null)<pre>${line.text()}</pre>@endif</div>

@@ -3,21 +3,21 @@
 <section id="findings">
 <h2>Findings</h2>
 @for(FindingCards.Card card : evidence.cards())
-!{Fold fold = card.fold();}
-<article class="card finding ${fold.mark().style}" id="${card.id()}">
-<header>@template.badge(fold.mark())@if(!fold.nodes().isEmpty())<span class="host">${HostList.fold(fold.nodes())}</span>@endif<p>${fold.sentence()}</p><small><a href="#job-${fold.cell()}">${fold.job().title()}</a> · ${fold.code()}</small></header>
-@for(FindingCards.Row row : Text.first(2, card.rows()))
-@template.evidence(row, fold.findings().size() > 1)
+!{FindingGroup group = card.group();}
+<article class="card finding ${group.style().style}" id="${card.id()}">
+<header>@template.badge(group.style())@if(!group.nodes().isEmpty())<span class="host">${HostList.fold(group.nodes())}</span>@endif<p>${group.sentence()}</p><small><a href="#job-${group.cell()}">${group.job().title()}</a> · ${group.code()}</small></header>
+@for(FindingCards.Row row : ReportText.first(2, card.rows()))
+@template.evidence(row, group.findings().size() > 1)
 @endfor
 @if(card.rows().size() > 2)
 <details><summary>${card.rows().size() - 2} more</summary>
-@for(FindingCards.Row row : Text.after(2, card.rows()))
+@for(FindingCards.Row row : ReportText.after(2, card.rows()))
 @template.evidence(row, true)
 @endfor
 </details>
 @endif
-@if(!card.rows().isEmpty() && card.rows().size() < fold.findings().size())<small>result.json has all ${fold.findings().size()}.</small>@endif
+@if(!card.rows().isEmpty() && card.rows().size() < group.findings().size())<small>result.json has all ${group.findings().size()}.</small>@endif
 </article>
 @endfor
-@if(evidence.leftOut() > 0)<p class="dim">result.json has ${Text.count(evidence.leftOut(), "more finding")}.</p>@endif
+@if(evidence.leftOut() > 0)<p class="dim">result.json has ${ReportText.count(evidence.leftOut(), "more finding")}.</p>@endif
 </section>

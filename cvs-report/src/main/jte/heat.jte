@@ -5,10 +5,10 @@
 <h4>${block.title()} <small>${block.scope()}</small></h4>
 @for(int from = 0; from < Math.max(1, block.columns().size()); from += width)
 <div class="scroll"><table class="heat">
-<thead><tr><th></th>@if(single)<th>A</th><th>B</th><th>B of A</th>@endif@for(String column : Text.first(width, Text.after(from, block.columns())))<th>${column}</th>@endfor</tr></thead>
+<thead><tr><th></th>@if(single)<th>A</th><th>B</th><th>B of A</th>@endif@for(String column : ReportText.first(width, ReportText.after(from, block.columns())))<th>${column}</th>@endfor</tr></thead>
 @for(Heatmap.Row row : block.rows())
 <tr><th>${row.name()}</th>
-@for(var cell : Text.first(width, Text.after(from, row.cells())))
+@for(var cell : ReportText.first(width, ReportText.after(from, row.cells())))
 @if(cell.isEmpty())
 <td class="plain"></td>
 @else
@@ -21,4 +21,4 @@
 @endfor
 </table></div>
 @endfor
-@if(block.rowsLeftOut() > 0)<small>The worst come first; ${Text.count(block.rowsLeftOut(), "further row")} left out.</small>@endif
+@if(block.rowsLeftOut() > 0)<small>The worst come first; ${ReportText.count(block.rowsLeftOut(), "further row")} left out.</small>@endif

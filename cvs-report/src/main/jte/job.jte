@@ -3,20 +3,20 @@
 @param JobSection section
 !{JobResult first = section.first(); boolean matrix = section.cells().size() > 1;}
 <article class="card job">
-<header id="${matrix ? null : "job-" + section.cells().get(0).index()}">@template.badge(section.mark())<h3>${matrix ? first.name() : first.title()}</h3>
+<header id="${matrix ? null : "job-" + section.cells().get(0).index()}">@template.badge(section.style())<h3>${matrix ? first.name() : first.title()}</h3>
 <small>${first.type()} · ${section.extent()}</small></header>
-@for(String best : Text.first(6, section.best()))<p><b>Best:</b> ${best}</p>@endfor
+@for(String best : ReportText.first(6, section.best()))<p><b>Best:</b> ${best}</p>@endfor
 @if(section.best().size() > 6)<p class="dim">result.json has ${section.best().size() - 6} more winners.</p>@endif
-@template.charts(Text.first(4, section.charts()))
+@template.charts(ReportText.first(4, section.charts()))
 @if(section.charts().size() > 4)
-<details><summary>${Text.count(section.charts().size() - 4, "more chart")}</summary>
-@template.charts(Text.after(4, section.charts()))
+<details><summary>${ReportText.count(section.charts().size() - 4, "more chart")}</summary>
+@template.charts(ReportText.after(4, section.charts()))
 </details>
 @endif
-@if(section.chartsLeftOut() > 0)<p class="dim">${Text.count(section.chartsLeftOut(), "further chart")} left out; measurements.csv has every value.</p>@endif
+@if(section.chartsLeftOut() > 0)<p class="dim">${ReportText.count(section.chartsLeftOut(), "further chart")} left out; measurements.csv has every value.</p>@endif
 @for(JobSection.Cell cell : section.cells())
 @if(matrix)
-<details id="job-${cell.index()}" open="${Mark.of(cell.job().verdict()).blocks()}"><summary>@template.badge(Mark.of(cell.job().verdict())) ${Text.labels(cell.job().labels())} <small>${Text.time(cell.job().seconds())}${cell.job().verdict() == Verdict.PASS && !cell.job().gated() ? " · ungated" : ""}</small></summary>
+<details id="job-${cell.index()}" open="${VerdictStyle.of(cell.job().verdict()).blocks()}"><summary>@template.badge(VerdictStyle.of(cell.job().verdict())) ${ReportText.labels(cell.job().labels())} <small>${ReportText.time(cell.job().seconds())}${cell.job().verdict() == Verdict.PASS && !cell.job().gated() ? " · ungated" : ""}</small></summary>
 @template.cell(cell)
 </details>
 @else

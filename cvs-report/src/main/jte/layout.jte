@@ -11,17 +11,17 @@
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">
 <link rel="icon" href="data:,">
 <title>${title}</title>
-<style>$unsafe{Pages.asset("page.css")}$unsafe{charts ? Pages.uplot("uPlot.min.css") : ""}</style>
+<style>$unsafe{HtmlPages.asset("page.css")}$unsafe{charts ? HtmlPages.uplot("uPlot.min.css") : ""}</style>
 </head>
 <body>
 <nav><div><b>CVS</b>${nav}<button id="theme" type="button" hidden>Light / dark</button></div></nav>
 <main>
 ${body}
 </main>
-<script>$unsafe{Pages.asset("page.js")}</script>
+<script>$unsafe{HtmlPages.asset("page.js")}</script>
 @if(charts)
-<script>$unsafe{Pages.uplot("uPlot.iife.min.js")}</script>
-<script>$unsafe{Pages.asset("charts.js")}</script>
+<script>$unsafe{HtmlPages.uplot("uPlot.iife.min.js")}</script>
+<script>$unsafe{HtmlPages.asset("charts.js")}</script>
 @endif
 </body>
 </html>

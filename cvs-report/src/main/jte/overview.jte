@@ -4,16 +4,16 @@
 @param FindingCards evidence
 !{RunResult run = overview.run();}
 <section id="summary">
-<header class="verdict ${overview.mark().style}">
-<div class="stamp">${overview.mark().sign} ${overview.mark().name()}</div>
+<header class="verdict ${overview.style().style}">
+<div class="stamp">${overview.style().sign} ${overview.style().name()}</div>
 <div class="headline">
 <h1>${overview.headline()}</h1>
-<p><b>${run.name()}</b> · ${Text.count(run.jobs().size(), "job")} · ${Text.date(run.started())} · ${Text.time(run.seconds())}</p>
+<p><b>${run.name()}</b> · ${ReportText.count(run.jobs().size(), "job")} · ${ReportText.date(run.started())} · ${ReportText.time(run.seconds())}</p>
 </div>
 @if(!overview.nodes().isEmpty())
 <dl class="counts">
-@for(Mark mark : List.of(Mark.PASS, Mark.FAIL, Mark.ERROR, Mark.SKIPPED))
-<div class="${overview.count(mark) == 0 ? "none" : mark.style}"><dt>${mark.sign} ${mark.meaning}</dt><dd>${Text.number(overview.count(mark))}</dd></div>
+@for(VerdictStyle style : List.of(VerdictStyle.PASS, VerdictStyle.FAIL, VerdictStyle.ERROR, VerdictStyle.SKIPPED))
+<div class="${overview.count(style) == 0 ? "none" : style.style}"><dt>${style.sign} ${style.meaning}</dt><dd>${ReportText.number(overview.count(style))}</dd></div>
 @endfor
 </dl>
 @endif
@@ -22,12 +22,12 @@
 @if(!overview.trouble().isEmpty())
 <div class="card" id="trouble">
 <h3>What is wrong</h3>
-@for(Overview.Trouble trouble : Text.first(6, overview.trouble()))
+@for(Overview.Trouble trouble : ReportText.first(6, overview.trouble()))
 @template.trouble(overview, trouble, evidence)
 @endfor
 @if(overview.trouble().size() > 6)
 <details><summary>${overview.trouble().size() - 6} more</summary>
-@for(Overview.Trouble trouble : Text.first(100, Text.after(6, overview.trouble())))
+@for(Overview.Trouble trouble : ReportText.first(100, ReportText.after(6, overview.trouble())))
 @template.trouble(overview, trouble, evidence)
 @endfor
 @if(overview.trouble().size() > 106)<p class="dim">The others are under <a href="#nodes">Nodes</a>.</p>@endif
@@ -46,7 +46,7 @@
 <h3>Warnings</h3>
 <ul>
 @for(String warning : run.warnings())<li>${warning}</li>@endfor
-@if(evidence.warnings() > 0)<li>${Text.count(evidence.warnings(), "warning")} under <a href="#findings">Findings</a></li>@endif
+@if(evidence.warnings() > 0)<li>${ReportText.count(evidence.warnings(), "warning")} under <a href="#findings">Findings</a></li>@endif
 </ul>
 @endif
 </div>

@@ -4,7 +4,7 @@
 <h2>For the record</h2>
 <div class="card">
 <table class="list facts">
-<tr><th>run</th><td>started</td><td>${Text.date(run.started())}</td></tr>
+<tr><th>run</th><td>started</td><td>${ReportText.date(run.started())}</td></tr>
 @for(var fact : run.facts().entrySet())
 <tr><th></th><td>${fact.getKey()}</td><td>${fact.getValue()}</td></tr>
 @endfor

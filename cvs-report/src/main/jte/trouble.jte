@@ -3,17 +3,17 @@
 @param FindingCards evidence
 !{String racks = overview.racksOf(trouble.nodes());}
 <div class="trouble">
-<div>@template.badge(trouble.mark())</div>
+<div>@template.badge(trouble.style())</div>
 <div>
 @if(trouble.nodes().isEmpty())
 <span class="dim">No node named</span>
 @else
-<a class="host" href="#${evidence.target(trouble.reasons().get(0)).id()}">${Text.hosts(trouble.nodes())}</a>
-<small>${Text.joined(" · ", trouble.nodes().size() > 1 ? Text.count(trouble.nodes().size(), "node") : "", racks.isEmpty() ? "" : "rack " + racks)}</small>
+<a class="host" href="#${evidence.target(trouble.reasons().get(0)).id()}">${ReportText.hosts(trouble.nodes())}</a>
+<small>${ReportText.joined(" · ", trouble.nodes().size() > 1 ? ReportText.count(trouble.nodes().size(), "node") : "", racks.isEmpty() ? "" : "rack " + racks)}</small>
 @endif
 </div>
 <ul>
-@for(Fold reason : Text.first(2, trouble.reasons()))
+@for(FindingGroup reason : ReportText.first(2, trouble.reasons()))
 <li><a class="job" href="#${evidence.target(reason).id()}">${reason.job().title()}</a> ${reason.sentence()}</li>
 @endfor
 @if(trouble.reasons().size() > 2)<li class="dim">and ${trouble.reasons().size() - 2} more under <a href="#findings">Findings</a></li>@endif

@@ -85,8 +85,9 @@ final class ScriptJob<C> implements TrainingJob {
         try {
             type.judge(config, node, List.copyOf(output.lines), outcome);
         } catch (RuntimeException e) {
-            outcome.addFindings(
-                    Finding.error("exception", "judging failed: " + e).on(node));
+            outcome.addFindings(Finding.error("exception", "judging failed: " + e)
+                    .labelled(Map.of("exception", e.getClass().getName()))
+                    .on(node));
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.cvs.log;
 
+import com.google.common.base.CharMatcher;
+import dev.cvs.internal.shared.PrefixKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -19,17 +19,6 @@ import java.util.stream.Stream;
  */
 public record LinePrefix(int length, List<String> sources) {
     private static final int MAX_PARTS = 8;
-    private static final int MAX_LENGTH = 400;
-    private static final String CLOCK = "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d++)?+";
-    private static final String TIME =
-            "(?:\\d{4}[-/]\\d\\d[-/]\\d\\d[T _]" + CLOCK + "(?:Z| UTC| ?[-+]\\d\\d:?\\d\\d)?+"
-                    + "|(?:[A-Z][a-z]{2} ){1,2}+ ?\\d\\d? " + CLOCK + "(?:(?: [A-Z]{3,4})? 20\\d\\d\\b)?+"
-                    + "|" + CLOCK + "|\\d{10}\\.\\d++)";
-    private static final String STAMP = TIME + "(?::? |<std(?:out|err)>:|$)|\\[" + TIME + "]:? ?";
-    private static final Pattern STAMPED = Pattern.compile(STAMP);
-    private static final Pattern PART = Pattern.compile("\\s*+(?:" + STAMP + "|\\[ *+\\d++\\.\\d++]:?|<std(?:out|err)>:"
-            + "|(\\[[^\\]{\"]++]|\\([^()]*\\bpid=[^()]*+\\))(?!,)(?: ?:)?"
-            + "|([\\w.-]++)(?<!Error|Exception)(?::| ++\\|)(?= |$))");
 
     public LinePrefix {
         sources = List.copyOf(sources);
@@ -38,23 +27,30 @@ public record LinePrefix(int length, List<String> sources) {
     /** The prefix of a line, which may be no more than its indentation. */
     public static LinePrefix of(String line) {
         List<String> sources = new ArrayList<>();
-        Matcher part = PART.matcher(line).useAnchoringBounds(false).useTransparentBounds(true);
-        int limit = Math.min(line.length(), MAX_LENGTH);
-        int end = 0;
-        for (int parts = 0; parts < MAX_PARTS && part.region(end, limit).lookingAt(); parts++) {
-            Stream.of(part.group(1), part.group(2)).filter(Objects::nonNull).forEach(sources::add);
-            end = part.end();
-        }
-        while (end < line.length() && Character.isWhitespace(line.charAt(end))) {
-            end++;
+        int end = afterBlanks(line, 0);
+        for (int parts = 0; parts < MAX_PARTS; parts++) {
+            int start = end;
+            Optional<PrefixKind.Match> part = Stream.of(PrefixKind.values())
+                    .flatMap(kind -> kind.at(line, start).stream())
+                    .findFirst();
+            if (part.isEmpty()) {
+                break;
+            }
+            part.map(PrefixKind.Match::label).filter(label -> !label.isEmpty()).ifPresent(sources::add);
+            end = afterBlanks(line, part.get().end());
         }
         return new LinePrefix(end, sources);
     }
 
+    private static int afterBlanks(String line, int start) {
+        int end = CharMatcher.whitespace().negate().indexIn(line, start);
+        return end < 0 ? line.length() : end;
+    }
+
     /** The line without a timestamp at its very start. It keeps its indentation. */
     public static String stripTime(String line) {
-        Matcher stamp = STAMPED.matcher(line);
-        return stamp.lookingAt() ? line.substring(stamp.end()) : line;
+        return line.substring(
+                PrefixKind.TIME.at(line, 0).map(PrefixKind.Match::end).orElse(0));
     }
 
     /** The line without its prefix. */

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.log.LogLine;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param node the node at fault; empty unless the evidence points at one
  * @param message the cause, in one line
  * @param metric the metric that it concerns, if it is about a measured value or a gate
+ * @param value the figure that it speaks of, in the unit of its metric if it has one; under {@code ratio_to}, the ratio
+ * @param limit the bound that the figure missed
  * @param labels the device, size or the like that it concerns
  * @param evidence the line that proves it
  */
@@ -25,6 +28,8 @@ public record Finding(
         Optional<String> node,
         String message,
         Optional<String> metric,
+        OptionalDouble value,
+        OptionalDouble limit,
         Map<String, String> labels,
         Optional<LogLine> evidence) {
     /** The code of work that passed a deadline. A job that can tell which node hung reports it under this code. */
@@ -58,7 +63,16 @@ public record Finding(
 
     /** A finding whose verdict is worked out. */
     public static Finding of(Verdict verdict, String code, String message) {
-        return new Finding(verdict, code, Optional.empty(), message, Optional.empty(), Map.of(), Optional.empty());
+        return new Finding(
+                verdict,
+                code,
+                Optional.empty(),
+                message,
+                Optional.empty(),
+                OptionalDouble.empty(),
+                OptionalDouble.empty(),
+                Map.of(),
+                Optional.empty());
     }
 
     /** Whether this stands in the way of a pass, which a warning does not. */
@@ -68,42 +82,57 @@ public record Finding(
 
     /** The same finding, naming a node. */
     public Finding on(String node) {
-        return new Finding(verdict, code, Optional.of(node), message, metric, labels, evidence);
+        return new Finding(verdict, code, Optional.of(node), message, metric, value, limit, labels, evidence);
     }
 
     /** The same finding, naming nobody. Use it where nodes work together and the one that reports may be a victim. */
     public Finding onNobody() {
-        return new Finding(verdict, code, Optional.empty(), message, metric, labels, evidence);
+        return new Finding(verdict, code, Optional.empty(), message, metric, value, limit, labels, evidence);
     }
 
     /** The same finding with another verdict. */
     public Finding withVerdict(Verdict verdict) {
-        return new Finding(verdict, code, node, message, metric, labels, evidence);
+        return new Finding(verdict, code, node, message, metric, value, limit, labels, evidence);
     }
 
     /** The same finding in other words. */
     public Finding withMessage(String message) {
-        return new Finding(verdict, code, node, message, metric, labels, evidence);
+        return new Finding(verdict, code, node, message, metric, value, limit, labels, evidence);
+    }
+
+    /** The same finding with the figure that it speaks of, and the bound that this missed. */
+    public Finding withValue(double value, double limit) {
+        return new Finding(
+                verdict,
+                code,
+                node,
+                message,
+                metric,
+                OptionalDouble.of(value),
+                OptionalDouble.of(limit),
+                labels,
+                evidence);
     }
 
     /** The same finding with more labels. */
     public Finding labelled(Map<String, String> more) {
-        return new Finding(verdict, code, node, message, metric, Labels.merge(labels, more), evidence);
+        return new Finding(verdict, code, node, message, metric, value, limit, Labels.merge(labels, more), evidence);
     }
 
     /** The same finding with the line that proves it, if there is one. */
     public Finding shownBy(@Nullable LogLine line) {
         return line == null
                 ? this
-                : new Finding(verdict, code, node, message, metric, labels, Optional.of(Labels.excerpt(line)));
+                : new Finding(
+                        verdict, code, node, message, metric, value, limit, labels, Optional.of(Labels.excerpt(line)));
     }
 
     /** The same finding, naming the metric that it is about. */
     public Finding about(Metric subject) {
-        return new Finding(verdict, code, node, message, Optional.of(subject.name()), labels, evidence);
+        return new Finding(verdict, code, node, message, Optional.of(subject.name()), value, limit, labels, evidence);
     }
 
-    /** The same finding with the node, metric, labels and evidence of the measurement that it is about. */
+    /** The same finding with the node, metric, value, labels and evidence of the measurement that it is about. */
     public Finding about(Measurement subject) {
         return new Finding(
                 verdict,
@@ -111,6 +140,8 @@ public record Finding(
                 subject.node(),
                 message,
                 Optional.of(subject.metric()),
+                value.isPresent() ? value : OptionalDouble.of(subject.value()),
+                limit,
                 subject.labels(),
                 subject.evidence());
     }

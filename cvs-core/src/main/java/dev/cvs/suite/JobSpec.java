@@ -70,6 +70,9 @@ public interface JobSpec {
     /** The gates. */
     List<Threshold> thresholds();
 
+    /** Limits and checks that were asked for and that nothing applies. The job runs, and each makes it {@code ERROR}. */
+    List<String> unchecked();
+
     /** The file and line where it was defined, for messages. */
     @Value.Auxiliary
     Optional<String> origin();

@@ -8,6 +8,9 @@ import dev.cvs.internal.config.KeyValueBinder;
 import dev.cvs.internal.config.ThresholdFile;
 import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.internal.shared.GroupJudge;
+import dev.cvs.internal.shared.LogSources;
+import dev.cvs.internal.shared.SeparateJudges;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.TrainingJobFactory;
@@ -133,7 +136,9 @@ public final class LogVerifier {
 
     private JobResult judge(String name, InputStream in, RunClock clock) {
         Instant started = clock.now();
-        LogFormat.Judge judge = judges.get();
+        LogSources judge = judges.get() instanceof GroupJudge group
+                ? new LogSources(group, true)
+                : new LogSources(SeparateJudges.eachAlone(judges), false);
         List<Finding> findings = new ArrayList<>();
         List<LogLine> undecoded = new ArrayList<>(1);
         try {

@@ -55,8 +55,11 @@ public interface Section {
     /** ROCm CVS's {@code container} block under this key, as the value of a job's {@code container}. */
     Optional<Object> container(String key);
 
-    /** Tells the user that the key, if it is there, is not honoured, and why. */
+    /** Tells the user that the key, if it is there, is not honoured, and why. It must not be a limit or a check that is on. */
     void drop(String key, String why);
+
+    /** Like {@link #drop}, for a limit or a check that the key switches on. The rest runs, and the run cannot pass. */
+    void leaveUnchecked(String key, String why);
 
     /** Tells the user something about a key. */
     void warn(String key, String message);

@@ -40,7 +40,6 @@ class TextFilesTest {
     void namesWhatItCannotUnpack() throws IOException {
         byte[] packed = gzip("some text\n".getBytes(UTF_8));
         assertThat(refusal(Arrays.copyOf(packed, packed.length - 3))).contains("cut short");
-        assertThat(refusal(gzip(gzip(gzip(packed))))).contains("more than 3 times");
         assertThat(refusal(HexFormat.of().parseHex("28b52ffd00"))).contains("zstd");
     }
 

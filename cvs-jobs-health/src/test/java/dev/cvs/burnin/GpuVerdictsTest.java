@@ -80,9 +80,12 @@ class GpuVerdictsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"rvs, Memory access fault by GPU node-2", "transferbench, HW Exception by GPU node-1 reason :GPU Hang"})
-    void aGpuFaultBeforeAnyResultFails(String type, String line) {
-        assertThat(blame(verify(type, Outputs.section("run", line, 134)))).containsExactly("FAIL gpu-fault - -");
+    @CsvSource({
+        "rvs, Memory access fault by GPU node-2, gpu-error",
+        "transferbench, HW Exception by GPU node-1 reason :GPU Hang, gpu-hang"
+    })
+    void aGpuFaultBeforeAnyResultFails(String type, String line, String code) {
+        assertThat(blame(verify(type, Outputs.section("run", line, 134)))).containsExactly("FAIL " + code + " - -");
     }
 
     private JobResult verify(String type, String text) {

@@ -98,7 +98,7 @@ class ReadersTest {
 
         assertThat(verify("transferbench", mixed).findings())
                 .singleElement()
-                .satisfies(finding -> assertThat(finding.labels()).containsEntry("source", "n2"));
+                .satisfies(finding -> assertThat(finding.node()).contains("n2"));
     }
 
     @Test

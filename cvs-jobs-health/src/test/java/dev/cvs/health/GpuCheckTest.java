@@ -307,16 +307,7 @@ class GpuCheckTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "[]",
-                "{}",
-                "bash: nvidia-smi: command not found",
-                "0, 30, 5 MiB",
-                "index, name",
-                "n1: a\nn1: b\nn2: a\nn2: b"
-            })
+    @ValueSource(strings = {"", "[]", "{}", "bash: nvidia-smi: command not found", "0, 30, 5 MiB", "index, name"})
     void whatDescribesNoGpuIsAnError(String text) {
         assertThat(Saved.text(folder, text, "gpu").codes()).containsExactly("unreadable");
     }

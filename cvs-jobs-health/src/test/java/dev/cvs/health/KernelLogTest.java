@@ -54,6 +54,7 @@ class KernelLogTest {
 
         assertThat(result.findings()).extracting(Finding::code).containsExactlyElementsOf(FAULTS.keySet());
         assertThat(result.findings())
+                .isNotEmpty()
                 .allMatch(finding -> finding.blocks()
                         && finding.labels().containsKey("severity")
                         && finding.message().contains("; action: "));

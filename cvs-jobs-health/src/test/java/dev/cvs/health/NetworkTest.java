@@ -76,7 +76,9 @@ class NetworkTest {
                 .startsWith(Verdict.PASS)
                 .containsOnlyOnce(Verdict.PASS)
                 .containsOnly(Verdict.PASS, others);
-        assertThat(result.findings()).allMatch(finding -> finding.labels().containsValue("b/1"));
+        assertThat(result.findings())
+                .isNotEmpty()
+                .allMatch(finding -> finding.labels().containsValue("b/1"));
     }
 
     @Test

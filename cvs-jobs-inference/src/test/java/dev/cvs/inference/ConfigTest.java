@@ -31,7 +31,7 @@ class ConfigTest {
             vllm   | tensor_parallel: 8, nodes_per_server: 3 | do not divide among 3 nodes
             vllm   | latency_limits: {p98_ttft_ms: 5}        | latency_limits: 'p98_ttft_ms' is not measured
             sglang | gpus_per_node: -1                       | gpus_per_node must be from 0
-            vllm   | nodes_per_server: 0                     | nodes_per_server must be at least 1
+            vllm   | nodes_per_server: 0                     | nodes_per_server must be from 1
             vllm   | max_failed: 0.5                         | a whole number of requests
             vllm   | sweep: {concurrency: [4, 4]}            | twice
             vllm   | sweep: {concurrency: 0}                 | concurrency must be from 1

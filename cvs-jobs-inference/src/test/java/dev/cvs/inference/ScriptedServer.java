@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.cvs.inference.internal.read.JsonRecords;
+import dev.cvs.jobs.internal.JsonLines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -42,7 +42,7 @@ public final class ScriptedServer implements AutoCloseable {
         server.setExecutor(threads);
         server.createContext("/", exchange -> {
             JsonNode request =
-                    JsonRecords.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+                    JsonLines.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             authorizations.add(String.valueOf(exchange.getRequestHeaders().getFirst("Authorization")));
             if (request.path("stream").asBoolean()) {
                 requests.add(request);

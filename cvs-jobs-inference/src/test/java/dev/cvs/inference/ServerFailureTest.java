@@ -105,7 +105,9 @@ class ServerFailureTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Fatal Python error: Segmentation fault, FAIL crash n1", "Watchdog caught collective, FAIL peer-lost n1"
+    @CsvSource({
+        "Fatal Python error: Segmentation fault, FAIL segfault n1",
+        "Watchdog caught collective, FAIL collective-timeout n1"
     })
     void aServerThatLingersAfterItsEndIsReportedAtOnce(String line, String finding) {
         FakeOrchestrator cluster = FakeEngine.on("n1")
@@ -137,11 +139,11 @@ class ServerFailureTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            RuntimeError: NCCL error: remote process exited | Memory access fault by GPU node-3       | 134 | FAIL gpu-fault n2
+            RuntimeError: NCCL error: remote process exited | Memory access fault by GPU node-3       | 134 | FAIL gpu-error n2
             RuntimeError: NCCL error: remote process exited | INFO running                            | 137 | FAIL killed n2
             EngineDeadError: EngineCore encountered an issue | IndexError: list index out of range    | 1   | FAIL crash n2
-            RuntimeError: NCCL error: remote process exited | Watchdog caught collective timeout      | 134 | FAIL peer-lost -
-            (RayWorkerWrapper pid=1, ip=10.0.0.2) Memory access fault by GPU | Connection reset by peer | 1 | FAIL gpu-fault -
+            RuntimeError: NCCL error: remote process exited | Watchdog caught collective timeout      | 134 | FAIL collective-error -
+            (RayWorkerWrapper pid=1, ip=10.0.0.2) Memory access fault by GPU | Connection reset by peer | 1 | FAIL gpu-error -
             """)
     void theRankThatFailedIsNamedEvenIfItsVictimIsHeardFirst(String head, String worker, int exit, String finding) {
         FakeOrchestrator cluster = FakeEngine.on("n[1-2]")

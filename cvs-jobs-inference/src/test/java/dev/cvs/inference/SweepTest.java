@@ -45,7 +45,9 @@ class SweepTest {
         assertThat(ran(cluster, SERVER))
                 .extracting(server -> number(server, "--max-model-len"))
                 .containsExactly(512, 3080);
-        assertThat(ran(cluster, SERVER)).allMatch(server -> server.script().contains("--no-enable-prefix-caching"));
+        assertThat(ran(cluster, SERVER))
+                .isNotEmpty()
+                .allMatch(server -> server.script().contains("--no-enable-prefix-caching"));
         assertThat(job.seconds())
                 .as("three minutes of load, and no fixed sleep")
                 .isLessThan(190);
@@ -223,7 +225,9 @@ class SweepTest {
         JobResult job = gated(two, "sweep: {concurrency: 1}, accuracy: [{task: a}, {task: b}]", threshold);
 
         assertThat(job.verdict()).isEqualTo(Verdict.PASS);
-        assertThat(job.findings()).allMatch(finding -> finding.code().equals("ungated"));
+        assertThat(job.findings())
+                .isNotEmpty()
+                .allMatch(finding -> finding.code().equals("ungated"));
         assertThat(job.findings().stream()
                         .map(finding -> finding.labels().get("eval"))
                         .collect(joining(" ")))

@@ -2,6 +2,7 @@ package dev.cvs.rccl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.base.Splitter;
 import dev.cvs.ByteSize;
@@ -9,6 +10,8 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
@@ -153,5 +156,45 @@ class RocmTranslatorTest {
                         .from(Cluster.local())
                         .nodes(Node.list("a,b"))
                         .build()));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"40, PASS", "42, FAIL"})
+    void thePairwiseLimitIsApplied(String least, Verdict verdict) throws IOException {
+        Suite suite = read("'pairwise_min_bw': '" + least + "'", "").suite();
+
+        assertThat(FakeBuilds.printing(command -> Outputs.table("all_reduce", "float", 4))
+                        .runner()
+                        .run(suite)
+                        .jobs())
+                .extracting(JobResult::name, JobResult::verdict)
+                .containsExactly(tuple("rccl-perf", Verdict.PASS), tuple("rccl-pairwise", verdict));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"verfy_bus_bw, True, ERROR", "alg_bw_min, 5, ERROR", "alg_bw_min, 0, PASS", "owner, ops, PASS"})
+    void aCheckWithNoCounterpartLetsTheRestRunButNotPass(String key, String value, Verdict verdict) throws IOException {
+        String converted = read("'" + key + "': '" + value + "'", "").yaml().orElseThrow();
+        Suite suite = Suite.read(Files.writeString(folder.resolve("converted.yaml"), converted));
+
+        JobResult job = FakeBuilds.printing(command -> Outputs.table("all_reduce", "float", 4))
+                .runner()
+                .run(suite)
+                .jobs()
+                .get(0);
+
+        assertThat(job.verdict()).isEqualTo(verdict);
+        assertThat(job.measurements()).isNotEmpty();
+        assertThat(job.findings())
+                .filteredOn(Finding::blocks)
+                .allMatch(finding -> finding.message().contains(key));
+    }
+
+    @Test
+    void anotherSuitesFileIsRefusedByItsName() throws IOException {
+        Path file = Files.writeString(folder.resolve("benchmark.yaml"), "{aorta_path: /opt/a, rccl: {branch: main}}");
+
+        assertThatThrownBy(() -> Translation.read(file, Plugins.load(), Optional.empty()))
+                .hasMessageContaining("aorta suite");
     }
 }

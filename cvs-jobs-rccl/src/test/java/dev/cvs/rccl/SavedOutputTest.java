@@ -96,7 +96,7 @@ class SavedOutputTest {
                 Arguments.of(TABLE.replace(LAST_ROW, ""), Verdict.FAIL, "sizes"),
                 Arguments.of(TABLE.replace(Outputs.row(2048, "float"), ""), Verdict.FAIL, "sizes"),
                 Arguments.of(TABLE.replace("  7.6  2.00  41.00  0", ""), Verdict.FAIL, "sizes"),
-                Arguments.of(TABLE + "9node: Test NCCL failure common.cu:1 'x'\n", Verdict.FAIL, "aborted"),
+                Arguments.of(TABLE + "9node: Test NCCL failure common.cu:1 'x'\n", Verdict.FAIL, "collective-error"),
                 Arguments.of(TABLE + TABLE.substring(0, TABLE.indexOf("# nThread")), Verdict.ERROR, "no-results"),
                 Arguments.of(TABLE.substring(0, TABLE.indexOf(LAST_ROW)) + TABLE, Verdict.FAIL, "incomplete"),
                 Arguments.of(TABLE.replace("23.3", "23.3 FAILED"), Verdict.FAIL, "threshold"),
@@ -159,6 +159,7 @@ class SavedOutputTest {
             assertThat(result.verdict()).isEqualTo(Verdict.PASS);
             assertThat(values(result, "peak_bus_bw")).containsExactly(40.004, 41.004);
             assertThat(result.measurements())
+                    .isNotEmpty()
                     .allMatch(measurement ->
                             measurement.labels().get("collective").equals("all_reduce"));
         }

@@ -133,7 +133,12 @@ class CorpusTest {
                 && facts.getOrDefault("complete", "yes").equals("yes");
         assertThat(job.verdict())
                 .as("%s", job.findings())
-                .isEqualTo(sound ? Verdict.PASS : failure.startsWith("log just stops") ? Verdict.ERROR : Verdict.FAIL);
+                .isEqualTo(
+                        sound
+                                ? Verdict.PASS
+                                : failure.matches("(log just stops|`(ModuleNotFound|GatedRepo)Error).*")
+                                        ? Verdict.ERROR
+                                        : Verdict.FAIL);
         assertThat(job.findings().stream()
                         .filter(finding -> finding.code().equals("not-finite"))
                         .findFirst()

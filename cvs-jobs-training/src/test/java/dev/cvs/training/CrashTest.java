@@ -12,6 +12,7 @@ import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
 import java.nio.file.Path;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +63,7 @@ class CrashTest {
     void aSignatureAfterTheFinalStepStillFails(String line, String code) {
         Finding fault = fault(verify(FINISHED + line + "\n"));
 
-        assertThat(fault.verdict()).isEqualTo(Verdict.FAIL);
+        assertThat(fault.verdict()).isEqualTo(code.equals("gated-model") ? Verdict.ERROR : Verdict.FAIL);
         assertThat(fault.code()).isEqualTo(code);
         assertThat(fault.evidence().orElseThrow().text()).isEqualTo(line);
     }
@@ -138,11 +139,11 @@ class CrashTest {
     void aTimeoutBlamesNobodyAndYieldsToAnEarlierCrash() {
         Finding alone =
                 fault(verify(TIMEOUT + "[rank0]: RuntimeError: a late effect\n" + torchrunSummary("gpu1", 0, 0, -6)));
-        Finding after = fault(verify("gpu2: [rank9]: FileNotFoundError: index.npy\ngpu1: " + TIMEOUT));
+        Finding after = fault(verify("gpu2: [rank9]: IndexError: index 9\ngpu1: " + TIMEOUT));
 
         assertThat(alone.code()).isEqualTo("collective-timeout");
         assertThat(alone.node()).isEmpty();
-        assertThat(after.message()).startsWith("crash: FileNotFoundError");
+        assertThat(after.message()).startsWith("crash: IndexError");
         assertThat(after.node()).contains("gpu2");
     }
 
@@ -166,5 +167,52 @@ class CrashTest {
 
     private JobResult verify(String log, String... settings) {
         return Logs.verify("primus", Logs.write(folder.resolve("train.log"), log), settings);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "megatron, 9.800000E+00, NAN",
+        "megatron, 1.500, nan",
+        "torchtitan, 48.5000, nan",
+        "torchtitan, 2.2500, inf",
+        "maxtext, 48.250, nan"
+    })
+    void noCutOfAStepLineHidesANaN(String type, String value, String flawed) {
+        IntFunction<String> format = switch (type) {
+            case "megatron" -> step -> Logs.megatron(step, 4);
+            case "torchtitan" -> step -> Logs.titan(step).replaceAll("\033\\[[\\d;]*m", "");
+            default -> Logs::maxText;
+        };
+        String before = Logs.steps(1, 1, format);
+        String after = Logs.steps(3, 4, format);
+        String line = format.apply(2).replace(value, flawed);
+        assertThat(Logs.verify(
+                                type,
+                                Logs.write(folder.resolve("whole.log"), before + format.apply(2) + after),
+                                "steps=4")
+                        .verdict())
+                .isEqualTo(Verdict.PASS);
+
+        for (int cut = 1; cut < line.length(); cut++) {
+            String torn =
+                    line.substring(0, cut) + "gpu01:12:34 [0] NCCL INFO Connected all trees\n" + line.substring(cut);
+
+            assertThat(Logs.verify(type, Logs.write(folder.resolve("torn.log"), before + torn + after), "steps=4")
+                            .findings())
+                    .as(torn)
+                    .extracting(Finding::code)
+                    .contains("not-finite");
+        }
+    }
+
+    @Test
+    void whatEveryHostShowsNamesNoneUnlessItIsTheHardware() {
+        String memory = "gpu1: torch.OutOfMemoryError: HIP out of memory\n";
+        String hang = "gpu1: HW Exception by GPU node-4 reason :GPU Hang\n";
+
+        assertThat(verify(memory + memory).nodes().keySet()).containsExactly("gpu1");
+        assertThat(verify(memory + memory.replace("gpu1", "gpu2")).nodes().keySet())
+                .isEmpty();
+        assertThat(verify(hang + hang.replace("gpu1", "gpu2")).nodes().keySet()).containsExactly("gpu1", "gpu2");
     }
 }

@@ -399,7 +399,7 @@ class LiveRunTest {
 
         run(FakeReply.ok(), FINISHED);
 
-        assertThat(cluster.commands()).allSatisfy(command -> {
+        assertThat(cluster.commands()).isNotEmpty().allSatisfy(command -> {
             assertThat(command.script() + command.stdin()).doesNotContain("hf_secret");
             assertThat(command.env().containsValue("hf_secret"))
                     .isEqualTo(command.script().contains(TRAIN));

@@ -318,6 +318,7 @@ class RecipeTest {
         try (Stream<Path> files = Files.walk(nodes.home)) {
             assertThat(files.filter(file -> Files.isRegularFile(file)
                             && nodes.home.relativize(file).toString().startsWith("run")))
+                    .isNotEmpty()
                     .allSatisfy(file -> assertThat(file).content().doesNotContain("hf_s*cret"))
                     .anySatisfy(file -> assertThat(file).content().contains("token: *********, staged copies: 0"));
         }

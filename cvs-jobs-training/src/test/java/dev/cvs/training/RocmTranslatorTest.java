@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.collect.Iterables;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
@@ -17,6 +18,7 @@ import dev.cvs.suite.JobSpec;
 import dev.cvs.translate.Translation;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -174,6 +176,7 @@ class RocmTranslatorTest {
                 limit("throughput_per_gpu", "\"kind\": \"min\", \"value\": 1"));
 
         assertThat(translation.suite().jobs())
+                .isNotEmpty()
                 .allMatch(job ->
                         job.watch().equals(List.of("nic-counters", "kernel-log").subList(0, watchers)));
         assertThat(translation.notes()).noneMatch(note -> note.contains("verify_network_errors"));
@@ -247,5 +250,37 @@ class RocmTranslatorTest {
                 .build();
         return Translation.read(
                 Logs.write(folder.resolve("config.json"), config), Plugins.load(), Optional.of(cluster));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'training_iterations': 6         | 'tokenizer_model': 'o/Llama-3-8B', 'model_size': 8, 'batch_size': 128 | megatron   | export BS=64
+            'use_generated_config': 'True'   | 'tokenizer_path': 'o/t', 'global_batch_size': 32                    | torchtitan | flavor = "8B"
+            'use_generated_config': 'False'  | 'tokenizer_path': 'o/t'                                             | torchtitan | train_configs/llama3_8b.toml
+            'training_steps': 6              | 'per_device_batch_size': 2, 'fsdp': 0                               | maxtext    | per_device_batch_size: 2
+            """)
+    void aTableOfModelsAndGpusBecomesJobsWithTheLimitsOfOneGpu(
+            String settings, String model, String type, String launch) {
+        String table =
+                "'config': {'container_image': 'i', 'nnodes': 2, %s}, 'model_params': {'multi_node': {'llama3_1_8b': {"
+                        + "'mi300x': {%2$s, 'result_dict': {'tokens_per_gpu': 100}}, 'mi325': {%2$s, 'result_dict': {'tokens_per_gpu': 120}}}}}}";
+
+        Map.of("{", 100.0, "{'gpu_arch': 'MI325X', ", 120.0).forEach((start, limit) -> {
+            Path file = Logs.write(
+                    folder.resolve("table.json"), (start + table.formatted(settings, model)).replace('\'', '"'));
+            JobSpec job = Iterables.getOnlyElement(Translation.read(file, Plugins.load(), Optional.empty())
+                    .suite()
+                    .jobs());
+
+            assertThat(job.type()).isEqualTo(type);
+            assertThat(job.thresholds())
+                    .containsExactly(Threshold.on("tokens_per_gpu").min(limit).build());
+            assertThat(((TrainingConfig) job.config()).setup().orElseThrow())
+                    .contains(limit == 100 ? "'mi325|" : "'mi300x|");
+            assertThat(Workload.of(job.factory(), job.config())
+                            .plan(Node.list("n[1-2]"))
+                            .get("n1"))
+                    .contains(launch);
+        });
     }
 }

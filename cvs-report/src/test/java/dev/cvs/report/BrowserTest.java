@@ -101,7 +101,9 @@ class BrowserTest {
         assertThat(Files.size(page("large"))).isLessThan(10_000_000);
         assertThat(browser.find("h1").getText()).isEqualTo("4 of 1,024 nodes failed");
         assertThat(browser.find("#trouble").getText()).contains("gpu0319", "device=gpu5");
-        assertThat(List.of("h1", "#trouble", "#untested")).allMatch(part -> browser.inView(browser.find(part)));
+        assertThat(List.of("h1", "#trouble", "#untested"))
+                .isNotEmpty()
+                .allMatch(part -> browser.inView(browser.find(part)));
     }
 
     @Test

@@ -66,7 +66,7 @@ class ChartsTest {
                         "limit min [[0,5,\"min\"],[1,10,\"min\"],[2,20,\"min\"]]",
                         "failed missed a limit [[1,8],[2,12]]");
         assertThat(page.select(".finding header p").text())
-                .isEqualTo("speed/count is 0.3 to 0.4, below the limit of 0.5");
+                .isEqualTo("speed/count is 0.3, below the limit of 0.5; the 2 values are 0.3 to 0.4");
     }
 
     @Test

@@ -99,7 +99,7 @@ class PageTest {
 
         assertThat(folded.select(".finding .host").eachText()).containsExactly("n[1-3]");
         assertThat(folded.select(".finding header p").text())
-                .isEqualTo("speed is 8 to 10 GB/s, below the limit of 11 GB/s");
+                .isEqualTo("speed is 8 GB/s, below the limit of 11 GB/s; the 3 values are 8 to 10");
         assertThat(folded.select(folded.select(".grid tr:contains(n3) td a").attr("href") + " pre")
                         .text())
                 .isEqualTo("from n3");
@@ -123,7 +123,7 @@ class PageTest {
                                             .about(value));
                         }))));
 
-        assertThat(own.select(".finding header p").text()).isEqualTo("saw 3 to 4 errors in 30s");
+        assertThat(own.select(".finding header p").text()).isEqualTo("saw 4 errors in 30s; the 2 values are 3 to 4");
         assertThat(own.select(".figures .badge").text()).isEqualTo("✕ 2 missed");
     }
 
@@ -173,7 +173,9 @@ class PageTest {
         assertThat(tags(hostile)).isEqualTo(tags(Runs.page(Runs.saying("harmless"))));
         assertThat(heatmap.select("img")).isEmpty();
         assertThat(hostile.select(".evidence pre").text()).startsWith("=<img src=x onerror=alert(1)></script>");
-        assertThat(hostile.select("a").eachAttr("href")).allMatch(href -> href.matches("(#|\\./)[-\\w./%]+"));
+        assertThat(hostile.select("a").eachAttr("href"))
+                .isNotEmpty()
+                .allMatch(href -> href.matches("(#|\\./)[-\\w./%]+"));
         assertThat(hostile.text() + heatmap.text()).doesNotContain("\u001b", "\u0000", "\u202e");
     }
 

@@ -119,6 +119,7 @@ class PlainReportsTest {
         Map<String, String> row = csv(Runs.saying(text)).get(0);
 
         assertThat(List.of(row.get("job"), row.get("node"), row.get("metric"), row.get("unit")))
+                .isNotEmpty()
                 .allMatch(cell -> cell.startsWith("'"));
         assertThat(row).containsEntry("value", "-1.5");
     }

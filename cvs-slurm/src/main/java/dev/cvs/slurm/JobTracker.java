@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Comparators;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.cvs.CancelledException;
@@ -20,7 +21,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -40,7 +40,8 @@ final class JobTracker {
     private static final Duration MAX_OUTAGE = Duration.ofMinutes(5);
 
     private static final int MAX_CANCELS = 5;
-    private static final Set<JobState> LEAVING = Set.of(JobState.COMPLETING, JobState.STAGE_OUT, JobState.UNKNOWN);
+    private static final ImmutableSet<JobState> LEAVING =
+            ImmutableSet.of(JobState.COMPLETING, JobState.STAGE_OUT, JobState.UNKNOWN);
 
     private final LoginHost login;
     private final RunClock clock;

@@ -2,6 +2,7 @@ package dev.cvs.slurm;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
 import com.google.common.io.CharStreams;
 import com.google.common.io.MoreFiles;
@@ -39,7 +40,7 @@ record PipelineInputs(
         Map<String, Path> files, Map<String, String> suites, Optional<String> clusterFile, List<String> classPath) {
     static final String FOLDER = "inputs";
 
-    private static final Set<String> TAKEN_NAMES = Set.of(FOLDER, "slurm-logs", PipelineJobs.REPORT);
+    private static final ImmutableSet<String> TAKEN_NAMES = ImmutableSet.of(FOLDER, "slurm-logs", PipelineJobs.REPORT);
 
     static PipelineInputs of(Pipeline pipeline) {
         Map<String, Path> files = new LinkedHashMap<>();

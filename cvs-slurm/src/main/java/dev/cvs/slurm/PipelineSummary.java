@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.RunResult;
@@ -21,7 +22,8 @@ import java.util.stream.Stream;
  * @param entries one for each suite, in order
  */
 public record PipelineSummary(List<PipelineSummary.Entry> entries) {
-    private static final List<String> HEADINGS = List.of("NAME", "ID", "STATE", "ELAPSED", "EXIT", "VERDICT", "NODES");
+    private static final ImmutableList<String> HEADINGS =
+            ImmutableList.of("NAME", "ID", "STATE", "ELAPSED", "EXIT", "VERDICT", "NODES");
 
     /**
      * One suite's job.

@@ -97,7 +97,7 @@ class StatusTest {
                     : FakeReply.printing("5|" + (minute < 60 ? "RUNNING" : "COMPLETED") + "|0|0:00|n1|None|a\n");
         });
 
-        assertThat(slurm.await(List.of(JobId.of(5)), DAY)).allMatch(JobStatus::succeeded);
+        assertThat(slurm.await(List.of(JobId.of(5)), DAY)).isNotEmpty().allMatch(JobStatus::succeeded);
         assertThat(login.commands()).hasSizeBetween(120, 150);
     }
 

@@ -18,16 +18,12 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
 /** One run of a {@link JobContract}, which has met the rules that hold for every run. */
 record ContractRun(
         String name, JobResult result, List<FakeStep> steps, Set<Integer> printingSteps, List<String> scripts) {
     /** Gathering results and tidying up may take a few commands after the deadline, and each may hang. */
     private static final Duration WIND_DOWN = Duration.ofMinutes(15);
-
-    /** The engine reports the library's own exceptions by their message, and others by their class. */
-    private static final Pattern CRASH = Pattern.compile("failed: [\\w.$]+(Exception|Error)\\b");
 
     static ContractRun of(
             String name,
@@ -88,8 +84,8 @@ record ContractRun(
         assertThat(result.seconds()).as("the seconds of %s", this).isLessThan((double)
                 job.timeout().plus(WIND_DOWN).toSeconds());
         assertThat(result.findings())
-                .filteredOn(finding -> finding.code().equals("exception")
-                        && CRASH.matcher(finding.message()).find())
+                .filteredOn(finding ->
+                        finding.code().equals("exception") && finding.labels().containsKey("exception"))
                 .as("the exceptions of %s", name)
                 .isEmpty();
         assertThat(result.measurements())

@@ -3,6 +3,7 @@ package dev.cvs.testkit;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableSet;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.suite.SuiteRunner;
@@ -15,13 +16,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** A runner that dies as under kill -9: at some call to the cluster its run folder is copied, and it does nothing more. */
 final class CrashingRunner {
     static final String POLL = "poll";
-    private static final Set<String> ACTIONS = Set.of(
+    private static final ImmutableSet<String> ACTIONS = ImmutableSet.of(
             "exec", "execEach", "start", "startEach", "startRanks", "upload", "download", POLL, "stop", "cleanUp");
 
     private static final class Death extends Error {

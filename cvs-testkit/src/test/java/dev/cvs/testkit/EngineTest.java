@@ -60,6 +60,7 @@ class EngineTest {
         assertThat(result.failedNodes()).containsExactly("n2");
         assertThat(result.jobs().get(0).findings())
                 .containsExactly(Finding.fail("threshold", "seconds is 3.1 s, above the limit of 2 s")
+                        .withValue(3.1, 2)
                         .about(result.jobs().get(0).metrics().get(0))
                         .on("n2")
                         .shownBy(new LogLine("disk/n2.log", 2, "took 3.1 s")));

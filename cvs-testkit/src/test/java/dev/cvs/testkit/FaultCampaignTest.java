@@ -151,6 +151,7 @@ class FaultCampaignTest {
             if (!evidenceLost && Collections.disjoint(faults, Set.of(Fault.NODE_LOST, Fault.LOGS_NOT_WHOLE))) {
                 assertThat(nodes)
                         .as(name)
+                        .isNotEmpty()
                         .allMatch(node -> bad.contains(node) || result.nodes().get(node) == Verdict.PASS);
                 if (flaw == Flaw.SLOW || flaw == Flaw.CRASH) {
                     assertThat(result.failedNodes()).as(name).containsAll(bad);

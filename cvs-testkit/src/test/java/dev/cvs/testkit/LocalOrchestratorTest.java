@@ -58,6 +58,7 @@ class LocalOrchestratorTest extends OrchestratorContract {
             assertThat(results)
                     .extracting(ExecResult::stdout)
                     .doesNotHaveDuplicates()
+                    .isNotEmpty()
                     .allMatch(output -> output.startsWith("700\n" + workDir));
         }
         try (Stream<Path> left = Files.walk(workDir)) {
@@ -114,7 +115,7 @@ class LocalOrchestratorTest extends OrchestratorContract {
             job.exec(Command.of("(trap '' TERM; exec setsid sleep 301.5) >/dev/null 2>&1 &"));
             await().until(() -> sleepers(cluster, "301.5") > 0);
 
-            assertThat(job.cleanUp()).allMatch(ExecResult::succeeded);
+            assertThat(job.cleanUp()).isNotEmpty().allMatch(ExecResult::succeeded);
             assertThat(sleepers(cluster, "301.5")).isZero();
         }
     }
@@ -126,6 +127,7 @@ class LocalOrchestratorTest extends OrchestratorContract {
             Orchestrator job = cluster.forJob("recycled", Map.of());
             assertThat(job.exec(
                             Command.of("mkdir -p ../proc/old && echo " + stranger.pid() + ":1 0:0 >../proc/old/pid")))
+                    .isNotEmpty()
                     .allMatch(ExecResult::succeeded);
 
             job.cleanUp();

@@ -34,6 +34,7 @@ class LocateOutcomeTest {
         Location location = job.location().orElseThrow();
         assertThat(HostList.expand(location.healthy())).isEqualTo(result.nodesThatAre(Verdict.PASS));
         assertThat(location.groups())
+                .isNotEmpty()
                 .allMatch(group ->
                         (group.verdict() == Verdict.FAIL) == group.nodes().contains(slow)
                                 && group.figure().isPresent());

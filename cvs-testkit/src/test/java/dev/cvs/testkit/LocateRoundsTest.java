@@ -20,7 +20,7 @@ class LocateRoundsTest {
     void groupsAreDisjointAndEqualAndCoverEveryNode(int count, int size, int rounds) {
         List<Trial> trials = search(count, options().groupSize(size)).trials();
 
-        assertThat(trials).allMatch(trial -> trial.nodes().size() == size);
+        assertThat(trials).isNotEmpty().allMatch(trial -> trial.nodes().size() == size);
         assertThat(trials.stream().collect(groupingBy(Trial::round)).values())
                 .hasSize(rounds)
                 .allSatisfy(round -> assertThat(round)

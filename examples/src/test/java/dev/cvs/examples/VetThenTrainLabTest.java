@@ -65,7 +65,7 @@ class VetThenTrainLabTest {
 
         try (Orchestrator login = Orchestrator.open(Cluster.read(lab.resolve("login.yaml")))) {
             try {
-                assertThat(login.upload(folder, home)).allMatch(ExecResult::succeeded);
+                assertThat(login.upload(folder, home)).isNotEmpty().allMatch(ExecResult::succeeded);
                 ExecResult job = login.exec(
                                 Command.of("cd " + home + " && sbatch --wait -N 3 -w 'lab[1-3]' -t 3 -o out job.sh;"
                                         + " status=$?; cat out; exit $status"))

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
 /**
- * The YAML in the pages. A sample is a suite, a list of jobs, a cluster, or keys that one of the example suites' jobs
+ * The YAML in the pages. A sample is a suite, a list of jobs, a cluster, or keys that an example job of the page's types
  * must accept, beside its {@code config} or within it. Left out are another tool's file, which says its name in a
  * comment, and a sample that fetches a secret, which would be the developer's own.
  */
@@ -30,6 +30,18 @@ class YamlSamplesTest {
     private static final String FOREIGN = "(?s)[^\n]*# \\.\\S+\\.ya?ml.*";
 
     private static final String FETCHES_A_SECRET = "(?s).*(password|passphrase|token|key): *\\{ *(env|file):.*";
+
+    private static final Map<String, String> TYPES_OF_PAGE = Map.of(
+            "training",
+            "megatron|primus|torchtitan|maxtext",
+            "inference",
+            "vllm|sglang|openai",
+            "health",
+            "health",
+            "perftest",
+            "perftest",
+            "locate",
+            "rccl");
 
     private final Plugins plugins = Plugins.load();
     private final Yaml yaml = new Yaml();
@@ -46,17 +58,23 @@ class YamlSamplesTest {
     @ParameterizedTest
     @MethodSource("samples")
     void isAccepted(Docs.Sample sample) throws IOException {
-        read(sample.text());
+        read(sample.text(), TYPES_OF_PAGE.getOrDefault(sample.place().replaceAll("^.*/|\\.md.*", ""), "command"));
     }
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"jobs: [{type: rcl}]", "- {type: rccl, time: 1s}", "{nodes: n1, usr: a}", "falling_los: true"})
+            strings = {
+                "jobs: [{type: rcl}]",
+                "- {type: rccl, time: 1s}",
+                "{nodes: n1, usr: a}",
+                "falling_los: true",
+                "max_size: 1GiB"
+            })
     void aSlipWouldBeNoticed(String text) {
-        assertThatThrownBy(() -> read(text)).isInstanceOf(ConfigException.class);
+        assertThatThrownBy(() -> read(text, "megatron")).isInstanceOf(ConfigException.class);
     }
 
-    private void read(String text) throws IOException {
+    private void read(String text, String types) throws IOException {
         Object sample = yaml.load(text);
         if (!(sample instanceof Map<?, ?> keys)) {
             Suite.read(file("jobs:\n" + text), plugins);
@@ -67,13 +85,13 @@ class YamlSamplesTest {
         } else if (keys.containsKey("orchestrator")) {
             Cluster.read(file(text + "nodes: n1\n"), plugins);
         } else {
-            readAsPartOfAJob(keys);
+            readAsPartOfAJob(keys, types);
         }
     }
 
-    private void readAsPartOfAJob(Map<?, ?> keys) throws IOException {
+    private void readAsPartOfAJob(Map<?, ?> keys, String types) throws IOException {
         Set<String> refusals = new LinkedHashSet<>();
-        for (Map<?, ?> job : exampleJobs()) {
+        for (Map<?, ?> job : exampleJobs(types)) {
             Map<?, ?> config = job.get("config") instanceof Map<?, ?> given ? given : Map.of();
             for (Map<?, ?> part : List.<Map<?, ?>>of(keys, Map.of("config", keys))) {
                 Map<?, ?> own = part.get("config") instanceof Map<?, ?> given ? given : Map.of();
@@ -90,10 +108,11 @@ class YamlSamplesTest {
         throw new ConfigException(List.copyOf(refusals));
     }
 
-    private List<Map<?, ?>> exampleJobs() {
+    private List<Map<?, ?>> exampleJobs(String types) {
         return Docs.files("examples/suites", ".*\\.yaml").stream()
                 .map(file -> yaml.<Map<String, List<Map<?, ?>>>>load(Docs.read(file)))
                 .flatMap(suite -> suite.get("jobs").stream())
+                .filter(job -> job.get("type").toString().matches(types))
                 .toList();
     }
 

@@ -14,6 +14,7 @@ import dev.cvs.internal.shared.Release;
 import dev.cvs.result.Percent;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -29,13 +30,6 @@ import picocli.CommandLine.Option;
             "%nExit codes: 0 passed, 1 failed, 2 bad usage or configuration, 3 could not tell, 130 interrupted."
         })
 final class CvsCommand {
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            scope = CommandLine.ScopeType.INHERIT,
-            description = "Show this help.")
-    boolean help;
-
     @Option(
             names = {"-V", "--version"},
             versionHelp = true,
@@ -88,6 +82,13 @@ final class CvsCommand {
                 .setErr(terminal.err())
                 .setParameterExceptionHandler((mistake, unused) -> usage(terminal, mistake))
                 .setExecutionExceptionHandler((failure, command, unused) -> report(terminal, failure));
+        Stream.concat(Stream.of(commands), commands.getSubcommands().values().stream())
+                .map(CommandLine::getCommandSpec)
+                .filter(command -> command.findOption('h') == null)
+                .forEach(command -> command.addOption(CommandLine.Model.OptionSpec.builder("-h", "--help")
+                        .usageHelp(true)
+                        .description("Show this help.")
+                        .build()));
         commands.getCommandSpec().version("cvs " + Release.version());
         return commands;
     }

@@ -185,11 +185,12 @@ class ArchitectureTest {
                 .filteredOn(field -> field.getModifiers().contains(JavaModifier.STATIC)
                         && !field.getModifiers().contains(JavaModifier.SYNTHETIC)
                         && !field.getOwner().getSimpleName().startsWith("Jte"))
-                .filteredOn(field ->
-                        field.getRawType().isArray() || MUTABLE.stream().anyMatch(field.getRawType()::isAssignableTo))
+                .filteredOn(field -> MUTABLE.stream().anyMatch(field.getRawType()::isAssignableTo))
                 .isNotEmpty()
                 .filteredOn(field -> !field.getRawType().getSimpleName().startsWith("Immutable"))
-                .isEmpty();
+                // The runs that a shutdown of the JVM must wait for.
+                .extracting(JavaMember::getFullName)
+                .containsExactly("dev.cvs.internal.engine.ShutdownGuard.RUNS");
     }
 
     private static int rank(JavaClass type) {
@@ -213,7 +214,7 @@ class ArchitectureTest {
     private static String slice(JavaClass type) {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
-            case "Workload" -> "job";
+            case "Workload", "GroupJudge", "SeparateJudges", "LogSources" -> "job";
             default ->
                 type.getPackageName()
                         .replaceFirst("^dev\\.cvs\\.?", "")

@@ -59,6 +59,7 @@ class CommandLineTest {
         assertThat(run.exitCode()).as(run.out()).isZero();
         assertThat(folder.resolve("run/result.json")).content(UTF_8).isEqualTo(run.out());
         assertThat(run.result(folder).jobs())
+                .isNotEmpty()
                 .allMatch(job -> job.gated() && !job.measurements().isEmpty());
     }
 

@@ -59,6 +59,7 @@ class ContainerLabTest {
     void nothingIsLeftBehind() {
         assertThat(Lab.leftovers()).isEmpty();
         assertThat(NODES)
+                .isNotEmpty()
                 .allSatisfy(node ->
                         assertThat(Lab.on(node, "docker ps -aq; podman ps -aq")).isEmpty());
     }
@@ -95,7 +96,7 @@ class ContainerLabTest {
                             .state())
                     .isEqualTo(State.TIMED_OUT);
             assertThat(Lab.on("lab1", "pgrep -cfx 'sleep 308' || true")).isEqualTo("0\n");
-            assertThat(job.cleanUp()).allMatch(ExecResult::succeeded);
+            assertThat(job.cleanUp()).isNotEmpty().allMatch(ExecResult::succeeded);
         }
     }
 
@@ -110,10 +111,12 @@ class ContainerLabTest {
             assertThat(job.exec(Command.of("bash script")))
                     .extracting(ExecResult::stdout)
                     .containsExactly("inside\n", "inside\n");
-            assertThat(job.upload(folder.resolve("tree"), "/opt/")).allMatch(ExecResult::succeeded);
-            assertThat(job.download("/opt/tree", folder)).allMatch(ExecResult::succeeded);
+            assertThat(job.upload(folder.resolve("tree"), "/opt/")).isNotEmpty().allMatch(ExecResult::succeeded);
+            assertThat(job.download("/opt/tree", folder)).isNotEmpty().allMatch(ExecResult::succeeded);
             assertThat(folder.resolve("lab2/tree/sub/f")).hasContent("sent");
-            assertThat(job.host().exec(Command.of("test ! -e /opt/tree"))).allMatch(ExecResult::succeeded);
+            assertThat(job.host().exec(Command.of("test ! -e /opt/tree")))
+                    .isNotEmpty()
+                    .allMatch(ExecResult::succeeded);
             assertThat(job.download("/absent", folder))
                     .extracting(ExecResult::state)
                     .containsOnly(State.BROKEN);
@@ -196,7 +199,7 @@ class ContainerLabTest {
     void aContainerThatSomeoneStopsIsNoFaultOfTheNode() {
         try (Orchestrator cluster = open(container(Container.Engine.DOCKER).name("stopped"))) {
             Orchestrator node = cluster.on(List.of("lab1"));
-            assertThat(node.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
+            assertThat(node.exec(Command.of("true"))).isNotEmpty().allMatch(ExecResult::succeeded);
             Lab.on("lab1", "docker kill stopped");
 
             assertThat(node.exec(Command.of("true"))

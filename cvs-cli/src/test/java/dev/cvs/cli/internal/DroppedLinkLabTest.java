@@ -25,7 +25,7 @@ class DroppedLinkLabTest {
     void itIsSentAgainOnceTheFirstCopyHasBeenEnded() {
         try (Orchestrator cluster = Orchestrator.open(Lab.cluster())) {
             Orchestrator job = cluster.on(List.of("lab1")).forJob("dropped", Map.of());
-            assertThat(job.exec(Command.of(":"))).allMatch(ExecResult::succeeded);
+            assertThat(job.exec(Command.of(":"))).isNotEmpty().allMatch(ExecResult::succeeded);
 
             assertThat(job.exec(Command.of(SCRIPT)))
                     .singleElement()

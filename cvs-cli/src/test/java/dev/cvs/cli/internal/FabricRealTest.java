@@ -40,6 +40,7 @@ class FabricRealTest {
         assertThat(measured(job, "bandwidth")).containsExactlyInAnyOrder("rxe0", "rxe1");
         List<Long> after = packetsReceived();
         assertThat(IntStream.range(0, 4).mapToObj(rail -> after.get(rail) - before.get(rail)))
+                .isNotEmpty()
                 .allMatch(packets -> packets > PAYLOAD_PACKETS);
     }
 
@@ -48,7 +49,7 @@ class FabricRealTest {
         JobResult job = perftest("4.5", "rdma_cm: true");
 
         assertThat(job.verdict()).isEqualTo(Verdict.ERROR);
-        assertThat(Guests.blame(job)).allMatch(blame -> blame.matches("ERROR .* rxe1"));
+        assertThat(Guests.blame(job)).isNotEmpty().allMatch(blame -> blame.matches("ERROR .* rxe1"));
         assertThat(measured(job, "bandwidth")).containsExactly("rxe0");
     }
 

@@ -54,6 +54,7 @@ class FormatOneTest {
         Cli baseline = Cli.run("baseline", folder, "--job", "sweep");
 
         assertThat(List.of(report, compare, baseline))
+                .isNotEmpty()
                 .allSatisfy(run -> assertThat(run.err()).doesNotContain("bug"));
         assertThat(folder.resolve("report.html")).content().contains("seconds is 3.1 s, above the limit of 2 s");
         assertThat(compare.out()).isNotEmpty();

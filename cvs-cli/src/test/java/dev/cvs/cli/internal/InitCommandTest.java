@@ -43,7 +43,7 @@ class InitCommandTest {
                 .as("it is written, not generated")
                 .doesNotContain("metric: NAME");
         assertThat(withEverything(init.out())).isNotEqualTo(init.out());
-        assertThat(List.of(init, plain, full)).allSatisfy(run -> {
+        assertThat(List.of(init, plain, full)).isNotEmpty().allSatisfy(run -> {
             assertThat(run.err()).isEmpty();
             assertThat(run.exitCode()).isZero();
         });

@@ -10,6 +10,7 @@ import dev.cvs.internal.config.KeyValueBinder;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
 import java.io.ByteArrayInputStream;
@@ -33,6 +34,7 @@ import net.jqwik.api.Provide;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What holds for the reader of every job type. A new reader is covered by adding a {@link LogSample}. */
@@ -53,7 +55,9 @@ class LogReadersTest {
             "[2026-01-31 23:59:%02d] ",
             "23:59:%02d ",
             "MONTH 23:59:%02d ",
-            "2026-01-31 23:59:%02d  0: ");
+            "2026-01-31 23:59:%02d  0: ",
+            "Jan 31 23:59:%02d gpu-07 bash[1234]: ",
+            "[pod/job-x7k2p/main] 2026-01-31T23:59:%02d.123456789Z ");
 
     @Test
     void everyReaderHasASampleWithTheVerdictThatItStates() throws IOException {
@@ -91,6 +95,87 @@ class LogReadersTest {
             }
         }
         assertThat(changed).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            CUDA error: uncorrectable ECC error encountered                                  | gpu-fault
+            GPU has fallen off the bus                                                       | gpu-fault
+            HW Exception by GPU node-2 (Agent handle: 0x55) reason :GPU Hang                 | gpu-hang
+            NCCL WARN NET/IB : mlx5_0:1 Got async event : local work queue catastrophic error | nic-fault
+            Memory access fault by GPU node-2 on address 0x7f                                | gpu-error
+            Fatal Python error: Segmentation fault                                           | segfault
+            torch.OutOfMemoryError: HIP out of memory                                        | out-of-memory
+            """)
+    void oneLineMeansTheSameToEveryJobType(String line, String code) throws IOException {
+        for (LogSample sample : passing("health|.*-(array|records|result)")) {
+            JobResult job = sample.verify(Saving.PLAIN.of(sample.text() + line + "\n"));
+
+            assertThat(job.findings())
+                    .as("%s", sample)
+                    .filteredOn(finding -> finding.verdict() == Verdict.FAIL)
+                    .extracting(Finding::code)
+                    .containsExactly(code);
+        }
+    }
+
+    @Test
+    void twoHostsInOneFilePassOnlyIfBothDo() throws IOException {
+        for (LogSample sample : passing("")) {
+            List<String> whole = sample.text().lines().toList();
+            JobResult both = sample.verify(interleaved(whole, whole));
+            assertThat(both.verdict()).as("%s: %s", sample, both.findings()).isEqualTo(Verdict.PASS);
+
+            if (!sample.closing().isEmpty()) {
+                List<String> cut = sample.text()
+                        .substring(0, sample.text().lastIndexOf(sample.closing()))
+                        .lines()
+                        .toList();
+                assertThat(sample.verify(interleaved(whole, cut)).verdict())
+                        .as("%s", sample)
+                        .isNotEqualTo(Verdict.PASS);
+                assertThat(sample.verify(interleaved(cut, whole)).verdict())
+                        .as("%s", sample)
+                        .isNotEqualTo(Verdict.PASS);
+            }
+        }
+    }
+
+    @Test
+    void aHostThatOnlyComplainsIsNamedWhereverItStands() throws IOException {
+        LogSample ports = passing("(?!health-ibstat).*").get(0);
+        List<String> whole = ports.text().lines().toList();
+
+        assertThat(ports.verify(interleaved(List.of("bash: ibstat: command not found"), whole))
+                        .nodes())
+                .containsExactlyInAnyOrderEntriesOf(Map.of("gpu01", Verdict.ERROR, "gpu02", Verdict.PASS));
+    }
+
+    @Test
+    void aToolThatRanTwiceCountsEachPortOnce() throws IOException {
+        LogSample ports = passing("(?!health-ibstat).*").get(0);
+
+        assertThat(LogSample.gist(ports.verify(Saving.PLAIN.of(ports.text() + ports.text()))))
+                .isEqualTo(LogSample.gist(ports.verify(Saving.PLAIN.of(ports.text()))));
+    }
+
+    private static List<LogSample> passing(String except) {
+        List<LogSample> samples = SAMPLES.stream()
+                .filter(sample -> sample.verdict() == Verdict.PASS
+                        && (except.isEmpty() || !sample.name().matches("(" + except + ").*")))
+                .toList();
+        assertThat(samples).isNotEmpty();
+        return samples;
+    }
+
+    /** As pdsh prints them. */
+    private static byte[] interleaved(List<String> first, List<String> second) {
+        StringBuilder text = new StringBuilder();
+        for (int index = 0; index < Math.max(first.size(), second.size()); index++) {
+            text.append(index < first.size() ? "gpu01: " + first.get(index) + "\n" : "")
+                    .append(index < second.size() ? "gpu02: " + second.get(index) + "\n" : "");
+        }
+        return Saving.PLAIN.of(text.toString());
     }
 
     @Property(seed = "1", tries = 400, generation = GenerationMode.RANDOMIZED)

@@ -39,7 +39,9 @@ class ReportCommandsTest {
                 .containsExactlyElementsOf(
                         REPORTS.stream().map(name -> copy + "/" + name).toList());
         assertThat(copy.resolve("measurements.csv")).hasSameTextualContentAs(fast.resolve("measurements.csv"));
-        assertThat(REPORTS).allSatisfy(name -> assertThat(fast.resolve(name)).isNotEmptyFile());
+        assertThat(REPORTS)
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(fast.resolve(name)).isNotEmptyFile());
         assertThat(copy.resolve("report.html")).content(UTF_8).contains("All 3 nodes passed");
     }
 
@@ -97,6 +99,7 @@ class ReportCommandsTest {
                         Cli.run("report", folder),
                         Cli.run("compare", fast, cut),
                         Cli.run("compare", fast, fast, "--tolerance", "5")))
+                .isNotEmpty()
                 .allMatch(cli -> cli.exitCode() == 2)
                 .extracting(Cli::err)
                 .satisfiesExactly(

@@ -17,7 +17,6 @@ enum Saving {
     CRLF,
     CR,
     UTF16_WITH_BOM,
-    UTF16_BARE,
     TRAILING_BLANKS,
     BLANK_LINES,
     NO_FINAL_NEWLINE,
@@ -32,7 +31,6 @@ enum Saving {
             case CRLF -> PLAIN.of(text.replace("\n", "\r\n"));
             case CR -> PLAIN.of(text.replace("\n", "\r"));
             case UTF16_WITH_BOM -> ("\uFEFF" + text.replace("\n", "\r\n")).getBytes(StandardCharsets.UTF_16LE);
-            case UTF16_BARE -> text.getBytes(StandardCharsets.UTF_16BE);
             case TRAILING_BLANKS -> PLAIN.of(text.replace("\n", " \t \n"));
             case BLANK_LINES -> PLAIN.of("\n \n" + text.replaceAll("\n(?=\\S)", "\n\n") + "\n\n");
             case NO_FINAL_NEWLINE -> PLAIN.of(text.stripTrailing());

@@ -81,11 +81,14 @@ class SlurmBatchLabTest extends SlurmLab {
                         + " mkdir \"100%j logs/$id\"; scontrol release $id; echo $id")
                 .strip());
 
-        assertThat(slurm.await(List.of(id, JobId.of(byHand)), PATIENCE)).allSatisfy(status -> {
-            assertThat(status.name()).isEqualTo(awkward);
-            assertThat(seen("100%j logs/" + status.id() + "/output.log"))
-                    .hasContent(String.join("\n", awkward, awkward, shared, "lab[3-4]", "4", "4", "2-02:00:00"));
-        });
+        assertThat(slurm.await(List.of(id, JobId.of(byHand)), PATIENCE))
+                .isNotEmpty()
+                .allSatisfy(status -> {
+                    assertThat(status.name()).isEqualTo(awkward);
+                    assertThat(seen("100%j logs/" + status.id() + "/output.log"))
+                            .hasContent(
+                                    String.join("\n", awkward, awkward, shared, "lab[3-4]", "4", "4", "2-02:00:00"));
+                });
     }
 
     @Test
@@ -163,6 +166,7 @@ class SlurmBatchLabTest extends SlurmLab {
         Files.createFile(seen("go"));
 
         assertThat(slurm.await(List.of(array.element(0), array.element(2)), PATIENCE))
+                .isNotEmpty()
                 .allMatch(JobStatus::succeeded);
         assertThat(slurm.status(List.of(array)).get(0).succeeded()).isFalse();
     }

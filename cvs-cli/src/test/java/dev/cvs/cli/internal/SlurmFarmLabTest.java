@@ -37,6 +37,7 @@ class SlurmFarmLabTest extends SlurmLab {
     @AfterEach
     void noContainerIsLeft() {
         assertThat(Lab.NODES)
+                .isNotEmpty()
                 .allSatisfy(
                         node -> assertThat(Lab.on(node, "docker ps -aq; docker rmi localhost/lab:1 &>/dev/null; true"))
                                 .isEmpty());
@@ -157,6 +158,7 @@ class SlurmFarmLabTest extends SlurmLab {
             assertThat(login.exec(Command.of("mkdir -p " + task + " && cd " + task + " && cat >run.sh && echo "
                                     + Shell.quote(name) + " >name")
                             .withStdin(script)))
+                    .isNotEmpty()
                     .allMatch(ExecResult::succeeded);
         }
     }

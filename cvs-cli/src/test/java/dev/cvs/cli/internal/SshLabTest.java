@@ -68,7 +68,9 @@ class SshLabTest {
                 .content()
                 .containsPattern("Rank  7 .* lab4");
         // Once for the check before the launch, and once for each rank.
-        assertThat(Lab.NODES).allMatch(node -> Lab.on(node, "cat /tmp/sourced").equals((node + "\n").repeat(3)));
+        assertThat(Lab.NODES)
+                .isNotEmpty()
+                .allMatch(node -> Lab.on(node, "cat /tmp/sourced").equals((node + "\n").repeat(3)));
     }
 
     @Test
@@ -106,6 +108,7 @@ class SshLabTest {
                 .extracting(Finding::code)
                 .containsExactly("timeout");
         assertThat(Lab.NODES)
+                .isNotEmpty()
                 .allMatch(node ->
                         Lab.on(node, "pgrep -c 'orted|_perf|mpi' || true").equals("0\n"));
     }
@@ -205,6 +208,7 @@ class SshLabTest {
                 .isZero();
 
         assertThat(Lab.NODES)
+                .isNotEmpty()
                 .allSatisfy(node -> assertThat(Lab.on(node, "sha256sum </tmp/payload; rm /tmp/payload"))
                         .startsWith(Hashing.sha256().hashBytes(content).toString()));
     }

@@ -65,6 +65,7 @@ class TwoUsersLabTest {
 
         assertThat(runs)
                 .map(CompletableFuture::join)
+                .isNotEmpty()
                 .allSatisfy(result ->
                         assertThat(result.verdict()).as(result.toJson()).isEqualTo(Verdict.PASS));
         assertThat(Lab.leftovers()).isEmpty();

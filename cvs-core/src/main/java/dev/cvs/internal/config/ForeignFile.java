@@ -1,6 +1,7 @@
 package dev.cvs.internal.config;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Streams;
 import com.google.common.io.MoreFiles;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
@@ -17,8 +18,10 @@ import dev.cvs.translate.Section;
 import dev.cvs.translate.Translation;
 import dev.cvs.translate.Translator;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +29,19 @@ import java.util.Optional;
 /** Reads a file that may be another tool's, through the translator that recognizes it. */
 public final class ForeignFile {
     private static final int MAX_PATH_LEVELS = 4;
+
+    /** By a key that only their files have. Some also have a key that one of our job types would claim. */
+    private static final ImmutableMap<String, String> OTHER_SUITES = ImmutableMap.of(
+            "aorta",
+            "aorta_path",
+            "anc",
+            "anc",
+            "ompi",
+            "ompi",
+            "mori",
+            "mori_(dir|device_list)",
+            "pytorch_xdit",
+            "(flux1|wan22)_.*");
 
     private ForeignFile() {}
 
@@ -46,20 +62,34 @@ public final class ForeignFile {
         Section section = reading.open(file, root);
         // Whatever else could be said of a template would only repeat that it is one.
         problems.throwIfAny();
-        List<Map<String, Object>> jobs = translator
+        List<Map<String, Object>> jobs = new ArrayList<>(translator
                 .get()
-                .jobs(section, cluster.map(known -> Node.names(known.nodes())).orElse(List.of()));
+                .jobs(section, cluster.map(known -> Node.names(known.nodes())).orElse(List.of())));
         problems.throwIfAny();
+        List<String> notes = reading.notes();
+        if (!jobs.isEmpty()) {
+            // On the last job, so that none is skipped for needing one that cannot pass.
+            Map<String, Object> last = new LinkedHashMap<>(jobs.remove(jobs.size() - 1));
+            last.put("unchecked", List.copyOf(new LinkedHashSet<>(reading.unchecked)));
+            jobs.add(last);
+        }
         Tree suite = tree(
                 ImmutableMap.of("name", MoreFiles.getNameWithoutExtension(file), "jobs", jobs),
                 new SourceLocation(file + ", as translated", 0));
         return new Translation(
-                SuiteFile.read(file, suite, problems, plugins), Optional.of(TreeWriter.yaml(suite)), reading.notes());
+                SuiteFile.read(file, suite, problems, plugins), Optional.of(TreeWriter.yaml(suite)), notes);
     }
 
     private static Optional<Translator> translatorOf(Path file, Tree.Mapping root, Plugins plugins) {
         // A reading of its own, so that what one translator makes of another's file counts for nothing.
         Section glance = new TreeSection.Reading(new Problems(), RocmTrees::withoutComments).open(file, root);
+        Streams.concat(glance.keys().stream(), glance.section("benchmark_params").keys().stream())
+                .flatMap(key -> OTHER_SUITES.entrySet().stream().filter(suite -> key.matches(suite.getValue())))
+                .findFirst()
+                .ifPresent(suite -> {
+                    throw new ConfigException(file + ": this configures ROCm CVS's " + suite.getKey()
+                            + " suite, for which there is no job type");
+                });
         Map<Translator, String> willing = new LinkedHashMap<>();
         for (TrainingJobFactory<?> factory : plugins.jobTypes()) {
             factory.translator()

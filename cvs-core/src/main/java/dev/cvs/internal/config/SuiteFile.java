@@ -79,7 +79,10 @@ public final class SuiteFile {
             Optional<Tree> matrix,
 
             @Help("The job type's own keys.") Optional<Tree> config,
-            @Help("Gates, or the names of files of gates.") Optional<Tree> thresholds) {}
+            @Help("Gates, or the names of files of gates.") Optional<Tree> thresholds,
+
+            @Help("Checks of a converted file that have no counterpart. Each makes the job ERROR.")
+            List<String> unchecked) {}
 
     private final Problems problems;
     private final Binder binder;
@@ -148,6 +151,7 @@ public final class SuiteFile {
                 .labels(entry.labels())
                 .locate(entry.locate())
                 .needs(entry.needs())
+                .unchecked(entry.unchecked())
                 .watch(entry.watch());
         entry.timeout().ifPresent(spec::timeout);
         entry.container().ifPresent(container -> {

@@ -79,6 +79,7 @@ public final class SuiteWriter {
         }
         keys.put("config", ConfigYaml.object(job.config(), job.factory().configClass()));
         ConfigYaml.put(keys, "thresholds", job.thresholds());
+        ConfigYaml.put(keys, "unchecked", job.unchecked());
         return keys;
     }
 }

@@ -3,9 +3,12 @@ package dev.cvs.internal.config;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.util.RawValue;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TreeParser;
@@ -18,16 +21,23 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A {@link Section} of a parsed file. */
 final class TreeSection implements Section {
+    private static final Pattern NAMES_A_CHECK = Pattern.compile(
+            "(?i)verif|enforc|expect|thresh|toleran|result_dict|(?<![a-z])(?:checks?|min|limits?)(?![a-z])|\\bmax_|_max\\b");
+    private static final Pattern OFF = Pattern.compile("(?i)false|no|off|none|skip|0(?:\\.0*)?");
+
     /** What all sections of one translation share. */
     static final class Reading {
         final Problems problems;
 
         private final UnaryOperator<Tree> tidy;
+        final List<String> unchecked = new ArrayList<>();
         private final Problems notes = new Problems();
+        private final SetMultimap<String, String> askedByPath = HashMultimap.create();
         private final List<TreeSection> files = new ArrayList<>();
         private final Set<Tree.Entry> read = Sets.newIdentityHashSet();
         private final Set<Tree.Entry> entered = Sets.newIdentityHashSet();
@@ -54,6 +64,20 @@ final class TreeSection implements Section {
             return notes.lines();
         }
 
+        /** Of a key that no translator knows, only its name can tell. */
+        private static boolean switchesACheckOn(String names, Tree value) {
+            if (value instanceof Tree.Mapping keys) {
+                return keys.entries().entrySet().stream()
+                        .anyMatch(own -> switchesACheckOn(
+                                names + " " + own.getKey(), own.getValue().value()));
+            }
+            return NAMES_A_CHECK.matcher(names).find()
+                    && leaves(value)
+                            .anyMatch(leaf -> !leaf.isBlank()
+                                    && !(leaf instanceof Tree.Scalar word
+                                            && OFF.matcher(word.text()).matches()));
+        }
+
         private void noteUnread(Tree tree, String path) {
             if (tree instanceof Tree.Sequence sequence) {
                 sequence.items().forEach(item -> noteUnread(item, path));
@@ -65,7 +89,15 @@ final class TreeSection implements Section {
                     if (entered.contains(entry)) {
                         noteUnread(entry.value(), path + key + ".");
                     } else {
-                        notes.add(entry.place(), path + key + " is not honoured: it has no counterpart here");
+                        Optional<String> meant = Suggestions.nearest(key, askedByPath.get(path))
+                                .filter(other -> !mapping.entries().containsKey(other));
+                        String note = path + key + " is not honoured: "
+                                + meant.map(other -> "did you mean '" + other + "'?")
+                                        .orElse("it has no counterpart here");
+                        notes.add(entry.place(), note);
+                        if (switchesACheckOn(key + " " + meant.orElse(""), entry.value())) {
+                            unchecked.add(note);
+                        }
                     }
                 });
             }
@@ -199,6 +231,12 @@ final class TreeSection implements Section {
     }
 
     @Override
+    public void leaveUnchecked(String key, String why) {
+        take(key, reading.read).ifPresent(value -> reading.unchecked.add(path + key + " is not honoured: " + why));
+        drop(key, why);
+    }
+
+    @Override
     public void warn(String key, String message) {
         reading.notes.add(mapping.placeOf(key), path + key + ": " + message);
     }
@@ -219,6 +257,7 @@ final class TreeSection implements Section {
     private Optional<Tree> take(String key, Set<Tree.Entry> marks) {
         Optional<Tree.Entry> entry = Optional.ofNullable(mapping.entries().get(key));
         entry.ifPresent(marks::add);
+        reading.askedByPath.put(path, key);
         return entry.map(Tree.Entry::value).filter(value -> !value.isBlank());
     }
 }

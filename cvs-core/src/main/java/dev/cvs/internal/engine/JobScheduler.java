@@ -90,6 +90,7 @@ final class JobScheduler {
     private Outcome.Builder leftOut() {
         Set<String> nodes = Sets.difference(new LinkedHashSet<>(asked), Set.copyOf(eligible));
         Outcome.Builder outcome = seenBefore().skipped(nodes);
+        job.unchecked().forEach(what -> outcome.addFindings(Finding.error("unchecked", what)));
         if (!nodes.isEmpty()) {
             String list = HostList.fold(nodes);
             String needs = String.join(" and ", job.needs());

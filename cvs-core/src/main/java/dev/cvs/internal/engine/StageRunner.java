@@ -58,7 +58,12 @@ final class StageRunner {
                 String origin =
                         e.getStackTrace().length == 0 || e instanceof CvsException ? "" : " at " + e.getStackTrace()[0];
                 outcome.addFindings(Finding.error(
-                        "exception", stage + " failed: " + (e instanceof CvsException ? e.getMessage() : e) + origin));
+                                "exception",
+                                stage + " failed: " + (e instanceof CvsException ? e.getMessage() : e) + origin)
+                        .labelled(
+                                e instanceof CvsException
+                                        ? Map.of()
+                                        : Map.of("exception", e.getClass().getName())));
             }
         }
         return Optional.empty();

@@ -154,6 +154,7 @@ final class ThresholdGate {
         findings.add(Finding.fail(
                         "threshold",
                         name + " is " + shown + ", " + side + " the limit of " + Numbers.format(limit, unit))
+                .withValue(value, limit)
                 .about(measurement));
     }
 
@@ -197,6 +198,9 @@ final class ThresholdGate {
                                         + ", more than "
                                         + tolerance + (excess > 0 ? " above" : " below") + " the median of "
                                         + Numbers.format(median, metric.unit()))
+                        .withValue(
+                                measurement.value(),
+                                median + Math.signum(excess) * Math.abs(median) * tolerance.fraction())
                         .about(measurement));
             }
         }
@@ -219,6 +223,7 @@ final class ThresholdGate {
                                             + ", and like most it is far behind the best, "
                                             + Numbers.format(best, metric.unit())
                                             + "; if that is meant, give a limit instead of outlier")
+                            .withValue(measurement.value(), higher ? share * best : best / share)
                             .about(measurement)));
         }
     }

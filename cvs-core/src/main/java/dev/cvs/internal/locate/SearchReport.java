@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 
 /** Puts a diagnosis into words, measurements and a list of the groups. */
@@ -170,6 +171,8 @@ public final class SearchReport {
                 fault.blamesNode() ? Optional.of(fault.nodes().get(0)) : Optional.empty(),
                 statement(fault) + ": " + reason(shown),
                 Optional.empty(),
+                OptionalDouble.empty(),
+                OptionalDouble.empty(),
                 labels,
                 run(shown)
                         .cause()

@@ -17,15 +17,22 @@ public final class Suggestions {
     /** Such as {@code unknown key 'timout'; did you mean 'timeout'?}. With no near miss, it lists the valid names. */
     public static String unknown(String kind, String name, Collection<String> valid) {
         String start = "unknown " + kind + " '" + name + "'";
-        Optional<String> nearest = valid.stream().min(Comparator.comparingInt(other -> distance(name, other)));
-        if (nearest.isEmpty()) {
+        Optional<String> nearest = nearest(name, valid);
+        if (valid.isEmpty()) {
             return start + "; there are none to choose from";
         }
-        if (distance(name, nearest.get()) <= Math.max(2, name.length() / 3)) {
+        if (nearest.isPresent()) {
             return start + "; did you mean '" + nearest.get() + "'?";
         }
         String listed = valid.stream().limit(MAX_LISTED).collect(joining(", "));
         return start + "; choose from: " + listed + (valid.size() > MAX_LISTED ? ", ..." : "");
+    }
+
+    /** The valid name of which this one may be a slip. */
+    public static Optional<String> nearest(String name, Collection<String> valid) {
+        return valid.stream()
+                .min(Comparator.comparingInt(other -> distance(name, other)))
+                .filter(other -> distance(name, other) <= Math.max(2, name.length() / 3));
     }
 
     /** Levenshtein distance, ignoring case. */

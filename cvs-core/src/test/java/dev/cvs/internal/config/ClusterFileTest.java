@@ -57,7 +57,7 @@ class ClusterFileTest {
             {nodes: [a, a]}                           | lists 'a' twice
             {nodes: "-oProxyCommand=x"}               | not a host name
             {nodes: ../x}                             | not a host name
-            {nodes: a, port: 70000}                   | not between 1 and 65535
+            {nodes: a, port: 70000}                   | from 1 to 65535
             {nodes: a, orchestrator: locl}            | did you mean 'local'?
             {nodes: a, known_host: x}                 | did you mean 'known_hosts'?
             {nodes: a, password: {env: CVS_NO_SUCH}}  | CVS_NO_SUCH is not set

@@ -50,6 +50,7 @@ class VerdictsTest {
         assertVerdicts(result, FAIL, PASS, FAIL, PASS);
         assertThat(result.findings())
                 .containsExactly(Finding.fail("threshold", "delay is 3.1 s, above the limit of 2 s")
+                        .withValue(3.1, 2)
                         .about(DELAY)
                         .on("b")
                         .shownBy(line));

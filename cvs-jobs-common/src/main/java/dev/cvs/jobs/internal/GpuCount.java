@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 
 /**
- * The number of GPUs that a job takes on each node, from what {@link NodeDiscovery#COUNT_GPUS} found.
+ * The number of GPUs that a job takes on each node, from what {@link NodeDiscovery#GPUS} found.
  *
  * @param perNode of no use if there are findings
  * @param findings one for each node that does not have that number
@@ -35,7 +35,9 @@ public record GpuCount(int perNode, List<Finding> findings) {
                 // Unless the user says otherwise, a node with half as many may be of another model.
                 boolean lost = credible && count < wanted && (given.isPresent() || !isUsual(count));
                 String message = "it has " + count + " GPUs" + but;
-                findings.add((lost ? Finding.fail(CODE, message) : Finding.error(CODE, message)).on(node));
+                findings.add((lost ? Finding.fail(CODE, message) : Finding.error(CODE, message))
+                        .withValue(count, wanted)
+                        .on(node));
             } else if (!credible) {
                 findings.add(Finding.error(
                                 CODE,

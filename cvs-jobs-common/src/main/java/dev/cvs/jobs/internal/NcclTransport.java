@@ -27,7 +27,7 @@ public final class NcclTransport {
      * script that starts the library. The last makes it print the lines that this class reads.
      */
     public static final String FUNCTIONS =
-            NodeDiscovery.FIND_INTERFACE + Bundled.script(NcclTransport.class, "nccl.sh");
+            NodeDiscovery.FIND_INTERFACE + NodeDiscovery.SYSFS + Bundled.script(NcclTransport.class, "nccl.sh");
 
     public static final String UNKNOWN = "no-transport";
 

@@ -4,8 +4,11 @@ import dev.cvs.internal.shared.Bundled;
 
 /** Shell functions with which a job finds out, before its launch, what a node has. */
 public final class NodeDiscovery {
-    /** Defines {@code count_gpus}, which prints the number of GPUs that a process could use, without opening any. */
-    public static final String COUNT_GPUS = Bundled.script(NodeDiscovery.class, "count-gpus.sh");
+    /** Defines {@code gpu_paths cuda|rocm|all} and {@code find_rdma}, which need no tool. */
+    public static final String SYSFS = Bundled.script(NodeDiscovery.class, "sysfs.sh");
+
+    /** Defines {@code count_gpus}, and {@code sample_gpus}, which prints a {@link GpuSample}. */
+    public static final String GPUS = SYSFS + Bundled.script(NodeDiscovery.class, "gpus.sh");
 
     /**
      * Defines {@code interface_towards HOST}, which prints the network interface that leads to the host, and fails if the

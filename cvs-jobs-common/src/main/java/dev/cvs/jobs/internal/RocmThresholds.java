@@ -66,6 +66,19 @@ public final class RocmThresholds {
         return new RocmThresholds(Optional.of(cells), counterparts);
     }
 
+    /** The thresholds for limits that are bare numbers. Those on times and on memory are upper ones. */
+    public static List<Map<String, Object>> bare(Section limits, Map<String, Counterpart> counterparts) {
+        return limits.keys().stream()
+                .flatMap(metric -> new RocmThresholds(Optional.empty(), counterparts)
+                        .counterpart(limits, metric, metric).stream()
+                                .<Map<String, Object>>map(ours -> ImmutableMap.of(
+                                        "metric",
+                                        ours.metric(),
+                                        metric.matches(".*(_ms|time.*|duration|mem_usage.*|loss)") ? "max" : "min",
+                                        plain(number(limits, metric).multiply(BigDecimal.valueOf(ours.scale()))))))
+                .toList();
+    }
+
     /** The file, unless its thresholds are not enforced. */
     public Optional<Section> file() {
         return cells;

@@ -11,16 +11,17 @@ nccl_setting() {
 }
 
 survey_rdma() {
-  local sys=${CVS_SYSROOT:-}/sys net state=none
+  local sys=${CVS_SYSROOT:-}/sys net state=none devices ports
+  find_rdma
   net=$(nccl_setting NCCL_NET)
   # NCCL_IB_DISABLE does not concern EFA, and is often set beside it.
   if [[ ${net,,} == socket || ${FI_PROVIDER:-} =~ ^(tcp|sockets) ]] ||
     [[ $(nccl_setting NCCL_IB_DISABLE) == [1-9]* && ${FI_PROVIDER:-} != efa ]]; then
     state=off
-  elif grep -qs ACTIVE "$sys"/class/infiniband/*/ports/*/state; then
+  elif grep -qs ACTIVE /dev/null "${ports[@]/%//state}"; then
     state=active
   # An InfiniBand card whose driver is not loaded shows only on the bus.
-  elif compgen -G "$sys/class/infiniband/*" >/dev/null || grep -qs '^0x0207' "$sys"/bus/pci/devices/*/class; then
+  elif [ ${#devices[@]} -gt 0 ] || grep -qs '^0x0207' "$sys"/bus/pci/devices/*/class; then
     state=down
   fi
   printf '\ncvs-rdma %s\n' "$state"

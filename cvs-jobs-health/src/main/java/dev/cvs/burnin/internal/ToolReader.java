@@ -6,6 +6,8 @@ import com.google.common.base.Splitter;
 import dev.cvs.Numbers;
 import dev.cvs.burnin.internal.config.FailPattern;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -36,9 +38,9 @@ public abstract class ToolReader {
 
     private static final int MAX_FINDINGS = 200;
     private static final int MAX_QUOTE_LENGTH = 300;
-    private static final Pattern CRASH =
-            Pattern.compile("Segmentation fault|core dumped|terminate called|Traceback \\(|\\bFATAL\\b|\\bABORT");
-    private static final Pattern GPU_FAULT = Pattern.compile("Memory access fault|GPU Hang|HW Exception by GPU");
+    /** The tools' own ways to say that they give up. */
+    private static final Pattern GIVING_UP = Pattern.compile("Traceback \\(|\\bFATAL\\b|\\bABORT");
+
     private static final Splitter WORDS = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings();
 
     private final List<Measurement> measurements = new ArrayList<>();
@@ -46,6 +48,7 @@ public abstract class ToolReader {
     private final Map<String, String> facts = new LinkedHashMap<>();
     private final List<FailPattern> unmatched = new ArrayList<>();
     private final List<Finding> matched = new ArrayList<>();
+    private final FailureSigns signs = new FailureSigns();
     private @Nullable LogLine complaint;
     private @Nullable LogLine last;
     private boolean obstructed;
@@ -70,9 +73,8 @@ public abstract class ToolReader {
         }
         last = line;
         unmatched.removeIf(pattern -> pattern.judge(line).map(matched::add).orElse(false));
-        if (GPU_FAULT.matcher(text).find()) {
-            report(Finding.fail("gpu-fault", quote(line)).shownBy(line));
-        } else if (CRASH.matcher(text).find()) {
+        signs.accept(line, FailureSigns.UNTIMED);
+        if (GIVING_UP.matcher(text).find()) {
             complain(line);
         }
         read(text, line);
@@ -82,6 +84,16 @@ public abstract class ToolReader {
     public final Outcome finish(OptionalInt exitCode) {
         this.exitCode = exitCode;
         conclude();
+        // A crash before any result may be the tool's own, and is then only the reason why there is none.
+        signs.cause().ifPresent(failure -> {
+            boolean news = !obstructed && findings.stream().noneMatch(finding -> finding.verdict() == Verdict.FAIL);
+            if (failure.cause().isHardware()
+                    || (news && (failure.cause() == FailureCause.GPU_ERROR || !measurements.isEmpty()))) {
+                findings.add(0, failure.finding());
+            } else if (news) {
+                failure.line().ifPresent(this::complain);
+            }
+        });
         int code = exitCode.orElse(0);
         boolean explained = obstructed || findings.stream().anyMatch(finding -> finding.verdict() == Verdict.FAIL);
         List<Finding> all = new ArrayList<>();

@@ -1,11 +1,12 @@
 package dev.cvs.burnin.internal;
 
 import dev.cvs.internal.shared.Bundled;
+import dev.cvs.jobs.internal.LaunchChecks;
 import java.util.List;
 
 /** The shell programs that run on the nodes. They are resources, so that shellcheck sees them. */
 public final class ToolScripts {
-    private static final String COMMON = file("common.sh");
+    private static final String COMMON = LaunchChecks.FUNCTIONS + file("common.sh");
 
     private ToolScripts() {}
 

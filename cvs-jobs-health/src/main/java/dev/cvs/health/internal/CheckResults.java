@@ -50,7 +50,8 @@ final class CheckResults {
         } catch (UnreadableOutputException e) {
             visit.report(e.finding());
         } catch (RuntimeException e) {
-            visit.report(Finding.error("exception", "the check failed: " + e));
+            visit.report(Finding.error("exception", "the check failed: " + e)
+                    .labelled(Map.of("exception", e.getClass().getName())));
         }
         if (visit.sawSomething) {
             node.ifPresent(outcome::addChecked);

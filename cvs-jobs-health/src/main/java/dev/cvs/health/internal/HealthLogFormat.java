@@ -95,7 +95,7 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
                     } else if (lines.isEmpty()) {
                         throw new UnreadableOutputException("the file is empty", null);
                     } else {
-                        check.judgeSaved(SavedPrefixes.strip(lines), file);
+                        check.judgeSaved(lines, file);
                     }
                 });
                 return inspector.outcome();

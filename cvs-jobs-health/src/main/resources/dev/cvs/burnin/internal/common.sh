@@ -1,12 +1,7 @@
 # shellcheck shell=bash
-# What the scripts of all tools start with. Transcript.java reads the lines that start with "cvs:".
+# What the scripts of all tools start with. ProcessOutput.java reads the lines that start with "cvs:".
 shopt -s nullglob
 for folder in /opt/rocm/bin /opt/rocm/{extras,core}-*/bin; do PATH+=:$folder; done
-
-refuse() {
-  echo "$*" >&2
-  exit 1
-}
 
 # Sets tool to the whole path of a program, since sudo has a PATH of its own. A second argument is the key that holds it.
 find_tool() {

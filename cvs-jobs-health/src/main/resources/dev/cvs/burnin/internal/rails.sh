@@ -48,7 +48,8 @@ address_of() {
   return 1
 }
 
-ports=("$root"/sys/class/infiniband/*/ports/*)
+ports=()
+find_rdma
 [ ${#ports[@]} -gt 0 ] || refuse "there is no RDMA device under /sys/class/infiniband"
 for port in "${ports[@]}"; do
   device=${port%/ports/*} state='' cpus=''
@@ -67,16 +68,4 @@ for port in "${ports[@]}"; do
   fi
 done 2>/dev/null
 
-gpus=()
-if [ "$memory" = cuda ]; then
-  gpus=("$root"/sys/bus/pci/drivers/nvidia/*:*)
-elif [ "$memory" = rocm ]; then
-  # HIP numbers GPUs as the kernel's topology does, which is not the order of their PCI addresses.
-  topology=$root/sys/class/kfd/kfd/topology/nodes
-  for node in "$topology"/? "$topology"/?? "$topology"/???; do
-    minor=$(sed -n 's/^drm_render_minor //p' "$node/properties" 2>/dev/null)
-    [ "${minor:-0}" -le 0 ] || gpus+=("$root/sys/class/drm/renderD$minor/device")
-  done
-fi
-[[ $memory == none || ${#gpus[@]} -gt 0 ]] || refuse "there is no GPU for gpu_memory: $memory"
-for gpu in "${gpus[@]}"; do echo "gpu $(readlink -f "$gpu")"; done
+[ "$memory" = none ] || gpu_paths "$memory" | sed 's/^/gpu /' | grep . || refuse "there is no GPU for gpu_memory: $memory"

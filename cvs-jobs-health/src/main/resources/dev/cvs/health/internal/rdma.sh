@@ -7,8 +7,9 @@ show() {
 } 2>/dev/null
 
 shopt -s nullglob
-root=${CVS_SYSROOT:-}
-for device in "$root"/sys/class/infiniband/*; do
+devices=()
+find_rdma
+for device in "${devices[@]}"; do
   ports=("$device"/ports/*)
   echo "CA '${device##*/}'"
   echo " Number of ports: ${#ports[@]}"
@@ -29,7 +30,5 @@ done
 if [ -z "${device:-}" ]; then
   if command -v ibstat >/dev/null; then ibstat; elif command -v rdma >/dev/null; then rdma link; fi
 fi
-for gpu in "$root"/sys/bus/pci/drivers/{amdgpu,nvidia}/*:*; do
-  cd -P "$gpu" && echo "gpu=$PWD"
-done
+gpu_paths all | sed 's/^/gpu=/'
 exit 0

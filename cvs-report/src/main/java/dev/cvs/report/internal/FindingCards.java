@@ -20,8 +20,8 @@ final class FindingCards {
     private static final int ROWS_PER_CARD = 40;
     private static final PercentEscaper PATH = new PercentEscaper("-_./", false);
 
-    /** One fold. Not every finding of it may have a row. */
-    record Card(String id, FindingGroup fold, List<Row> rows) {}
+    /** One group. Not every finding of it may have a row. */
+    record Card(String id, FindingGroup group, List<Row> rows) {}
 
     /** One finding, with what sets it apart from the others of its card, and the address of its log if it has one. */
     record Row(String id, Finding finding, String detail, String href) {}
@@ -39,12 +39,12 @@ final class FindingCards {
 
     FindingCards(List<FindingGroup> groups) {
         Set<String> explained = new HashSet<>();
-        for (FindingGroup fold : groups) {
-            boolean firstAboutANode = fold.mark().blocks() && explained.addAll(fold.nodes());
+        for (FindingGroup group : groups) {
+            boolean firstAboutANode = group.style().blocks() && explained.addAll(group.nodes());
             if (cards.size() < CARDS || firstAboutANode) {
-                add(fold);
+                add(group);
             } else {
-                leftOut += fold.findings().size();
+                leftOut += group.findings().size();
             }
         }
     }
@@ -61,7 +61,7 @@ final class FindingCards {
     }
 
     int warnings() {
-        return (int) cards.stream().filter(card -> !card.fold.mark().blocks()).count();
+        return (int) cards.stream().filter(card -> !card.group.style().blocks()).count();
     }
 
     /** The number of findings that have no card. */
@@ -76,24 +76,24 @@ final class FindingCards {
                 new Subject(cell, node), targets.getOrDefault(new Subject(cell, Optional.empty()), job));
     }
 
-    Target target(FindingGroup fold) {
-        Finding first = fold.findings().get(0);
+    Target target(FindingGroup group) {
+        Finding first = group.findings().get(0);
         return cards.stream()
-                .filter(card -> card.fold.cell() == fold.cell())
+                .filter(card -> card.group.cell() == group.cell())
                 .flatMap(card -> card.rows.stream()
                         .filter(row -> row.finding.equals(first))
                         .map(row -> new Target(card.id, row.id)))
                 .findFirst()
-                .orElseGet(() -> target(fold.cell(), first.node()));
+                .orElseGet(() -> target(group.cell(), first.node()));
     }
 
-    private void add(FindingGroup fold) {
+    private void add(FindingGroup group) {
         String id = "finding-" + cards.size();
-        String message = fold.message();
-        Set<String> shared = fold.labels().keySet();
+        String message = group.message();
+        Set<String> shared = group.labels().keySet();
         Set<Optional<String>> seen = new HashSet<>();
         List<Row> own = new ArrayList<>();
-        for (Finding finding : fold.findings()) {
+        for (Finding finding : group.findings()) {
             String detail = ReportText.joined(
                     " · ",
                     finding.message().equals(message) ? "" : finding.message(),
@@ -103,19 +103,19 @@ final class FindingCards {
             String place = id;
             if (wanted && tells && (own.isEmpty() || rows < ROWS)) {
                 place = id + "-" + own.size();
-                own.add(new Row(place, finding, detail, logOf(fold, finding)));
+                own.add(new Row(place, finding, detail, logOf(group, finding)));
                 rows++;
             }
             if (finding.blocks()) {
-                targets.putIfAbsent(new Subject(fold.cell(), finding.node()), new Target(id, place));
+                targets.putIfAbsent(new Subject(group.cell(), finding.node()), new Target(id, place));
             }
         }
-        cards.add(new Card(id, fold, own));
+        cards.add(new Card(id, group, own));
     }
 
     /** Evidence may come from a command whose output was not kept. */
-    private String logOf(FindingGroup fold, Finding finding) {
-        Set<String> kept = logs.computeIfAbsent(fold.cell(), unused -> logsOf(fold.job()));
+    private String logOf(FindingGroup group, Finding finding) {
+        Set<String> kept = logs.computeIfAbsent(group.cell(), unused -> logsOf(group.job()));
         return finding.evidence()
                 .map(LogLine::file)
                 .filter(kept::contains)
@@ -125,7 +125,7 @@ final class FindingCards {
 
     private static Set<String> logsOf(JobResult job) {
         Set<String> files = new HashSet<>(job.logs());
-        job.location().ifPresent(location -> location.groups().forEach(group -> files.addAll(group.logs())));
+        job.location().ifPresent(location -> location.groups().forEach(tried -> files.addAll(tried.logs())));
         return files;
     }
 }

@@ -1,15 +1,13 @@
 package dev.cvs.report.internal;
 
 import com.google.common.collect.Lists;
-import dev.cvs.Numbers;
+import dev.cvs.report.internal.shared.AlikeFindings;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import java.util.Comparator;
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,39 +16,24 @@ import java.util.stream.Stream;
  * Findings of one job that say the same. Those that differ only in the measured value count as such.
  *
  * @param cell the job's position in the run
- * @param quotes those of the job's findings that quote a value
  */
-record FindingGroup(int cell, JobResult job, List<Finding> findings, Map<Finding, Quote> quotes) {
+record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     /** Failures first, then doubts, then warnings. What a job left out is for {@link Overview#untested} to say. */
     static List<FindingGroup> of(RunResult run) {
         return IntStream.range(0, run.jobs().size())
                 .boxed()
                 .flatMap(cell -> of(cell, run.jobs().get(cell)))
-                .filter(group -> group.mark().blocks() || !group.code().equals(Finding.NEEDS))
-                .sorted(Comparator.comparing(FindingGroup::mark))
+                .filter(group -> group.style().blocks() || !group.code().equals(Finding.NEEDS))
+                .sorted(Comparator.comparing(FindingGroup::style))
                 .toList();
     }
 
     private static Stream<FindingGroup> of(int cell, JobResult job) {
-        boolean aboutValues =
-                job.findings().stream().anyMatch(finding -> finding.metric().isPresent());
-        Map<Finding, Quote> quotes = aboutValues ? Readings.quotes(job) : Map.of();
-        return Grouping.by(
-                        job.findings(),
-                        finding -> List.of(
-                                finding.verdict(),
-                                finding.code(),
-                                finding.node().isPresent(),
-                                Optional.ofNullable(quotes.get(finding))
-                                        .map(quote -> quote.with(""))
-                                        .orElse(finding.message())))
-                .values()
-                .stream()
-                .map(same -> new FindingGroup(cell, job, same, quotes));
+        return AlikeFindings.of(job.findings()).stream().map(same -> new FindingGroup(cell, job, same));
     }
 
-    VerdictStyle mark() {
+    VerdictStyle style() {
         return VerdictStyle.of(findings.get(0));
     }
 
@@ -72,14 +55,7 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings, Map<Finding
 
     /** Their message, with the range of their values where those differ. */
     String message() {
-        Quote first = quotes.get(findings.get(0));
-        DoubleSummaryStatistics range = findings.stream()
-                .flatMap(finding -> Stream.ofNullable(quotes.get(finding)))
-                .mapToDouble(Quote::value)
-                .summaryStatistics();
-        String low = Numbers.format(range.getMin());
-        String high = Numbers.format(range.getMax());
-        return first == null ? findings.get(0).message() : first.with(low.equals(high) ? low : low + " to " + high);
+        return AlikeFindings.message(findings);
     }
 
     /** The message with the labels. */
@@ -96,7 +72,6 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings, Map<Finding
                 findings.stream()
                         .filter(finding ->
                                 finding.node().filter(nodes::contains).isPresent())
-                        .toList(),
-                quotes);
+                        .toList());
     }
 }

@@ -64,7 +64,7 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
                 first().verdict() == Verdict.PASS && !first().gated() ? "ungated" : "");
     }
 
-    VerdictStyle mark() {
+    VerdictStyle style() {
         return VerdictStyle.of(cells.stream().map(cell -> cell.job.verdict()).reduce(Verdict.SKIPPED, Verdict::worst));
     }
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
@@ -41,24 +40,6 @@ record MetricReading(
     /** Whether a finding says so. Reports never judge for themselves. */
     boolean failed() {
         return findings.stream().anyMatch(finding -> finding.verdict() == Verdict.FAIL);
-    }
-
-    MetricReading keeping(Predicate<Finding> wanted) {
-        return findings.isEmpty()
-                ? this
-                : new MetricReading(
-                        metric,
-                        measurement,
-                        labels,
-                        gates,
-                        divisors,
-                        findings.stream().filter(wanted).toList());
-    }
-
-    /** The value, and each ratio of it that is gated. */
-    DoubleStream figures() {
-        return DoubleStream.concat(
-                DoubleStream.of(value()), divisors.values().stream().mapToDouble(divisor -> value() / divisor));
     }
 
     double value() {

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  */
 record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble, List<String> untested) {
     /** Nodes that have the same things wrong with them. Without nodes, what a job found and could pin on nobody. */
-    record Trouble(VerdictStyle mark, List<String> nodes, List<FindingGroup> reasons) {}
+    record Trouble(VerdictStyle style, List<String> nodes, List<FindingGroup> reasons) {}
 
     static Overview of(RunResult run, List<FindingGroup> groups) {
         // A result made from saved output knows its nodes only by what the jobs saw.
@@ -37,20 +37,20 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
             run.jobs().forEach(job -> job.nodes().forEach((node, its) -> nodes.merge(node, its, Verdict::worst)));
         }
         List<FindingGroup> blocking =
-                groups.stream().filter(group -> group.mark().blocks()).toList();
+                groups.stream().filter(group -> group.style().blocks()).toList();
         List<Trouble> trouble = Stream.concat(ofNodes(nodes.keySet(), blocking), ofNobody(blocking))
-                .sorted(Comparator.comparing(Trouble::mark))
+                .sorted(Comparator.comparing(Trouble::style))
                 .toList();
         return new Overview(run, nodes, trouble, untested(run, nodes));
     }
 
-    VerdictStyle mark() {
+    VerdictStyle style() {
         return VerdictStyle.of(run.verdict());
     }
 
-    int count(VerdictStyle mark) {
+    int count(VerdictStyle style) {
         return (int) nodes.values().stream()
-                .filter(verdict -> VerdictStyle.of(verdict) == mark)
+                .filter(verdict -> VerdictStyle.of(verdict) == style)
                 .count();
     }
 
@@ -84,10 +84,10 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         return ReportText.count(Collections.frequency(Lists.transform(run.jobs(), JobResult::verdict), verdict), "job");
     }
 
-    private String share(VerdictStyle mark) {
+    private String share(VerdictStyle style) {
         String all = ReportText.count(nodes.size(), "node");
-        if (count(mark) < nodes.size()) {
-            return ReportText.number(count(mark)) + " of " + all;
+        if (count(style) < nodes.size()) {
+            return ReportText.number(count(style)) + " of " + all;
         }
         return nodes.size() == 1 ? "The node" : "All " + all;
     }
@@ -109,7 +109,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
                     List<FindingGroup> own = alike.getKey().stream()
                             .map(index -> groups.get(index).on(members))
                             .toList();
-                    return new Trouble(own.get(0).mark(), nodes, own);
+                    return new Trouble(own.get(0).style(), nodes, own);
                 });
     }
 
@@ -119,7 +119,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
                         group -> group.job().name())
                 .values()
                 .stream()
-                .map(reasons -> new Trouble(reasons.get(0).mark(), List.of(), reasons));
+                .map(reasons -> new Trouble(reasons.get(0).style(), List.of(), reasons));
     }
 
     private static List<String> untested(RunResult run, Map<String, Verdict> nodes) {

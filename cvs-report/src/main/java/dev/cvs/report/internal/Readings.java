@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** Joins each measurement of a job with its metric, its gates and the findings about it. */
@@ -44,31 +43,7 @@ final class Readings {
 
     /** In the order of the measurements. */
     static List<MetricReading> of(JobResult job) {
-        List<MetricReading> readings = new Readings(job).readAll();
-        // Values that were measured again and again have one subject, and only the quoted value tells them apart.
-        Set<Finding> quoting = quotes(readings).keySet();
-        return readings.stream()
-                .map(reading -> reading.keeping(finding ->
-                        !quoting.contains(finding) || Quote.of(finding, reading).isPresent()))
-                .toList();
-    }
-
-    /** Each finding about one of the job's measurements that quotes its value. */
-    static Map<Finding, Quote> quotes(JobResult job) {
-        return quotes(new Readings(job).readAll());
-    }
-
-    private static Map<Finding, Quote> quotes(List<MetricReading> readings) {
-        Map<Finding, Quote> quotes = new HashMap<>();
-        for (MetricReading reading : readings) {
-            reading.findings()
-                    .forEach(finding -> Quote.of(finding, reading).ifPresent(quote -> quotes.put(finding, quote)));
-        }
-        return quotes;
-    }
-
-    private List<MetricReading> readAll() {
-        return job.measurements().stream().map(this::read).toList();
+        return job.measurements().stream().map(new Readings(job)::read).toList();
     }
 
     private MetricReading read(Measurement value) {
@@ -78,13 +53,19 @@ final class Readings {
         gates.stream()
                 .flatMap(gate -> gate.ratioTo().stream())
                 .forEach(metric -> divisor(value, metric).ifPresent(divisor -> divisors.put(metric, divisor)));
+        // Values that were measured again and again have one subject, and only the value tells them apart.
+        List<Finding> own = findings.getOrDefault(Subject.of(value), List.of()).stream()
+                .filter(finding -> finding.value().stream()
+                        .allMatch(figure -> Double.compare(figure, value.value()) == 0
+                                || divisors.values().stream().anyMatch(divisor -> figure == value.value() / divisor)))
+                .toList();
         return new MetricReading(
                 metrics.computeIfAbsent(value.metric(), name -> Metric.neutral(name, value.unit())),
                 value,
                 labels(value),
                 gates,
                 divisors,
-                findings.getOrDefault(Subject.of(value), List.of()));
+                own);
     }
 
     /** The one value of the metric that is the node's or everyone's, and has no label that this one lacks. */

@@ -62,7 +62,7 @@ public final class SummaryReporter implements Reporter {
         return Stream.concat(
                         result.warnings().stream().map(SummaryReporter::code),
                         groups.stream()
-                                .filter(group -> group.mark() == VerdictStyle.WARNING)
+                                .filter(group -> group.style() == VerdictStyle.WARNING)
                                 .map(group -> code(group.job().title())
                                         + (group.nodes().isEmpty()
                                                 ? ""
@@ -73,7 +73,7 @@ public final class SummaryReporter implements Reporter {
 
     private static String describe(Overview overview, Overview.Trouble trouble) {
         String racks = overview.racksOf(trouble.nodes());
-        StringBuilder item = new StringBuilder("- **" + trouble.mark() + "** ")
+        StringBuilder item = new StringBuilder("- **" + trouble.style() + "** ")
                 .append(trouble.nodes().isEmpty() ? "no node named" : code(ReportText.hosts(trouble.nodes())))
                 .append(racks.isEmpty() ? "" : " in rack " + code(racks));
         for (FindingGroup reason : ReportText.first(REASONS, trouble.reasons())) {

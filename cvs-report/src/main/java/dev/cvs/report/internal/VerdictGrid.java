@@ -22,14 +22,14 @@ record VerdictGrid(List<Rack> racks, List<Band> bands) {
     private static final int ONE_ROW_EACH = 16;
 
     /** A node's verdict in one job or in all, and the id of what explains it; empty if nothing needs explaining. */
-    record Cell(VerdictStyle mark, String target) {}
+    record Cell(VerdictStyle style, String target) {}
 
     record Tile(String node, Cell cell) {}
 
     /** The name is empty for nodes that have no rack. */
     record Rack(String name, List<Tile> tiles) {
-        long count(VerdictStyle mark) {
-            return tiles.stream().filter(tile -> tile.cell.mark == mark).count();
+        long count(VerdictStyle style) {
+            return tiles.stream().filter(tile -> tile.cell.style == style).count();
         }
     }
 
@@ -59,7 +59,7 @@ record VerdictGrid(List<Rack> racks, List<Band> bands) {
                     List.of(rack),
                     Grouping.by(members, line -> fold ? line.likeness : List.<Object>of(line.node)).values().stream()
                             .map(alike -> merged(Lists.transform(alike, Line::row)))
-                            .sorted(Comparator.comparing(row -> fold ? row.overall.mark : VerdictStyle.PASS))
+                            .sorted(Comparator.comparing(row -> fold ? row.overall.style : VerdictStyle.PASS))
                             .toList()));
         });
         return fold ? new VerdictGrid(racks, quietRacksJoined(bands)) : new VerdictGrid(List.of(), bands);
@@ -73,14 +73,14 @@ record VerdictGrid(List<Rack> racks, List<Band> bands) {
         List<Cell> cells = new ArrayList<>();
         List<Object> likeness = new ArrayList<>();
         for (int cell = 0; cell < jobs.size(); cell++) {
-            VerdictStyle mark = VerdictStyle.of(jobs.get(cell).nodes().getOrDefault(node, Verdict.SKIPPED));
+            VerdictStyle style = VerdictStyle.of(jobs.get(cell).nodes().getOrDefault(node, Verdict.SKIPPED));
             FindingCards.Target target =
-                    mark.blocks() ? evidence.target(cell, Optional.of(node)) : new FindingCards.Target("", "");
-            cells.add(new Cell(mark, target.id()));
-            likeness.add(List.of(mark, target.card()));
+                    style.blocks() ? evidence.target(cell, Optional.of(node)) : new FindingCards.Target("", "");
+            cells.add(new Cell(style, target.id()));
+            likeness.add(List.of(style, target.card()));
         }
         String why = cells.stream()
-                .filter(cell -> cell.mark == overall)
+                .filter(cell -> cell.style == overall)
                 .map(Cell::target)
                 .findFirst()
                 .orElse("");
@@ -94,7 +94,7 @@ record VerdictGrid(List<Rack> racks, List<Band> bands) {
 
     private static List<Band> quietRacksJoined(List<Band> bands) {
         Predicate<Band> quiet =
-                band -> band.rows.size() == 1 && !band.rows.get(0).overall.mark.blocks() && !band.racks.contains("");
+                band -> band.rows.size() == 1 && !band.rows.get(0).overall.style.blocks() && !band.racks.contains("");
         Stream<Band> joined =
                 Grouping.by(bands.stream().filter(quiet).toList(), band -> band.rows.get(0).cells).values().stream()
                         .map(alike -> new Band(

@@ -123,6 +123,7 @@ class SlurmBackEndLabTest {
 
             assertThat(job.exec(Command.of("touch go; until grep after said; do sleep 0.1; done")
                             .withTimeout(Duration.ofMinutes(1))))
+                    .isNotEmpty()
                     .allMatch(ExecResult::succeeded);
         }
     }

@@ -85,6 +85,7 @@ class EmbeddedServerTest extends OrchestratorContract {
         try (Orchestrator cluster = ssh.open(withKey().addNodes(EmbeddedServer.node("twin")))) {
             assertThat(cluster.forJob("twins", Map.of()).exec(Command.of("true")))
                     .filteredOn(result -> !result.succeeded())
+                    .isNotEmpty()
                     .allMatch(result -> result.describe().contains("a,twin are the same machine"))
                     .extracting(ExecResult::node)
                     .containsExactly("a", "twin");
@@ -137,7 +138,7 @@ class EmbeddedServerTest extends OrchestratorContract {
     void acceptNewRecordsAKeyOnceOnALineOfItsOwn() throws IOException {
         Path file = Files.writeString(ssh.home.resolve("new_hosts"), "# no newline at the end");
         try (Orchestrator cluster = ssh.open(withKey().knownHosts(file).hostKeys(Cluster.HostKeys.ACCEPT_NEW))) {
-            assertThat(cluster.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
+            assertThat(cluster.exec(Command.of("true"))).isNotEmpty().allMatch(ExecResult::succeeded);
         }
 
         assertThat(Files.readAllLines(file))
@@ -171,6 +172,7 @@ class EmbeddedServerTest extends OrchestratorContract {
             dropConnections();
 
             assertThat(followToEnd(cluster, group))
+                    .isNotEmpty()
                     .allMatch(status -> status.succeeded() && status.lines().size() == 10);
         }
     }

@@ -190,6 +190,7 @@ class OpenSshLoginTest {
             String payload = "x".repeat(2 << 20);
 
             assertThat(cluster.exec(Command.of("cat").withStdin(payload)))
+                    .isNotEmpty()
                     .allMatch(result -> result.stdout().equals(payload));
         }
     }
@@ -227,6 +228,7 @@ class OpenSshLoginTest {
                 List<ExecResult> results = cluster.exec(Command.of("head -c 1M /dev/zero"));
 
                 assertThat(results.subList(0, 16))
+                        .isNotEmpty()
                         .allMatch(result -> result.stdout().length() == 1 << 20);
                 assertThat(results.get(16).describe()).contains("via the jump host 127.0.0.1:" + gate.port, "refused");
                 assertThat(cluster.reach("gpu1", ssh.port).tunnelled()).isTrue();
@@ -234,6 +236,7 @@ class OpenSshLoginTest {
 
                 gate.sessions().forEach(ProcessHandle::destroyForcibly);
                 assertThat(cluster.on(List.of("gpu1", "gpu2")).exec(Command.of("true")))
+                        .isNotEmpty()
                         .allMatch(ExecResult::succeeded);
             }
         }

@@ -96,6 +96,7 @@ class OpenSshSessionTest extends OrchestratorContract {
                     .isEqualTo("Welcome\n");
             for (Orchestrator view : List.of(cluster, cluster.forJob("job", Map.of()))) {
                 assertThat(List.of(Command.of("echo x"), Command.probe("echo x"), Command.of("echo x")))
+                        .isNotEmpty()
                         .allMatch(command -> view.exec(command).get(0).stdout().equals("x\n"));
                 assertThat(followToEnd(view, view.start("p", Command.of("echo x")))
                                 .get(0)
@@ -187,7 +188,7 @@ class OpenSshSessionTest extends OrchestratorContract {
                 .toList();
         try (Orchestrator cluster = ssh.startAt(16, "MaxStartups 3")
                 .open(ssh.cluster().nodes(nodes).connectTimeout(Duration.ofSeconds(60)))) {
-            assertThat(cluster.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
+            assertThat(cluster.exec(Command.of("true"))).isNotEmpty().allMatch(ExecResult::succeeded);
             assertThat(ssh.log()).contains("MaxStartups");
             assertThat(ssh.logins()).isEqualTo(16);
         }
@@ -203,17 +204,17 @@ class OpenSshSessionTest extends OrchestratorContract {
                     .get(0);
 
             assertThat(result.describe()).isEqualTo("unreachable: the connection was lost: no answer for 3s");
-            assertThat(cluster.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
+            assertThat(cluster.exec(Command.of("true"))).isNotEmpty().allMatch(ExecResult::succeeded);
         }
     }
 
     @Test
     void aQuietCommandIsNotTakenForADeadPeerAndAnIdleConnectionThatDiedIsReplaced() throws IOException {
         try (Orchestrator cluster = ssh.start().open(ssh.cluster().connectTimeout(Duration.ofSeconds(2)))) {
-            assertThat(cluster.exec(Command.of("sleep 4"))).allMatch(ExecResult::succeeded);
+            assertThat(cluster.exec(Command.of("sleep 4"))).isNotEmpty().allMatch(ExecResult::succeeded);
             ssh.sessions().forEach(ProcessHandle::destroyForcibly);
 
-            assertThat(cluster.exec(Command.of("true"))).allMatch(ExecResult::succeeded);
+            assertThat(cluster.exec(Command.of("true"))).isNotEmpty().allMatch(ExecResult::succeeded);
             assertThat(ssh.logins()).isEqualTo(2);
         }
     }

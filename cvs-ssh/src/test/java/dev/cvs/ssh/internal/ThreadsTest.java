@@ -33,7 +33,7 @@ class ThreadsTest {
 
             assertThat(SuiteRunner.on(cluster).run(Suite.of("s", List.of(job))).verdict())
                     .isEqualTo(Verdict.PASS);
-            assertThat(cluster.upload(home.resolve("key"), "copy")).allMatch(ExecResult::succeeded);
+            assertThat(cluster.upload(home.resolve("key"), "copy")).isNotEmpty().allMatch(ExecResult::succeeded);
             assertThat(cluster.reach("a", EmbeddedServer.closedPort()).tunnelled())
                     .isTrue();
             assertThat(newSince(before)).isNotEmpty();

@@ -8,9 +8,11 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import dev.cvs.Numbers;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.report.internal.shared.AlikeFindings;
 import dev.cvs.result.BestCell;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -131,24 +133,21 @@ public final class ResultView {
     }
 
     private List<String> findings(JobResult job) {
-        List<List<Finding>> alike = job.findings().stream()
-                .sorted(Comparator.comparing(finding -> WORST_FIRST.indexOf(finding.verdict())))
-                .collect(groupingBy(
-                        finding -> List.of(finding.verdict(), finding.message(), finding.labels()),
-                        LinkedHashMap::new,
-                        toList()))
-                .values()
-                .stream()
+        // Each line shows one set of labels.
+        List<List<Finding>> alike = AlikeFindings.of(job.findings()).stream()
+                .flatMap(same -> Multimaps.asMap(Multimaps.index(same, Finding::labels)).values().stream())
+                .sorted(Comparator.comparing(
+                        same -> WORST_FIRST.indexOf(same.get(0).verdict())))
                 .toList();
         List<String> shown = new ArrayList<>();
         for (List<Finding> same : alike.subList(0, Math.min(alike.size(), FINDINGS_PER_JOB))) {
-            Finding first = same.get(0);
+            Finding first = AlikeFindings.worst(same);
             List<String> nodes = same.stream()
                     .flatMap(finding -> finding.node().stream())
                     .distinct()
                     .toList();
             shown.add((first.blocks() ? first.verdict() : "warning")
-                    + (nodes.isEmpty() ? "" : " " + HostList.fold(nodes)) + ": " + first.message()
+                    + (nodes.isEmpty() ? "" : " " + HostList.fold(nodes)) + ": " + AlikeFindings.message(same)
                     + (first.code().equals(Finding.NEEDS) ? "" : labels(first.labels())));
             first.evidence()
                     .ifPresent(line -> shown.add(

@@ -3,13 +3,12 @@ package dev.cvs.burnin.internal.dcgm;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.log.LogLine;
-import dev.cvs.result.Finding;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -20,20 +19,19 @@ import java.util.stream.Stream;
 
 /** Reads the document that {@code dcgmi diag -j} prints, in the layouts of DCGM 2, 3 and 4. */
 final class DcgmJson {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final Pattern STATUS = Pattern.compile("\"status\"\\s*+:");
-    private static final List<String> ID_KEYS = List.of("gpu_id", "gpu_ids", "entity_id");
+    private static final ImmutableList<String> ID_KEYS = ImmutableList.of("gpu_id", "gpu_ids", "entity_id");
+
     private static final int MAX_CHARS = 4 << 20;
 
     private final DcgmReader reader;
     private final List<DcgmResult> results;
-    private final StringBuilder document = new StringBuilder();
 
     /** The line of each status, in the order in which a walk meets them. */
     private final Deque<LogLine> statusLines = new ArrayDeque<>();
 
     private final Set<String> listed = new LinkedHashSet<>();
-    private int depth;
+    private JsonLines document = new JsonLines();
 
     DcgmJson(DcgmReader reader, List<DcgmResult> results) {
         this.reader = reader;
@@ -42,17 +40,13 @@ final class DcgmJson {
 
     /** Whether the line is part of a document. */
     boolean read(String text, LogLine line) {
-        if (depth == 0 && !text.startsWith("{")) {
+        if (document.lineCount() == 0 && !(text.startsWith("{") && JsonLines.opens(text))) {
             return false;
         }
-        if (document.length() < MAX_CHARS) {
-            document.append(text).append('\n');
-            STATUS.matcher(text).results().forEach(status -> statusLines.add(line));
-        }
-        depth = Math.max(0, depth + nesting(text));
-        if (depth == 0) {
-            parse(line);
-            document.setLength(0);
+        STATUS.matcher(text).results().forEach(status -> statusLines.add(line));
+        if (document.addUntilEnd(line) || document.length() > MAX_CHARS) {
+            document.read(parser -> take(parser.readValueAsTree(), line)).ifPresent(reader::report);
+            document = new JsonLines();
             statusLines.clear();
         }
         return true;
@@ -64,41 +58,22 @@ final class DcgmJson {
     }
 
     void conclude() {
-        if (depth > 0) {
+        if (document.lineCount() > 0) {
             reader.incomplete("the JSON document is cut short");
         }
     }
 
-    private static int nesting(String text) {
-        int change = 0;
-        boolean quoted = false;
-        boolean escaped = false;
-        for (int index = 0; index < text.length(); index++) {
-            char letter = text.charAt(index);
-            quoted ^= letter == '"' && !escaped;
-            escaped = letter == '\\' && !escaped;
-            change += quoted ? 0 : letter == '{' ? 1 : letter == '}' ? -1 : 0;
+    private void take(JsonNode root, LogLine end) {
+        walk(root, "", "", end);
+        root.findValuesAsText("version").forEach(version -> reader.fact("dcgm", version));
+        root.findValuesAsText("Driver Version Detected").forEach(version -> reader.fact("driver", version));
+        for (JsonNode group : root.path("entity_groups")) {
+            if (group.path("entity_group").asText().equals("GPU")) {
+                group.findValuesAsText("entity_id").forEach(id -> listed.add("gpu" + id));
+            }
         }
-        return change;
-    }
-
-    private void parse(LogLine end) {
-        try {
-            JsonNode root = JSON.readTree(document.toString());
-            walk(root, "", "", end);
-            root.findValuesAsText("version").forEach(version -> reader.fact("dcgm", version));
-            root.findValuesAsText("Driver Version Detected").forEach(version -> reader.fact("driver", version));
-            for (JsonNode group : root.path("entity_groups")) {
-                if (group.path("entity_group").asText().equals("GPU")) {
-                    group.findValuesAsText("entity_id").forEach(id -> listed.add("gpu" + id));
-                }
-            }
-            for (JsonNode error : root.findValues("runtime_error")) {
-                reader.error(new LogLine(end.file(), end.line(), texts(error).replace('\n', ' ')));
-            }
-        } catch (JsonProcessingException e) {
-            reader.report(Finding.error("unreadable", "the JSON document is damaged: " + e.getOriginalMessage())
-                    .shownBy(end));
+        for (JsonNode error : root.findValues("runtime_error")) {
+            reader.error(new LogLine(end.file(), end.line(), texts(error).replace('\n', ' ')));
         }
     }
 

@@ -10,6 +10,7 @@ import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.Collections;
@@ -48,7 +49,8 @@ public final class PerftestRecipe implements ToolRecipe {
                                         : "''"),
                         cases.stream().map(work -> work.program(config)).distinct())
                 .toList();
-        return Command.of(ToolScripts.call("rails.sh", arguments)).withTimeout(SURVEY_TIMEOUT);
+        return Command.of(NodeDiscovery.SYSFS + ToolScripts.call("rails.sh", arguments))
+                .withTimeout(SURVEY_TIMEOUT);
     }
 
     @Override

@@ -127,6 +127,7 @@ final class RvsCoverage {
                                 "slow-gpu",
                                 action.name + " reached " + Numbers.format(speed.value())
                                         + " GFLOP/s, and on the node's fastest GPU " + Numbers.format(best))
+                        .withValue(speed.value(), MIN_SHARE_OF_FASTEST * best)
                         .labelled(labels)
                         .shownBy(speed.line()));
             }

@@ -52,6 +52,7 @@ final class AllToAllLinks {
                                 "slow-link",
                                 link.from() + " sends " + Numbers.format(link.rate()) + " GB/s to " + link.to()
                                         + ", and the node's median link carries " + Numbers.format(median))
+                        .withValue(link.rate(), MIN_SHARE_OF_MEDIAN * median)
                         .labelled(ImmutableMap.of(Measurement.DEVICE, link.from(), "peer", link.to()))
                         .shownBy(link.line()))
                 .toList();

@@ -81,7 +81,7 @@ public record RocmHealth() implements Translator {
         if (jobs.isEmpty()) {
             file.refuse("agfhc", why);
         } else {
-            file.drop("agfhc", why);
+            file.leaveUnchecked("agfhc", why);
         }
         return jobs;
     }

@@ -21,9 +21,12 @@ import dev.cvs.job.Progress;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.jobs.internal.GpuCount;
 import dev.cvs.jobs.internal.NcclTransport;
+import dev.cvs.jobs.internal.failure.BlameRule;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -153,8 +156,10 @@ public final class CollectiveJob implements TrainingJob {
     @Override
     public Progress poll() {
         List<ProcessStatus> statuses = processes.poll();
+        Instant now = context.clock().now();
         for (ProcessStatus status : statuses) {
-            status.lines().forEach(requireNonNull(logs.get(status.node()))::accept);
+            CollectiveLog log = requireNonNull(logs.get(status.node()));
+            status.lines().forEach(line -> log.accept(line, now));
             status.lines().forEach(transport::accept);
             if (status.ended() && !stopped) {
                 ownEndings.putIfAbsent(status.node(), status);
@@ -163,6 +168,7 @@ public final class CollectiveJob implements TrainingJob {
         // The others would wait for the lost ranks until the deadline.
         if (!apart && !stopped && ownEndings.values().stream().anyMatch(status -> !status.succeeded())) {
             stopped = true;
+            logs.values().forEach(log -> log.signs.stopped());
             processes.stop();
         }
         return Progress.of(statuses);
@@ -183,7 +189,12 @@ public final class CollectiveJob implements TrainingJob {
 
     /** Among several nodes, the one that reports wrong data or a broken connection may be a victim. */
     private void judge(List<CollectiveLog> group, Optional<String> only) {
+        List<FailureEvidence> signs = group.stream()
+                .flatMap(log ->
+                        log.signs.cause().map(sign -> sign.from(sign.origin().on(log.node, 0))).stream())
+                .toList();
         List<Finding> findings = new ArrayList<>();
+        BlameRule.of(signs, group.size() == 1).ifPresent(blame -> findings.addAll(blame.findings()));
         for (CollectiveLog log : group) {
             log.wrongData().ifPresent(findings::add);
             Optional.ofNullable(ownEndings.get(log.node)).flatMap(log::failure).ifPresent(findings::add);

@@ -3,11 +3,13 @@ package dev.cvs.health.internal.collective;
 import com.google.common.collect.ImmutableList;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.health.TorchCollectiveConfig;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Verdict;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +33,7 @@ public final class CollectiveLog {
 
     final String node;
     final int ranks;
+    final FailureSigns signs = new FailureSigns();
     private final Set<String> confirmed = new HashSet<>();
     private @Nullable Finding wrongData;
     private @Nullable LogLine timing;
@@ -41,7 +44,8 @@ public final class CollectiveLog {
         this.ranks = ranks;
     }
 
-    void accept(LogLine line) {
+    void accept(LogLine line, Instant seen) {
+        signs.accept(line, seen);
         Matcher checked = CHECKED.matcher(line.text());
         if (checked.find()) {
             confirmed.add(checked.group(1));

@@ -142,6 +142,7 @@ public final class GpuCheck implements Check {
                                     code,
                                     gpu.title() + " has a PCIe link of " + Numbers.format(own.value(), unit)
                                             + ", where others have " + Numbers.format(usual))
+                            .withValue(own.value(), usual)
                             .labelled(gpu.label())
                             .shownBy(own.line())));
         }

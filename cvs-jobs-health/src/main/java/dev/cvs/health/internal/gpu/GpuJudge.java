@@ -180,13 +180,16 @@ final class GpuJudge {
     private void atMost(String code, String words, Figure value, double limit) {
         if (value.value() > limit) {
             String above = limit == 0 ? "" : ", above the limit of " + Numbers.format(limit);
-            report(Finding.fail(code, sentence(words, value) + above).shownBy(value.line()));
+            report(Finding.fail(code, sentence(words, value) + above)
+                    .withValue(value.value(), limit)
+                    .shownBy(value.line()));
         }
     }
 
     private void atLeast(String code, String words, Figure value, double limit) {
         if (value.value() < limit) {
             report(Finding.fail(code, sentence(words, value) + ", not " + Numbers.format(limit))
+                    .withValue(value.value(), limit)
                     .shownBy(value.line()));
         }
     }

@@ -104,8 +104,9 @@ public final class HostCheck implements Check {
 
     private static void space(Inspection node, String code, String path, double free, ByteSize least) {
         if (free < least.bytes()) {
-            node.report(Finding.fail(
-                    code, path + " has " + Numbers.format(free / GIB, "GiB") + " free, less than " + least));
+            node.report(
+                    Finding.fail(code, path + " has " + Numbers.format(free / GIB, "GiB") + " free, less than " + least)
+                            .withValue(free / GIB, (double) least.bytes() / GIB));
         }
     }
 
@@ -153,6 +154,7 @@ public final class HostCheck implements Check {
                             "memlock",
                             "memlock is " + memlock + ", less than "
                                     + host.minMemlock().get())
+                    .withValue((double) bytes, (double) host.minMemlock().get().bytes())
                     .shownBy(limits.line("memlock")));
         } else if (host.minMemlock().isEmpty()) {
             // systemd may set it to an eighth of the memory, which differs by a few pages between equal nodes.
@@ -180,6 +182,7 @@ public final class HostCheck implements Check {
                             "clock",
                             "the clock is off by " + Numbers.format(offset.orElseThrow(), "s") + ", more than "
                                     + Numbers.format(limit, "s"))
+                    .withValue(offset.orElseThrow(), limit)
                     .shownBy(clock.line("offset")));
         } else if (surely > limit) {
             node.report(Finding.error(

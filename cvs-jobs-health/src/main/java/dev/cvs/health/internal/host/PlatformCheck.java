@@ -167,6 +167,7 @@ public final class PlatformCheck implements Check {
                 .ifPresent(least -> node.report(Finding.fail(
                                 "memory",
                                 "memory is " + Numbers.format(total.value(), total.unit()) + ", less than " + least)
+                        .withValue(total.value(), total.value() * (double) least.bytes() / (kibibytes * 1024))
                         .about(total)));
     }
 

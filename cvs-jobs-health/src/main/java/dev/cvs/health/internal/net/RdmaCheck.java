@@ -14,6 +14,7 @@ import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.health.internal.text.UnreadableOutputException;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -21,6 +22,7 @@ import dev.cvs.result.Metric;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -55,9 +57,11 @@ public final class RdmaCheck implements Check {
     public List<Probe> probes(HealthConfig config) {
         return List.of(Probe.of(
                         NAME,
-                        ProbeScripts.shell(
-                                "rdma.sh",
-                                String.valueOf(settings(config).gidIndex().orElse(0))))
+                        NodeDiscovery.SYSFS
+                                + ProbeScripts.shell(
+                                        "rdma.sh",
+                                        String.valueOf(
+                                                settings(config).gidIndex().orElse(0))))
                 .withSummary("the ports in /sys/class/infiniband"));
     }
 
@@ -65,7 +69,19 @@ public final class RdmaCheck implements Check {
     public void judge(Inspection node) {
         RdmaConfig config = settings(node.config());
         node.output(NAME).ifPresent(lines -> {
-            List<RdmaPort> ports = PortFormats.read(lines);
+            // A tool that ran twice into one file lists each port twice. It counts once, and as down if it ever was.
+            Map<String, RdmaPort> byName = new LinkedHashMap<>();
+            PortFormats.read(lines)
+                    .forEach(port -> byName.merge(
+                            port.device() + "/" + port.number(),
+                            port,
+                            (first, later) -> first.active()
+                                            && (!later.active()
+                                                    || later.rate().orElse(0.0)
+                                                            < first.rate().orElse(0.0))
+                                    ? later
+                                    : first));
+            List<RdmaPort> ports = List.copyOf(byName.values());
             if (ports.isEmpty()
                     && config.devices().isEmpty()
                     && config.activePorts().isEmpty()) {
@@ -167,7 +183,8 @@ public final class RdmaCheck implements Check {
             }
         }
         if (ports.size() < least) {
-            node.report(Finding.fail("rdma-ports", "there are " + ports.size() + " RDMA ports, not " + least));
+            node.report(Finding.fail("rdma-ports", "there are " + ports.size() + " RDMA ports, not " + least)
+                    .withValue(ports.size(), least));
         }
         if (config.devices().isEmpty() && config.activePorts().isEmpty()) {
             compareCount(node, ports);
@@ -192,9 +209,10 @@ public final class RdmaCheck implements Check {
                 if (!fast.contains(port)) {
                     Finding finding = port.rate()
                             .map(rate -> Finding.fail(
-                                    "rdma-rate",
-                                    port.name() + " runs at " + Numbers.format(rate, RATE.unit()) + ", not "
-                                            + Numbers.format(least)))
+                                            "rdma-rate",
+                                            port.name() + " runs at " + Numbers.format(rate, RATE.unit()) + ", not "
+                                                    + Numbers.format(least))
+                                    .withValue(rate, least))
                             .orElseGet(() ->
                                     Finding.error("not-measured", "the rate of " + port.name() + " is not shown"));
                     node.report(finding.labelled(port.label())
@@ -248,9 +266,10 @@ public final class RdmaCheck implements Check {
         Optional<Double> value = field.flatMap(Field::number);
         if (least > 0 && value.orElse(0.0) < least) {
             Finding finding = value.map(own -> Finding.fail(
-                            "rdma-pcie",
-                            port.device() + " has a PCIe link of " + Numbers.format(own, unit) + ", not "
-                                    + Numbers.format(least)))
+                                    "rdma-pcie",
+                                    port.device() + " has a PCIe link of " + Numbers.format(own, unit) + ", not "
+                                            + Numbers.format(least))
+                            .withValue(own, least))
                     .orElseGet(
                             () -> Finding.error("not-measured", "the PCIe link of " + port.device() + " is not shown"));
             node.report(finding.labelled(Map.of(Measurement.DEVICE, port.device()))

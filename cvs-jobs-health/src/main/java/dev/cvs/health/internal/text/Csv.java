@@ -1,5 +1,10 @@
 package dev.cvs.health.internal.text;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.dataformat.csv.CsvMapper;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
 import com.google.common.primitives.Doubles;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
@@ -11,16 +16,19 @@ import java.util.regex.Pattern;
 public final class Csv {
     private static final Pattern HEADING = Pattern.compile("(.*?)\\s*(?:\\[(.*)])?");
 
+    private static final ObjectReader READER =
+            new CsvMapper().readerForListOf(String.class).with(CsvParser.Feature.TRIM_SPACES);
+
     private Csv() {}
 
     /** One field for each row. A repeated heading, as a looping tool prints it, is passed over. */
     public static List<Field> read(List<LogLine> lines) {
         String first = lines.get(0).text();
         char separator = first.contains(",") ? ',' : first.contains(";") ? ';' : '\t';
-        List<String> headings = cells(first, separator);
+        List<String> headings = cells(lines.get(0), separator);
         List<Field> rows = new ArrayList<>();
         for (LogLine line : lines) {
-            List<String> cells = cells(line.text(), separator);
+            List<String> cells = cells(line, separator);
             if (cells.equals(headings) || cells.stream().allMatch(String::isEmpty)) {
                 continue;
             }
@@ -43,20 +51,12 @@ public final class Csv {
         return Field.of(parts.group(1), needsUnit ? value + " " + parts.group(2) : value, line);
     }
 
-    private static List<String> cells(String line, char separator) {
-        List<String> cells = new ArrayList<>();
-        StringBuilder cell = new StringBuilder();
-        boolean quoted = false;
-        for (int i = 0; i <= line.length(); i++) {
-            if (i == line.length() || (line.charAt(i) == separator && !quoted)) {
-                cells.add(cell.toString().strip());
-                cell.setLength(0);
-            } else if (line.charAt(i) == '"') {
-                quoted = !quoted;
-            } else {
-                cell.append(line.charAt(i));
-            }
+    private static List<String> cells(LogLine line, char separator) {
+        try {
+            return READER.with(CsvSchema.emptySchema().withColumnSeparator(separator))
+                    .readValue(line.text());
+        } catch (JsonProcessingException e) {
+            throw new UnreadableOutputException("a row is cut short inside quotes", line);
         }
-        return cells;
     }
 }

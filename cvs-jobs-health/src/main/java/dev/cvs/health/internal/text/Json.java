@@ -1,75 +1,54 @@
 package dev.cvs.health.internal.text;
 
-import static java.util.stream.Collectors.joining;
-
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.log.LogLine;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** Reads JSON documents among other lines, such as a tool's warnings. */
 public final class Json {
-    private static final JsonFactory FACTORY = JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
-    private static final Pattern OPENING = Pattern.compile("\\s*+(\\{\\s*+([\"}]|$)|\\[\\s*+([{\\]]|$))");
 
-    private final List<LogLine> lines;
+    private final JsonLines lines;
     private final JsonParser parser;
 
-    private Json(List<LogLine> lines, JsonParser parser) {
+    private Json(JsonLines lines, JsonParser parser) {
         this.lines = lines;
         this.parser = parser;
     }
 
     /** Whether a document starts on one of the lines. */
     public static boolean isIn(List<LogLine> lines) {
-        return lines.stream().anyMatch(Json::opens);
+        return lines.stream().anyMatch(line -> JsonLines.opens(line.text()));
     }
 
     /** One field for each document, or for each item of one that is a list. A list under a key repeats that key. */
     public static List<Field> read(List<LogLine> lines) {
         List<Field> fields = new ArrayList<>();
-        int next = 0;
-        while (next < lines.size()) {
-            next += opens(lines.get(next)) ? readOne(lines.subList(next, lines.size()), fields) : 1;
+        for (int next = 0; next < lines.size(); next++) {
+            if (JsonLines.opens(lines.get(next).text())) {
+                JsonLines document = new JsonLines();
+                while (!document.addUntilEnd(lines.get(next)) && next + 1 < lines.size()) {
+                    next++;
+                }
+                document.read(parser -> {
+                            parser.nextToken();
+                            new Json(document, parser).value("", fields);
+                        })
+                        .ifPresent(damage -> {
+                            throw new UnreadableOutputException(
+                                    damage.message(), damage.evidence().orElse(null));
+                        });
+            }
         }
         return fields;
     }
 
-    private static boolean opens(LogLine line) {
-        String text = line.text();
-        return (text.indexOf('{') >= 0 || text.indexOf('[') >= 0)
-                && OPENING.matcher(text).lookingAt();
-    }
-
-    /** Returns how many lines the document took. */
-    private static int readOne(List<LogLine> lines, List<Field> into) {
-        try (JsonParser parser =
-                FACTORY.createParser(lines.stream().map(LogLine::text).collect(joining("\n")))) {
-            parser.nextToken();
-            new Json(lines, parser).value("", into);
-            return parser.currentTokenLocation().getLineNr();
-        } catch (JsonProcessingException e) {
-            int line = e.getLocation() == null ? lines.size() : e.getLocation().getLineNr();
-            throw new UnreadableOutputException(
-                    "the JSON is cut short or damaged", lines.get(Ints.constrainToRange(line, 1, lines.size()) - 1));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     private void value(String name, List<Field> into) throws IOException {
-        LogLine line = lines.get(parser.currentTokenLocation().getLineNr() - 1);
+        LogLine line = lines.lineAt(parser);
         if (parser.currentToken() == JsonToken.START_ARRAY) {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 value(name, into);

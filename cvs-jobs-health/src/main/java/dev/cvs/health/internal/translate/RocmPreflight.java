@@ -7,6 +7,7 @@ import dev.cvs.ByteSize;
 import dev.cvs.translate.Section;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +47,7 @@ final class RocmPreflight {
         smoke(preflight.section("node_smoke"));
         switchedOff(preflight.section("tier3_info"), "connectivity_mode", "skip", "Primus's report is not made");
         preflight.drop("reporting", "reports go into the run folder; see --out");
-        switchedOff(preflight.section("debug"), "scriptlet", "false", "the run folder keeps what each command printed");
+        preflight.section("debug").textsByKey();
         if (health.isEmpty()) {
             file.refuse("preflight", "everything that can be honoured is switched off, so nothing would be checked");
         }
@@ -65,17 +66,20 @@ final class RocmPreflight {
         }
         if (mode.equals("skip")) {
             rdma.textsByKey();
-        } else {
-            rdma.warn(
-                    "connectivity_mode",
-                    "'" + mode
-                            + "' is not honoured: ports and GIDs are checked, but no traffic is sent; add a perftest job");
+            return;
         }
+        Map<String, Object> job = new LinkedHashMap<>(
+                ImmutableMap.of("name", "rdma-connectivity", "type", "perftest", "needs", HealthConfigDraft.NAME));
+        job.put("config", ImmutableMap.of("tests", "ib-write-bw", "devices", devices, "gid_index", gid.orElse(3)));
+        if (mode.equals("full_mesh")) {
+            job.put("locate", ImmutableMap.of("metric", "bandwidth", "exhaustive", true));
+        }
+        gates.add(job);
     }
 
     private static void fabric(Section ifoe) {
         if (ifoe.value("fabric_checks", Boolean.class).orElse(false)) {
-            ifoe.drop("fabric_checks", "the MI4xx fabric is not checked");
+            ifoe.leaveUnchecked("fabric_checks", "the MI4xx fabric is not checked");
         }
         switchedOff(ifoe.section("l2ping"), "enabled", "false", "the MI4xx fabric is not checked");
         switchedOff(ifoe.section("transferbench"), "enabled", "false", "add a transferbench job");
@@ -83,7 +87,7 @@ final class RocmPreflight {
 
     private static void switchedOff(Section section, String key, String off, String why) {
         if (!Ascii.equalsIgnoreCase(section.text(key).orElse(off), off)) {
-            section.drop(key, why);
+            section.leaveUnchecked(key, why);
         }
         section.textsByKey();
     }

@@ -9,9 +9,9 @@ import dev.cvs.inference.EngineConfig;
 import dev.cvs.inference.Evaluation;
 import dev.cvs.inference.InferenceConfig;
 import dev.cvs.inference.OpenAiConfig;
-import dev.cvs.inference.internal.read.JsonRecords;
 import dev.cvs.internal.shared.ConfigChecks;
 import dev.cvs.jobs.internal.HubToken;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.result.Metric;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -133,7 +133,7 @@ public final class InferenceRules {
     }
     /** Throws {@link IllegalArgumentException} unless it is an object that leaves the measurement intact. */
     public static ObjectNode extraBody(OpenAiConfig config) {
-        JsonNode json = JsonRecords.parse(config.extraBody().orElse("{}"));
+        JsonNode json = JsonLines.parse(config.extraBody().orElse("{}"));
         checkArgument(json.isObject(), "extra_body must be a JSON object in quotes, such as '{\"top_k\": 1}'");
         Stream.of("model", "prompt", "messages", "stream", "max_tokens")
                 .forEach(key -> checkArgument(!json.has(key), "extra_body cannot set %s, which the job sets", key));

@@ -4,10 +4,7 @@ import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.internal.shared.Durations;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -20,20 +17,24 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
+import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
+import org.apache.hc.core5.io.CloseMode;
 
 /**
- * Sends streaming requests to one server. The calling thread sends and keeps time. Answers are parsed on the HTTP clients'
- * own selector threads, so that no queue stands between a chunk's arrival and its time stamp.
+ * Sends streaming requests to one server. The calling thread sends and keeps time. Answers are parsed on the HTTP client's
+ * own threads, so that no queue stands between a chunk's arrival and its time stamp.
  */
 public final class LoadGenerator implements AutoCloseable {
     private static final long TICK = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final int STREAMS_PER_READER = 250;
 
     private final LoadTarget target;
     private final Duration requestTimeout;
     private final AtomicInteger finished;
     private final Ticker ticker;
-    private final List<Connections> clients = new ArrayList<>();
+    /** Its threads may take half of the machine's processors. */
+    private final CloseableHttpAsyncClient client =
+            LoadTarget.client(Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
 
     /** It counts each measured request that ends, well or badly. The ticker times requests, and nothing else. */
     public LoadGenerator(LoadTarget target, Duration requestTimeout, AtomicInteger finished, Ticker ticker) {
@@ -60,17 +61,7 @@ public final class LoadGenerator implements AutoCloseable {
 
     @Override
     public void close() {
-        clients.forEach(Connections::close);
-    }
-
-    /** Each client has one thread. More are added as streams grow, up to half of the machine's processors. */
-    private HttpClient client(int request, int streams) {
-        int wanted =
-                Math.min(1 + streams / STREAMS_PER_READER, Runtime.getRuntime().availableProcessors() / 2);
-        while (clients.size() < Math.max(1, wanted)) {
-            clients.add(new Connections());
-        }
-        return clients.get(request % clients.size()).client;
+        client.close(CloseMode.GRACEFUL);
     }
 
     private final class Run {
@@ -88,14 +79,13 @@ public final class LoadGenerator implements AutoCloseable {
         long send(Prompts prompts, ArrivalPattern arrivals) throws InterruptedException {
             int room = arrivals.concurrency().orElse(arrivals.requests());
             Semaphore slots = new Semaphore(room);
-            client(0, arrivals.concurrency().orElse(0));
             long started = 0;
             long firstTick = 0;
             double due = 0;
             Thread timer = lagMonitor.startTimer();
             try {
                 for (int index = 0; index < arrivals.requests(); index++) {
-                    HttpRequest request = target.request(prompts.path(), Optional.of(prompts.next()));
+                    SimpleHttpRequest request = target.request(prompts.path(), Optional.of(prompts.next()));
                     if (index == 0) {
                         started = System.nanoTime();
                         firstTick = ticker.read();
@@ -106,7 +96,7 @@ public final class LoadGenerator implements AutoCloseable {
                                 arrivals.concurrency().isEmpty());
                     }
                     acquire(slots, 1);
-                    begin(client(index, open.size()), request, prompts.owedTokens(), slots);
+                    begin(request, prompts.owedTokens(), slots);
                 }
                 acquire(slots, room);
                 return ticker.read() - firstTick;
@@ -118,7 +108,7 @@ public final class LoadGenerator implements AutoCloseable {
         }
 
         @SuppressWarnings("FutureReturnValueIgnored") // The slots tell when every callback has run.
-        private void begin(HttpClient client, HttpRequest request, int owedTokens, Semaphore slots) {
+        private void begin(SimpleHttpRequest request, int owedTokens, Semaphore slots) {
             StreamingRequest exchange = new StreamingRequest(lagMonitor, ticker);
             open.add(exchange);
             exchange.send(client, request).thenAccept(answer -> {
@@ -155,7 +145,7 @@ public final class LoadGenerator implements AutoCloseable {
             sweep();
         }
 
-        /** The JDK's own timeout covers only the wait for an answer's head. */
+        /** The client's own timeout covers only a silence. */
         private void sweep() {
             if (System.nanoTime() - swept >= 5 * TICK) {
                 swept = System.nanoTime();

@@ -1,17 +1,29 @@
 package dev.cvs.inference.internal.load;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Throwables;
 import dev.cvs.Secret;
 import java.net.ConnectException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.nio.channels.UnresolvedAddressException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
+import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
+import org.apache.hc.client5.http.async.methods.SimpleRequestBuilder;
+import org.apache.hc.client5.http.config.ConnectionConfig;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.config.TlsConfig;
+import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
+import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
+import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBuilder;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http2.HttpVersionPolicy;
+import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
+import org.apache.hc.core5.reactor.IOReactorConfig;
+import org.apache.hc.core5.util.Timeout;
 
 /**
  * An OpenAI-compatible server, as the runner reaches it.
@@ -21,33 +33,59 @@ import java.util.stream.Stream;
 public record LoadTarget(String base, Optional<Secret> apiKey) {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
 
-    /** HTTP/1.1, as vLLM's client uses: each stream has a connection of its own, and no upgrade is attempted. */
-    public static HttpClient.Builder client() {
-        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(CONNECT_TIMEOUT);
+    /**
+     * Starts a client with so many reading threads. It speaks HTTP/1.1, as vLLM's client does, so each stream has a connection
+     * of its own, and it repeats and rewrites nothing by itself.
+     */
+    public static CloseableHttpAsyncClient client(int readers) {
+        CloseableHttpAsyncClient client = HttpAsyncClients.custom()
+                .setConnectionManager(PoolingAsyncClientConnectionManagerBuilder.create()
+                        .setPoolConcurrencyPolicy(PoolConcurrencyPolicy.LAX)
+                        .setMaxConnPerRoute(Integer.MAX_VALUE)
+                        .setDefaultConnectionConfig(ConnectionConfig.custom()
+                                .setConnectTimeout(Timeout.of(CONNECT_TIMEOUT))
+                                .build())
+                        .setDefaultTlsConfig(TlsConfig.custom()
+                                .setVersionPolicy(HttpVersionPolicy.FORCE_HTTP_1)
+                                .build())
+                        .useSystemProperties()
+                        .build())
+                .setIOReactorConfig(
+                        IOReactorConfig.custom().setIoThreadCount(readers).build())
+                .setDefaultRequestConfig(
+                        RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
+                .useSystemProperties()
+                .disableAutomaticRetries()
+                .disableRedirectHandling()
+                .disableCookieManagement()
+                .disableContentCompression()
+                .build();
+        client.start();
+        return client;
     }
 
-    /** The JDK often leaves the reason to a cause, or to the class's name. */
+    /** The reason is often left to a cause, or to the class's name. */
     public static String reason(Throwable failure) {
         List<Throwable> chain = Throwables.getCausalChain(failure);
-        if (chain.stream().anyMatch(UnresolvedAddressException.class::isInstance)) {
+        if (chain.stream().anyMatch(UnknownHostException.class::isInstance)) {
             return "unknown host";
         }
         if (chain.stream().anyMatch(ConnectException.class::isInstance)) {
             return "could not connect";
         }
         return chain.stream()
-                .filter(cause -> !(cause instanceof CompletionException))
+                .filter(cause -> !(cause instanceof ExecutionException))
                 .flatMap(cause -> Stream.ofNullable(cause.getMessage()))
                 .findFirst()
                 .orElse(Throwables.getRootCause(failure).getClass().getSimpleName());
     }
 
     /** A POST of JSON if there is a body, and otherwise a GET. */
-    public HttpRequest request(String path, Optional<String> body) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + path));
-        apiKey.ifPresent(key -> request.header("Authorization", "Bearer " + key.reveal()));
-        body.ifPresent(json ->
-                request.header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(json)));
+    public SimpleHttpRequest request(String path, Optional<String> body) {
+        SimpleRequestBuilder request =
+                SimpleRequestBuilder.create(body.isPresent() ? "POST" : "GET").setUri(base + path);
+        apiKey.ifPresent(key -> request.setHeader("Authorization", "Bearer " + key.reveal()));
+        body.ifPresent(json -> request.setBody(json.getBytes(UTF_8), ContentType.create("application/json")));
         return request.build();
     }
 

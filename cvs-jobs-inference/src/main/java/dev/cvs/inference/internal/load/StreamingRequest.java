@@ -1,19 +1,24 @@
 package dev.cvs.inference.internal.load;
 
 import com.google.common.base.Ticker;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.ConnectException;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Flow;
+import java.util.concurrent.Future;
+import org.apache.hc.client5.http.async.methods.AbstractBinResponseConsumer;
+import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
+import org.apache.hc.client5.http.async.methods.SimpleRequestProducer;
+import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
+import org.apache.hc.core5.concurrent.FutureCallback;
+import org.apache.hc.core5.http.ConnectionClosedException;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpResponse;
 import org.jspecify.annotations.Nullable;
 
 /** One request under way. It stamps each piece of the answer as it arrives, on the thread that read it. */
-final class StreamingRequest implements HttpResponse.BodySubscriber<RequestResult> {
+final class StreamingRequest {
     private final CompletableFuture<RequestResult> answer = new CompletableFuture<>();
     private final EventStream events = new EventStream();
     private final ClientLagMonitor lagMonitor;
@@ -21,8 +26,7 @@ final class StreamingRequest implements HttpResponse.BodySubscriber<RequestResul
     private final long started;
     private final long born = System.nanoTime();
     private volatile int status;
-    private volatile @Nullable CompletableFuture<?> sending;
-    private volatile Flow.@Nullable Subscription reading;
+    private volatile @Nullable Future<?> sending;
 
     /** Its time starts now. */
     StreamingRequest(ClientLagMonitor lagMonitor, Ticker ticker) {
@@ -32,7 +36,7 @@ final class StreamingRequest implements HttpResponse.BodySubscriber<RequestResul
     }
 
     /** The result is never exceptional. */
-    CompletableFuture<RequestResult> send(HttpClient client, HttpRequest request) {
+    CompletableFuture<RequestResult> send(CloseableHttpAsyncClient client, SimpleHttpRequest request) {
         attempt(client, request, true);
         return answer;
     }
@@ -44,64 +48,61 @@ final class StreamingRequest implements HttpResponse.BodySubscriber<RequestResul
     /** Fails it and closes its connection, so that the server stops working on it. */
     void abandon(String why) {
         if (answer.complete(RequestResult.failed(why))) {
-            Optional.ofNullable(reading).ifPresent(Flow.Subscription::cancel);
             Optional.ofNullable(sending).ifPresent(future -> future.cancel(true));
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback ends in the answer, which is what is awaited.
-    private void attempt(HttpClient client, HttpRequest request, boolean first) {
-        CompletableFuture<HttpResponse<RequestResult>> response = client.sendAsync(request, head -> {
-            status = head.statusCode();
-            return this;
-        });
-        sending = response;
-        response.whenComplete((unused, failure) -> {
-            if (failure == null || answer.isDone()) {
-                return;
+    private void attempt(CloseableHttpAsyncClient client, SimpleHttpRequest request, boolean first) {
+        sending = client.execute(SimpleRequestProducer.create(request), new Body(), new FutureCallback<>() {
+            @Override
+            public void completed(RequestResult whole) {
+                answer.complete(whole);
             }
-            String reason = LoadTarget.reason(failure);
-            // A server may close a kept connection just as it is used again. The lost time still counts.
-            if (first && status == 0 && reason.contains("received no bytes")) {
-                lagMonitor.noteResent();
-                attempt(client, request, false);
-            } else {
-                answer.complete(RequestResult.failed(reason));
+
+            @Override
+            public void failed(Exception failure) {
+                // A server may close a kept connection just as it is used again. The lost time still counts.
+                boolean closed = failure instanceof ConnectionClosedException
+                        || (failure instanceof SocketException && !(failure instanceof ConnectException));
+                if (first && status == 0 && closed && !answer.isDone()) {
+                    lagMonitor.noteResent();
+                    attempt(client, request, false);
+                } else {
+                    answer.complete(RequestResult.failed(
+                            (status == 0 ? "" : "the stream broke off: ") + LoadTarget.reason(failure)));
+                }
+            }
+
+            @Override
+            public void cancelled() {
+                answer.complete(RequestResult.failed("cancelled"));
             }
         });
     }
 
-    @Override
-    public CompletionStage<RequestResult> getBody() {
-        return answer.copy();
-    }
-
-    @Override
-    public void onSubscribe(Flow.Subscription subscription) {
-        reading = subscription;
-        lagMonitor.noteReader();
-        subscription.request(Long.MAX_VALUE);
-    }
-
-    @Override
-    public void onNext(List<ByteBuffer> buffers) {
-        long now = ticker.read() - started;
-        for (ByteBuffer buffer : buffers) {
-            events.accept(buffer, now);
+    private final class Body extends AbstractBinResponseConsumer<RequestResult> {
+        @Override
+        protected void start(HttpResponse head, ContentType type) {
+            status = head.getCode();
+            lagMonitor.noteReader();
         }
-    }
 
-    @Override
-    public void onError(Throwable failure) {
-        answer.complete(RequestResult.failed("the stream broke off: " + LoadTarget.reason(failure)));
-    }
+        @Override
+        protected int capacityIncrement() {
+            return Integer.MAX_VALUE;
+        }
 
-    @Override
-    public void onComplete() {
-        RequestResult whole = events.finish(status, ticker.read() - started);
-        // Left to itself, the JDK completes this in its common pool. On two cores that means starting a thread, during
-        // which this one reads no other stream.
-        Optional.ofNullable(sending).ifPresent(response -> response.complete(null));
-        answer.complete(whole);
+        @Override
+        protected void data(ByteBuffer bytes, boolean last) {
+            events.accept(bytes, ticker.read() - started);
+        }
+
+        @Override
+        protected RequestResult buildResult() {
+            return events.finish(status, ticker.read() - started);
+        }
+
+        @Override
+        public void releaseResources() {}
     }
 }

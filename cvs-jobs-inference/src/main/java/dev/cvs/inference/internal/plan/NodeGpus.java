@@ -6,6 +6,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.jobs.internal.GpuCount;
+import dev.cvs.jobs.internal.LaunchChecks;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
 import java.util.Collection;
@@ -22,7 +23,7 @@ import java.util.Set;
  */
 public record NodeGpus(EngineRecipe recipe, Map<String, Integer> counts) {
     public static final Command COUNT =
-            Command.of(NodeDiscovery.COUNT_GPUS + "count_gpus").withTimeout(Preflight.CHECK_TIMEOUT);
+            Command.of(NodeDiscovery.GPUS + "count_gpus").withTimeout(LaunchChecks.timeout(Optional.empty()));
 
     /** Reads the answers to {@link #COUNT}. */
     public static NodeGpus read(EngineRecipe recipe, Iterable<ExecResult> results) {

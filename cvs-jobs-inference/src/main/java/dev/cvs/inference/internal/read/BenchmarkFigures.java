@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multisets;
+import com.google.common.math.Quantiles;
 import com.google.common.math.Stats;
 import dev.cvs.Numbers;
 import dev.cvs.inference.internal.config.InferenceMetrics;
@@ -140,10 +141,11 @@ public final class BenchmarkFigures {
         putLatency(time, sample, percentiles);
     }
 
-    private static double percentile(double[] sorted, double percentile) {
-        double position = percentile / 100 * (sorted.length - 1);
-        int below = (int) position;
-        return sorted[below] + (position - below) * (sorted[Math.min(below + 1, sorted.length - 1)] - sorted[below]);
+    /** Interpolates linearly, as NumPy does. */
+    private static double percentile(double[] sample, double percent) {
+        return Quantiles.scale(1_000_000)
+                .index((int) Math.round(percent * 10_000))
+                .compute(sample);
     }
 
     /** Takes what another account of the same run adds. Where they differ on failures, the worse one holds. */

@@ -138,6 +138,7 @@ public record RequestGate(
                             SHORT_OUTPUT,
                             "answers had " + Numbers.format(each) + " tokens on average, but at least "
                                     + leastMeanOutput.orElse(1) + " were expected")
+                    .withValue(each, leastMeanOutput.orElse(1))
                     .shownBy(figures.lineOf(InferenceMetrics.OUTPUT_TOKENS)));
         } else if (generated < tokens.orElse(0) * MIN_OUTPUT_SHARE) {
             figures.add(Finding.fail(

@@ -6,6 +6,7 @@ import dev.cvs.inference.FailureLimit;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.log.LinePrefix;
 import dev.cvs.log.LineQuota;
 import dev.cvs.log.LogLine;
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
 
 /** Finds out what kind of output a file is, and judges each run in it. */
 final class SavedFile implements LogFormat.Judge {
-    private static final Pattern JSON_START = Pattern.compile("\\h*(\\[\\h*)?\\{\\h*(\"|}|$)|\\h*\\[\\h*]?\\h*$");
+    static final String NOTHING = "no-results";
 
     private static final Pattern SAMPLE_START = Pattern.compile("(?:vllm|sglang):\\w");
 
@@ -50,7 +51,7 @@ final class SavedFile implements LogFormat.Judge {
             String rest = LinePrefix.strip(text);
             // A remark, a shell's prompt or a Markdown fence may come first.
             begun = !rest.isEmpty() && "#$`".indexOf(rest.charAt(0)) < 0;
-            allJson = JSON_START.matcher(rest).lookingAt();
+            allJson = JsonLines.opens(rest);
             prefixed = rest.length() < text.stripLeading().length();
         }
         if (allJson) {
@@ -133,8 +134,7 @@ final class SavedFile implements LogFormat.Judge {
         } else {
             outcome.addFindings(server.failure()
                     .orElse(Finding.error(
-                            RequestGate.UNREADABLE,
-                            "it holds no benchmark result, server log, /metrics page or lm-eval result")));
+                            NOTHING, "it holds no benchmark result, server log, /metrics page or lm-eval result")));
         }
     }
 

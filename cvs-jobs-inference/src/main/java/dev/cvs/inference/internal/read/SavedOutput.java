@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import dev.cvs.Help;
 import dev.cvs.inference.FailureLimit;
 import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.internal.shared.SeparateJudges;
 import dev.cvs.job.LogFormat;
 import dev.cvs.result.Metric;
 import java.util.List;
@@ -82,6 +83,11 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
 
     @Override
     public Judge newJudge(Settings settings) {
-        return new SavedFile(settings, metrics(settings), sglang);
+        // A helper beside the server shows neither a start nor a result.
+        return new SeparateJudges(
+                () -> new SavedFile(settings, metrics(settings), sglang),
+                (source, outcome) -> outcome.measurements().isEmpty()
+                        && outcome.findings().stream()
+                                .allMatch(finding -> finding.code().equals(SavedFile.NOTHING)));
     }
 }

@@ -1,8 +1,13 @@
 package dev.cvs.inference.internal.read;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureSignatures;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,9 +26,25 @@ public final class ServerLog {
     /** The engine is gone, even if the process lingers. */
     private static final Pattern DEAD = Pattern.compile(
             "Engine core initialization failed|Engine process failed to start|EngineDeadError|died unexpectedly"
-                    + "|Received sigquit from a child|SIGQUIT received|Memory access fault by GPU|Watchdog timeout \\("
-                    + "|watchdog timeout \\(.*soft=False|Some Ray subprocesses exited unexpectedly"
-                    + "|Watchdog caught collective|Segmentation fault|Fatal Python error");
+                    + "|Received sigquit from a child|SIGQUIT received|Watchdog timeout \\(|watchdog timeout \\(.*soft=False"
+                    + "|Some Ray subprocesses exited unexpectedly|Fatal Python error");
+
+    /** No engine outlives these, nor a fault of the hardware. */
+    private static final ImmutableSet<FailureCause> FATAL =
+            ImmutableSet.of(FailureCause.GPU_ERROR, FailureCause.SEGFAULT, FailureCause.COLLECTIVE_TIMEOUT);
+
+    private static final ImmutableSet<FailureCause> HOW_IT_ENDED =
+            ImmutableSet.of(FailureCause.KILLED, FailureCause.TERMINATED, FailureCause.EXCEPTION);
+
+    private static final ImmutableMap<FailureCause, String> KEYS_TO_CHECK = ImmutableMap.of(
+            FailureCause.KV_CACHE, "tensor_parallel and max_model_len",
+            FailureCause.BAD_ARGUMENTS, "the sizes, max_model_len and server_args, or command",
+            FailureCause.NO_GPU, "container.gpus",
+            FailureCause.GATED_MODEL, "model and hf_token",
+            FailureCause.MODEL_NOT_LOADED, "model and hf_token");
+
+    /** An engine's logger puts its own prefix before each line of a traceback. */
+    private static final Pattern EXCEPTION = Pattern.compile("(^|[\\s.\\]])[A-Z]\\w*(Error|Exception)(: |\\s*$)");
 
     /** How a shell reports a signal, which is all that a saved log has in place of an exit status. */
     private static final Pattern SIGNALLED = Pattern.compile(
@@ -38,17 +59,29 @@ public final class ServerLog {
     private static final Pattern CHECKING_ARGUMENTS = Pattern.compile(
             "File \".*, in (check_server_args|prepare_server_args|resolve_once|create_engine_config)\\s*$");
 
-    private static final Pattern EXCEPTION = Pattern.compile("(^|[\\s.\\]])[A-Z]\\w*(Error|Exception)(: |\\s*$)");
     private static final Pattern HARMLESS = Pattern.compile(
             "(?<![=\\w])(INFO|DEBUG|WARNING|WARN)\\b|(?<!Error: )Warning: |[Ff]ailed to import|Ignore import error|File \"|\\sraise ");
     private static final Pattern VLLM_VERSION =
             Pattern.compile("(?:LLM engine \\(v|vLLM API server version |\\u2588 +version )(\\d[\\w.+]*)");
     private static final Pattern COLLECTIVES_VERSION = Pattern.compile("using (nccl|rccl)==(\\d[\\w.]*)");
 
-    /** A cause, with the line that shows it. */
-    public record Clue(Cause cause, @Nullable LogLine line) {}
+    /** Why a server ended, with the line that shows it. */
+    public record Ending(FailureCause cause, @Nullable LogLine line) {
+        /** The event is what became of the server, such as {@code the server exited with 1}. */
+        public Finding finding(String event) {
+            String advice = KEYS_TO_CHECK.containsKey(cause) ? "; check " + KEYS_TO_CHECK.get(cause) : "";
+            String why = switch (cause) {
+                case EXIT -> "it gave no reason";
+                case KILLED -> "it was killed";
+                case EXCEPTION -> "it crashed";
+                default -> cause.words;
+            };
+            return Finding.of(cause.isSetUp() ? Verdict.ERROR : Verdict.FAIL, cause.code, event + ": " + why + advice)
+                    .shownBy(line);
+        }
+    }
 
-    private final Map<Cause, LogLine> signs = new EnumMap<>(Cause.class);
+    private final Map<FailureCause, LogLine> signs = new EnumMap<>(FailureCause.class);
     private final Map<String, String> facts = new LinkedHashMap<>();
     private @Nullable LogLine doomed;
     private @Nullable LogLine exception;
@@ -87,8 +120,10 @@ public final class ServerLog {
             checkingArguments |= CHECKING_ARGUMENTS.matcher(text).find();
         }
         leaving |= serving && !failed() && SHUTDOWN.matcher(text).find();
-        if (!leaving && !HARMLESS.matcher(text).find()) {
-            trouble(line);
+        Optional<FailureCause> cause = FailureSignatures.causeOf(text);
+        if (cause.filter(FailureCause::isHardware).isPresent()
+                || (!leaving && !HARMLESS.matcher(text).find())) {
+            trouble(line, cause);
         }
     }
 
@@ -116,20 +151,24 @@ public final class ServerLog {
     }
 
     /** The best explanation of its end. A program aborts itself, so what it said before SIGABRT still counts. */
-    public Clue explain(boolean signalled, boolean aborted) {
-        Optional<Clue> sign = signs.entrySet().stream()
-                .map(entry -> new Clue(entry.getKey(), entry.getValue()))
-                .findFirst();
+    public Ending explain(boolean signalled, boolean aborted) {
+        Optional<Ending> sign = signs.entrySet().stream()
+                .map(entry -> new Ending(entry.getKey(), entry.getValue()))
+                .min(Comparator.comparing(ending -> ending.cause().isEcho()));
         // A server that has said why it gives up may then kill itself.
         if (signalled && !failed()) {
-            return sign.filter(clue -> aborted || clue.cause().kind() != Cause.Kind.SETUP)
-                    .orElse(new Clue(Cause.KILLED, last));
+            return sign.filter(ending -> aborted || !ending.cause().isSetUp())
+                    .orElse(new Ending(FailureCause.KILLED, last));
         }
         if (exception != null && sign.isEmpty()) {
-            return new Clue(
-                    checkingArguments && !serving && doomed == null ? Cause.BAD_ARGUMENTS : Cause.CRASH, exception);
+            return new Ending(
+                    checkingArguments && !serving && doomed == null
+                            ? FailureCause.BAD_ARGUMENTS
+                            : FailureCause.EXCEPTION,
+                    exception);
         }
-        return sign.orElse(doomed == null ? new Clue(Cause.EXITED, last) : new Clue(Cause.CRASH, doomed));
+        return sign.orElse(
+                doomed == null ? new Ending(FailureCause.EXIT, last) : new Ending(FailureCause.EXCEPTION, doomed));
     }
 
     Optional<LogLine> readyLine() {
@@ -143,13 +182,14 @@ public final class ServerLog {
 
     /** For a saved log, which has no exit status. */
     Optional<Finding> failure() {
-        Clue clue =
-                signal != null && signs.isEmpty() && !failed() ? new Clue(Cause.KILLED, signal) : explain(false, false);
-        boolean grave = signal != null || clue.cause() == Cause.GPU_FAULT || clue.cause() == Cause.OUT_OF_MEMORY;
-        return failed() || grave || (ready == null && clue.cause() != Cause.EXITED)
-                ? Optional.of(clue.cause()
-                        .finding(ready == null ? "the server did not start" : "the server failed")
-                        .shownBy(clue.line()))
+        Ending ending = signal != null && signs.isEmpty() && !failed()
+                ? new Ending(FailureCause.KILLED, signal)
+                : explain(false, false);
+        boolean grave = signal != null
+                || ending.cause() == FailureCause.OUT_OF_MEMORY
+                || ending.cause() == FailureCause.COLLECTIVE_ERROR;
+        return failed() || grave || (ready == null && ending.cause() != FailureCause.EXIT)
+                ? Optional.of(ending.finding(ready == null ? "the server did not start" : "the server failed"))
                 : Optional.empty();
     }
 
@@ -157,25 +197,28 @@ public final class ServerLog {
         return dead || doomed != null;
     }
 
-    private void trouble(LogLine line) {
+    private void trouble(LogLine line, Optional<FailureCause> shown) {
         String text = line.text();
         if (!failed() && DOOMED.matcher(text).find()) {
             doomed = line;
             exception = null;
-            signs.remove(Cause.PEER_LOST);
+            signs.keySet().removeIf(FailureCause::isEcho);
         }
         if (signal == null && SIGNALLED.matcher(text).find()) {
             signal = line;
         }
-        // A rank that has lost its peer aborts, which is no crash of its own.
-        boolean echo = signs.containsKey(Cause.PEER_LOST) && text.contains("Fatal Python error: Aborted");
-        Cause.shownBy(text)
-                .filter(cause -> !echo)
-                .filter(cause -> !(serving && cause.kind() == Cause.Kind.SETUP))
+        // How a process ended is not why.
+        shown.filter(cause -> cause.isOwn()
+                        ? !HOW_IT_ENDED.contains(cause)
+                        : cause.isEcho() && cause != FailureCause.CANCELLED)
+                .filter(cause -> !(serving && cause.isSetUp()))
                 // Once the root cause is known, the other ranks' complaints are only its echo.
-                .filter(cause -> !(dead && cause == Cause.PEER_LOST))
+                .filter(cause -> !(dead && cause.isEcho()))
                 .ifPresent(cause -> signs.putIfAbsent(cause, line));
-        if (!dead && DEAD.matcher(text).find()) {
+        if (!dead
+                && (shown.filter(cause -> cause.isHardware() || FATAL.contains(cause))
+                                .isPresent()
+                        || DEAD.matcher(text).find())) {
             dead = true;
             exception = exception == null || (serving && doomed == null) ? line : exception;
         } else if (!dead && EXCEPTION.matcher(text).find()) {

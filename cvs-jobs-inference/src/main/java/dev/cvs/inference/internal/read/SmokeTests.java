@@ -14,6 +14,7 @@ import dev.cvs.inference.internal.plan.HttpCall;
 import dev.cvs.inference.internal.plan.HttpReply;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.plan.ServerRecipe;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ public final class SmokeTests {
      * arithmetic gives none, or selects token 0.
      */
     public static boolean guesses(HttpReply reply) {
-        JsonNode given = JsonRecords.parse(reply.body()).at("/choices/0/logprobs");
+        JsonNode given = JsonLines.parse(reply.body()).at("/choices/0/logprobs");
         JsonNode first = given.has("content") ? given.at("/content/0/logprob") : given.at("/token_logprobs/0");
         return first.isNumber()
                 && GUESS_LOGPROBS.contains(first.asDouble())
@@ -71,7 +72,7 @@ public final class SmokeTests {
 
     /** The longest sequence that the server takes, if its list of models says. */
     public static OptionalInt context(List<HttpReply> replies) {
-        JsonNode length = JsonRecords.parse(replies.get(0).body()).at("/data/0/max_model_len");
+        JsonNode length = JsonLines.parse(replies.get(0).body()).at("/data/0/max_model_len");
         return length.isInt() ? OptionalInt.of(length.asInt()) : OptionalInt.empty();
     }
 
@@ -79,7 +80,7 @@ public final class SmokeTests {
     public static Optional<Finding> judge(ServerRecipe recipe, List<HttpReply> replies) {
         HttpReply models = replies.get(0);
         if (!models.ok()
-                || JsonRecords.parse(models.body()).at("/data/0/id").asText("").isEmpty()) {
+                || JsonLines.parse(models.body()).at("/data/0/id").asText("").isEmpty()) {
             return Optional.of(finding("/v1/models lists no model", models));
         }
         return Streams.zip(
@@ -87,7 +88,7 @@ public final class SmokeTests {
                         replies.stream().skip(1),
                         (test, reply) -> Optional.of(reply)
                                 .filter(given -> !given.ok()
-                                        || !(recipe.dummyWeights() || sensible(test, JsonRecords.parse(given.body()))))
+                                        || !(recipe.dummyWeights() || sensible(test, JsonLines.parse(given.body()))))
                                 .map(given -> finding(
                                         "the smoke test '" + Ascii.toLowerCase(test.name()) + "' failed", given)))
                 .flatMap(Optional::stream)
@@ -97,7 +98,7 @@ public final class SmokeTests {
     /** What the server says of its build, if anything. */
     public static Optional<String> fingerprint(List<HttpReply> replies) {
         return Optional.ofNullable(
-                JsonRecords.parse(replies.get(replies.size() - 1).body())
+                JsonLines.parse(replies.get(replies.size() - 1).body())
                         .path("system_fingerprint")
                         .textValue());
     }
@@ -116,7 +117,7 @@ public final class SmokeTests {
     }
 
     private static String text(HttpReply reply) {
-        JsonNode choice = JsonRecords.parse(reply.body()).at("/choices/0");
+        JsonNode choice = JsonLines.parse(reply.body()).at("/choices/0");
         return Stream.of("/text", "/message/reasoning_content", "/message/reasoning", "/message/content")
                 .map(key -> choice.at(key).asText(""))
                 .collect(joining());
@@ -170,7 +171,7 @@ public final class SmokeTests {
         return switch (test) {
             case COMPLETIONS -> !choice.path("text").asText("").isEmpty();
             case CHAT -> !content.isEmpty() || stillThinking;
-            case JSON -> BOOK_KEYS.stream().allMatch(JsonRecords.parse(content)::has) || stillThinking;
+            case JSON -> BOOK_KEYS.stream().allMatch(JsonLines.parse(content)::has) || stillThinking;
         };
     }
 }

@@ -4,15 +4,12 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.translate.Section;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -47,15 +44,6 @@ final class RocmJob {
 
     void export(Section from, String key, String... variables) {
         from.text(key).ifPresent(value -> Stream.of(variables).forEach(variable -> env.put(variable, value)));
-    }
-
-    /** ROCm CVS reads the file where it runs. If it is not there, the nodes may have it. */
-    void token(Section section) {
-        Optional<String> path = section.text("hf_token_file");
-        Optional<String> here = path.filter(given -> given.startsWith("/") && Files.isRegularFile(Path.of(given)));
-        here.ifPresentOrElse(
-                file -> config.put("hf_token", Map.of("file", file)),
-                () -> path.ifPresent(file -> config.put("hf_token_file", file)));
     }
 
     /** Adds a cell of so many requests, with the thresholds that are its own. */

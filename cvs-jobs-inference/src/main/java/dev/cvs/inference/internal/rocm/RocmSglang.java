@@ -6,6 +6,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import dev.cvs.Shell;
 import dev.cvs.inference.internal.config.Arguments;
+import dev.cvs.jobs.internal.RocmSettings;
 import dev.cvs.translate.Section;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,29 +19,27 @@ import java.util.Optional;
 
 /** An SGLang file: its container, its nodes and its server. {@link RocmSglangSweep} has the rest. */
 final class RocmSglang {
-    private static final String BROADCOM_LIBRARY = "/usr/lib/x86_64-linux-gnu/libibverbs/libbnxt_re-rdmav34.so";
 
     private final Section file;
     private final Section config;
     private final List<String> clusterNodes;
     private final RocmJob job = new RocmJob("sglang");
 
-    RocmSglang(Section file, List<String> clusterNodes) {
+    private RocmSglang(Section file, List<String> clusterNodes) {
         this.file = file;
         this.clusterNodes = clusterNodes;
         config = file.section("config");
     }
 
-    Map<String, Object> job() {
-        Section benchmark = benchmark();
+    private Map<String, Object> job(Section benchmark) {
         int tensor = benchmark.value("tensor_parallelism", Integer.class).orElse(8);
         int pipeline = benchmark.value("pipeline_parallelism", Integer.class).orElse(1);
         job.config.put("model", benchmark.required("model"));
         job.config.put("tensor_parallel", tensor);
         job.config.put("pipeline_parallel", pipeline);
-        job.token(config);
+        job.config.putAll(RocmSettings.token(config));
         config.drop("log_dir", "logs are kept in the run folder");
-        container();
+        job.keys.put("container", RocmSettings.container(config));
         server(benchmark);
         if (nodes(benchmark) > 1) {
             network();
@@ -57,43 +56,27 @@ final class RocmSglang {
         return job.finish(Duration.ofHours(2));
     }
 
-    private Section benchmark() {
+    /** A job for the active benchmark, or for each if the file names none. */
+    static List<Map<String, Object>> jobs(Section file, List<String> clusterNodes) {
         Section all = file.section("benchmark_params");
-        Optional<String> active = file.text("active_benchmark");
-        String name = Optional.ofNullable(Strings.emptyToNull(System.getenv("SGLANG_BENCHMARK_KEY")))
-                .or(() -> active)
-                .orElse(all.keys().size() == 1 ? all.keys().get(0) : "");
-        if (!all.keys().contains(name)) {
-            file.refuse(
-                    "active_benchmark",
-                    "it, or SGLANG_BENCHMARK_KEY, must name one of " + all.keys() + ", not '" + name + "'");
-            return all.section(all.keys().get(0));
+        Optional<String> given = file.text("active_benchmark");
+        Optional<String> active = Optional.ofNullable(Strings.emptyToNull(System.getenv("SGLANG_BENCHMARK_KEY")))
+                .or(() -> given);
+        active.filter(name -> !all.keys().contains(name))
+                .ifPresent(name -> file.refuse(
+                        "active_benchmark",
+                        "it, or SGLANG_BENCHMARK_KEY, must name one of " + all.keys() + ", not '" + name + "'"));
+        List<Map<String, Object>> jobs = new ArrayList<>();
+        for (String name : all.keys()) {
+            if (name.equals(active.orElse(name))) {
+                Map<String, Object> job = new RocmSglang(file, clusterNodes).job(all.section(name));
+                job.put("name", active.isEmpty() && all.keys().size() > 1 ? "sglang-" + name : "sglang");
+                jobs.add(job);
+            } else {
+                all.drop(name, active.orElseThrow() + " is the active benchmark");
+            }
         }
-        all.keys().stream()
-                .filter(other -> !other.equals(name))
-                .forEach(other -> all.drop(other, name + " is the active benchmark"));
-        return all.section(name);
-    }
-
-    private void container() {
-        Section settings = config.section("container_config");
-        Map<String, Object> container = new LinkedHashMap<>();
-        container.put("image", config.required("container_image"));
-        config.text("container_name").ifPresent(name -> container.put("name", name));
-        config.text("shm_size").ifPresent(size -> container.put("shm_size", size));
-        container.put("gpus", "amd");
-        container.put("rdma", true);
-        container.put("ipc", "host");
-        container.put("cap_add", List.of("SYS_PTRACE", "IPC_LOCK"));
-        container.put("security_opt", List.of("seccomp=unconfined", "apparmor=unconfined"));
-        container.put("devices", settings.texts("device_list"));
-        container.put(
-                "volumes",
-                settings.section("volume_dict").textsByKey().entrySet().stream()
-                        .map(volume -> volume.getKey() + ":" + volume.getValue())
-                        .toList());
-        container.put("env", settings.section("env_dict").textsByKey());
-        job.keys.put("container", container);
+        return jobs;
     }
 
     private void server(Section benchmark) {
@@ -198,7 +181,7 @@ final class RocmSglang {
         job.export(config, "nccl_socket_ifname", "NCCL_SOCKET_IFNAME");
         job.export(config, "gloo_socket_ifname", "GLOO_SOCKET_IFNAME", "GLOO_TCP_IFNAME");
         job.export(config, "gloo_tcp_ifname", "GLOO_TCP_IFNAME");
-        String library = Shell.quote(config.text("mount_vol").orElse(BROADCOM_LIBRARY));
+        String library = Shell.quote(config.text("mount_vol").orElse(RocmSettings.BROADCOM_LIBRARY));
         Optional<String> prefix = config.text("hca_id_prefix");
         // Broadcom adapters need the host's own verbs library, which the container has mounted beside its own.
         if (config.text("nic_type").orElse("").matches("(?i).*(thor|broadcom).*")) {

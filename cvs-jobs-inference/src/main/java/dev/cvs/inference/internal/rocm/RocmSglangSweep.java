@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** The cells and evaluations of an SGLang file, which are the keys of its threshold file. */
 final class RocmSglangSweep {
     private static final Pattern CELL = Pattern.compile("ISL=(\\d+),OSL=(\\d+),(TP=\\d+,PP=\\d+),CONC=(\\d+)");
+    private static final String NOT_RUN = "the long-context retrieval test is not run, here or by ROCm CVS";
     private static final String BENCH = "BENCH=";
 
     private final Section benchmark;
@@ -35,6 +36,19 @@ final class RocmSglangSweep {
     }
 
     void translate() {
+        tests.drop("long_ctx_niah", NOT_RUN);
+        Section random = tests.section("bench_serv_random");
+        if (!benchmark.keys().contains("threshold_file") && random.keys().contains("expected_results")) {
+            int requests = client(random);
+            job.cell(
+                    ImmutableMap.of(
+                            InferenceMetrics.INPUT_LEN, random.required("input_length"),
+                            InferenceMetrics.OUTPUT_LEN, random.required("output_length"),
+                            InferenceMetrics.CONCURRENCY, benchmark.required("max_concurrency")),
+                    requests,
+                    RocmThresholds.bare(random.section("expected_results").section("auto"), RocmMetrics.ofSglang()));
+            return;
+        }
         benchmark.drop("max_concurrency", "the threshold file's cells give the concurrencies");
         Optional<Section> file = thresholdFile();
         if (file.isEmpty()) {
@@ -49,7 +63,7 @@ final class RocmSglangSweep {
         }
         for (String key : cells.keys()) {
             if (key.startsWith("ACC_")) {
-                cells.drop(key, "the long-context retrieval test is not run, here or by ROCm CVS");
+                cells.drop(key, NOT_RUN);
             } else if (key.startsWith(BENCH) && !tests.keys().contains(key.substring(BENCH.length()))) {
                 cells.refuse(key, "inference_tests has no such test");
             } else if (!key.startsWith(BENCH) && !CELL.matcher(key).matches()) {
@@ -70,9 +84,8 @@ final class RocmSglangSweep {
         return found.map(benchmark::open);
     }
 
-    private void sweep(Section cells) {
-        Section random = tests.section("bench_serv_random");
-        int requests = random.value("num_prompts", Integer.class).orElse(1000);
+    /** Returns the number of requests in a cell. */
+    private int client(Section random) {
         job.copy(random, "data_set_name", "dataset", String.class);
         if (random.text("data_set_name").orElse("random").startsWith("random")) {
             job.copy(random, "random_range_ratio", "range_ratio", Double.class);
@@ -85,6 +98,11 @@ final class RocmSglangSweep {
         random.text("backend")
                 .filter(name -> !name.equals("sglang"))
                 .ifPresent(name -> job.clientArgs.addAll(List.of("--backend", name)));
+        return random.value("num_prompts", Integer.class).orElse(1000);
+    }
+
+    private void sweep(Section cells) {
+        int requests = client(tests.section("bench_serv_random"));
         List<Matcher> all = cells.keys().stream()
                 .map(CELL::matcher)
                 .filter(Matcher::matches)

@@ -23,7 +23,7 @@ public record RocmTranslator() implements Translator {
 
     @Override
     public List<Map<String, Object>> jobs(Section file, List<String> nodes) {
-        return List.of(vllm(file) ? new RocmVllm(file, nodes).job() : new RocmSglang(file, nodes).job());
+        return vllm(file) ? List.of(new RocmVllm(file, nodes).job()) : RocmSglang.jobs(file, nodes);
     }
 
     private static boolean vllm(Section file) {

@@ -7,6 +7,7 @@ import com.google.common.collect.Maps;
 import dev.cvs.Numbers;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.jobs.internal.RocmSettings;
 import dev.cvs.jobs.internal.RocmThresholds;
 import dev.cvs.translate.Section;
 import java.time.Duration;
@@ -65,7 +66,7 @@ final class RocmVllm {
         paths.text("shared_fs");
         paths.drop("log_dir", "logs are kept in the run folder");
         job.export(paths, "models_dir", "HF_HUB_CACHE");
-        job.token(paths);
+        job.config.putAll(RocmSettings.token(paths));
     }
 
     private void nodes() {

@@ -11,8 +11,8 @@ import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
-import dev.cvs.inference.internal.read.GpuSample;
-import dev.cvs.internal.shared.Bundled;
+import dev.cvs.jobs.internal.GpuSample;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,7 +26,6 @@ import java.util.function.Supplier;
 
 /** Samples the GPUs of every serving node while a load runs, and adds what it saw to the load's figures. */
 final class GpuWatch implements BackgroundWork<BenchmarkFigures> {
-    private static final String FUNCTIONS = Bundled.text(GpuWatch.class, "sample-gpus.sh");
     private static final Duration SAMPLE_TIMEOUT = Duration.ofSeconds(30);
 
     private final BackgroundWork<BenchmarkFigures> load;
@@ -117,7 +116,7 @@ final class GpuWatch implements BackgroundWork<BenchmarkFigures> {
     }
 
     private static Map<String, Command> onEach(List<ServerPlacement> placements, String function) {
-        Command command = Command.of(FUNCTIONS + function);
+        Command command = Command.of(NodeDiscovery.GPUS + function);
         return Maps.toMap(
                 placements.stream()
                         .flatMap(placement -> placement.names().stream())

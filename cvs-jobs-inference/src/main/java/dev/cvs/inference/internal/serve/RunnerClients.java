@@ -1,6 +1,8 @@
 package dev.cvs.inference.internal.serve;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
@@ -11,7 +13,6 @@ import dev.cvs.inference.Load;
 import dev.cvs.inference.OpenAiConfig;
 import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.inference.internal.load.ArrivalPattern;
-import dev.cvs.inference.internal.load.Connections;
 import dev.cvs.inference.internal.load.LoadGenerator;
 import dev.cvs.inference.internal.load.LoadStatistics;
 import dev.cvs.inference.internal.load.LoadTarget;
@@ -23,19 +24,20 @@ import dev.cvs.inference.internal.plan.OpenAiRecipe;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
 import dev.cvs.result.Finding;
-import java.io.IOException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.apache.hc.client5.http.async.methods.SimpleHttpResponse;
+import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
 
 /** Clients in the runner: our own load generator, and plain calls by the same route. */
 final class RunnerClients implements Clients {
@@ -66,9 +68,9 @@ final class RunnerClients implements Clients {
             LoadTarget target = route(placement).target();
             callers.put(placement, () -> {
                 List<HttpReply> replies = new ArrayList<>();
-                try (Connections connections = new Connections()) {
+                try (CloseableHttpAsyncClient client = LoadTarget.client(1)) {
                     for (HttpCall call : each) {
-                        replies.add(send(connections.client, target, call, last::set));
+                        replies.add(send(client, target, call, last::set));
                     }
                 }
                 return replies;
@@ -124,7 +126,8 @@ final class RunnerClients implements Clients {
                 endpoint.tunnelled());
     }
 
-    private static HttpReply send(HttpClient client, LoadTarget target, HttpCall call, Consumer<String> setbacks)
+    private static HttpReply send(
+            CloseableHttpAsyncClient client, LoadTarget target, HttpCall call, Consumer<String> setbacks)
             throws InterruptedException {
         HttpReply reply = sendOnce(client, target, call);
         while (call.patient() && (reply.status() == 0 || reply.status() >= 500)) {
@@ -135,14 +138,16 @@ final class RunnerClients implements Clients {
         return reply;
     }
 
-    private static HttpReply sendOnce(HttpClient client, LoadTarget target, HttpCall call) throws InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(target.request(call.path(), call.body()), (name, value) -> true)
-                .timeout(CALL_TIMEOUT)
-                .build();
+    private static HttpReply sendOnce(CloseableHttpAsyncClient client, LoadTarget target, HttpCall call)
+            throws InterruptedException {
         try {
-            HttpResponse<String> response = client.send(request, HttpResponse.BodyHandlers.ofString());
-            return new HttpReply(response.statusCode(), target.masked(response.body()), null);
-        } catch (IOException e) {
+            SimpleHttpResponse response = client.execute(target.request(call.path(), call.body()), null)
+                    .get(CALL_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+            String body = new String(requireNonNullElse(response.getBodyBytes(), new byte[0]), UTF_8);
+            return new HttpReply(response.getCode(), target.masked(body), null);
+        } catch (TimeoutException e) {
+            return new HttpReply(0, "request timed out", null);
+        } catch (ExecutionException e) {
             return new HttpReply(0, LoadTarget.reason(e), null);
         }
     }

@@ -1,12 +1,13 @@
 package dev.cvs.inference.internal.serve;
 
+import com.google.common.collect.ImmutableSet;
 import dev.cvs.inference.internal.plan.ServerLayout;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.plan.ServerRole;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
-import dev.cvs.inference.internal.read.Cause;
-import dev.cvs.inference.internal.read.ServerLog;
-import dev.cvs.log.LogLine;
+import dev.cvs.jobs.internal.failure.BlameRule;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +22,10 @@ import java.util.OptionalInt;
 final class Server {
     /** How long a sign of trouble waits for a better one, since a victim may be heard from before the culprit. */
     private static final Duration GRACE = Duration.ofSeconds(3);
+
+    /** The model does not fit, which is the node's fault only if others like it cope. */
+    private static final ImmutableSet<FailureCause> SIZING =
+            ImmutableSet.of(FailureCause.OUT_OF_MEMORY, FailureCause.KV_CACHE, FailureCause.NO_GPU);
 
     final ServerPlacement placement;
     final ServerLayout layout;
@@ -90,7 +95,7 @@ final class Server {
     void assess(Instant now) {
         List<ServerProcess> down = ranks.stream()
                 .filter(ServerProcess::down)
-                .sorted(Comparator.comparing(rank -> rank.clue().cause()))
+                .sorted(Comparator.comparing(rank -> rank.why().cause() != FailureCause.EXCEPTION))
                 .toList();
         if (loss.isPresent() || (down.isEmpty() && symptom.isEmpty())) {
             return;
@@ -103,34 +108,31 @@ final class Server {
             lose(ServerFault.certain(interruption.get()));
         } else if (down.isEmpty()) {
             loss = symptom.filter(unused -> waited);
-        } else if (waited || ranks.size() == 1 || ownFault(down.get(0))) {
-            lose(blame(down));
+        } else {
+            blame(down, waited || ranks.size() == 1);
         }
     }
 
-    private ServerFault blame(List<ServerProcess> down) {
-        // The first node reports the failure of any rank as its own crash, so a crash elsewhere explains more.
-        List<ServerProcess> crashedWorkers = down.stream()
-                .filter(rank -> rank.clue().cause() == Cause.CRASH
-                        && !rank.node.equals(placement.head().name()))
+    /** Unless the wait is over, only a failure that no other rank could have caused settles it. */
+    private void blame(List<ServerProcess> down, boolean waited) {
+        List<FailureEvidence> signs = down.stream()
+                .map(rank -> rank.evidence(rank.node.equals(placement.head().name())))
                 .toList();
-        boolean worker = down.get(0).clue().cause() == Cause.CRASH && crashedWorkers.size() == 1;
-        ServerProcess first = worker ? crashedWorkers.get(0) : down.get(0);
-        Finding death = first.death(ready);
-        if (!worker && !ownFault(first) && ranks.stream().anyMatch(rank -> !rank.node.equals(first.node))) {
-            return ServerFault.certain(death);
+        BlameRule.Blame blame = BlameRule.of(signs, false).orElseThrow();
+        ServerProcess first = down.get(signs.indexOf(blame.first()));
+        FailureCause cause = first.why().cause();
+        boolean own = !blame.culprits().isEmpty()
+                || (cause.isSetUp() && blame.first().origin().host().isPresent());
+        if (!waited && !(own && blame.first().cause().isOwn())) {
+            return;
         }
-        Cause cause = first.clue().cause();
-        boolean damning = cause == Cause.GPU_FAULT || (ready && cause.kind() != Cause.Kind.SIZING);
-        return damning ? ServerFault.certain(death.on(first.node)) : ServerFault.suspected(death.on(first.node));
-    }
-
-    /** Whether no other rank could have caused its end. Ray relays its workers' lines, with their address. */
-    private static boolean ownFault(ServerProcess rank) {
-        ServerLog.Clue clue = rank.clue();
-        LogLine line = clue.line();
-        boolean relayed =
-                clue.cause() != Cause.KILLED && line != null && line.text().contains(", ip=");
-        return clue.cause() != Cause.CRASH && clue.cause().kind() != Cause.Kind.ECHO && !relayed;
+        Finding death = first.death(ready);
+        if (!own && ranks.stream().anyMatch(rank -> !rank.node.equals(first.node))) {
+            lose(SIZING.contains(cause) ? ServerFault.suspected(death) : ServerFault.certain(death));
+        } else if (cause.isHardware() || (ready && !SIZING.contains(cause))) {
+            lose(ServerFault.certain(death.on(first.node)));
+        } else {
+            lose(ServerFault.suspected(death.on(first.node)));
+        }
     }
 }

@@ -4,8 +4,11 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.inference.internal.plan.ServerRole;
-import dev.cvs.inference.internal.read.Cause;
 import dev.cvs.inference.internal.read.ServerLog;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.jobs.internal.failure.FailureOrigin;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.Optional;
@@ -52,23 +55,48 @@ final class ServerProcess {
                 .map(finding -> finding.code().equals(Finding.TIMEOUT) ? finding.onNobody() : finding);
     }
 
-    ServerLog.Clue clue() {
-        ServerLog.Clue clue = log.explain(SIGNALS.containsKey(exitCode()), "SIGABRT".equals(SIGNALS.get(exitCode())));
+    ServerLog.Ending why() {
+        ServerLog.Ending why = log.explain(SIGNALS.containsKey(exitCode()), "SIGABRT".equals(SIGNALS.get(exitCode())));
+        if (why.cause() == FailureCause.KILLED && FailureCause.ofExitCode(exitCode()) == FailureCause.SEGFAULT) {
+            return new ServerLog.Ending(FailureCause.SEGFAULT, why.line());
+        }
         boolean missing = exitCode() == 126 || exitCode() == 127;
-        return missing ? new ServerLog.Clue(Cause.MISSING_TOOL, log.lastLine().orElse(null)) : clue;
+        return missing
+                ? new ServerLog.Ending(FailureCause.MISSING_TOOL, log.lastLine().orElse(null))
+                : why;
+    }
+
+    /**
+     * Its end, as it counts against its node. The first node reports the failure of any rank as its own crash, Ray relays
+     * its workers' lines with their address, and an exit without a reason may follow from trouble elsewhere.
+     */
+    FailureEvidence evidence(boolean head) {
+        ServerLog.Ending why = why();
+        LogLine line = why.line();
+        boolean relayed = why.cause() != FailureCause.KILLED
+                && line != null
+                && line.text().contains(", ip=");
+        FailureCause cause = switch (why.cause()) {
+            case EXCEPTION -> head ? FailureCause.PEER_LOST : FailureCause.EXIT;
+            case EXIT -> FailureCause.PEER_LOST;
+            default -> why.cause();
+        };
+        FailureOrigin origin = relayed ? FailureOrigin.UNKNOWN : FailureOrigin.UNKNOWN.on(node, 0);
+        return new FailureEvidence(cause, "", Optional.ofNullable(line), origin, FailureSigns.UNTIMED);
     }
 
     /** Says what happened, naming nobody yet. */
     Finding death(boolean wasReady) {
         String who = "the " + role.name() + " on " + node + " ";
         String when = wasReady ? "" : " before it was ready";
-        if (exitCode() == 0 && !wasReady && clue().cause() == Cause.EXITED) {
-            return Finding.error("exited", who + "exited with 0" + when + "; it must stay in the foreground")
-                    .shownBy(clue().line());
+        if (exitCode() == 0 && !wasReady && why().cause() == FailureCause.EXIT) {
+            return Finding.error(
+                            FailureCause.EXIT.code, who + "exited with 0" + when + "; it must stay in the foreground")
+                    .shownBy(why().line());
         }
         String signal = SIGNALS.containsKey(exitCode()) ? " (" + SIGNALS.get(exitCode()) + ")" : "";
         String how = ending.map(status -> status.describe() + signal).orElse("failed");
-        return clue().cause().finding(who + how + when).shownBy(clue().line());
+        return why().finding(who + how + when);
     }
 
     private int exitCode() {

@@ -11,10 +11,10 @@ import dev.cvs.inference.internal.config.ServerTask;
 import dev.cvs.inference.internal.plan.ServerPlacement;
 import dev.cvs.inference.internal.plan.ServerRecipe;
 import dev.cvs.inference.internal.read.AnswerAudit;
-import dev.cvs.inference.internal.read.Cause;
 import dev.cvs.inference.internal.read.RequestGate;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.failure.FailureCause;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -136,9 +136,11 @@ final class ServingResults {
                 .build();
     }
 
-    /** A model that leaves no room for its cache on any server has been given the wrong sizes. */
+    /** A model that finds no GPU, or no room for its cache, on any server has been set up wrongly. */
     private static Finding unproven(Finding finding) {
-        return finding.code().equals(Cause.KV_CACHE.code()) ? finding.withVerdict(Verdict.ERROR) : finding.onNobody();
+        return Set.of(FailureCause.KV_CACHE.code, FailureCause.NO_GPU.code).contains(finding.code())
+                ? finding.withVerdict(Verdict.ERROR)
+                : finding.onNobody();
     }
 
     private List<Finding> unjudged(GateCoverage coverage) {

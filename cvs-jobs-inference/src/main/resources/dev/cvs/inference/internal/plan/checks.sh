@@ -1,15 +1,6 @@
 # shellcheck shell=bash
 # What a node must have before a server is started on it.
 
-lacks() {
-  echo "$1" >&2
-  exit 1
-}
-
-need_program() {
-  command -v "$1" >/dev/null || lacks "$1 is not on the path"
-}
-
 # found NAME VALUE: tells the runner.
 found() {
   [ -z "$2" ] || printf '\ncvs-found %s %s\n' "$1" "$2"
@@ -22,8 +13,8 @@ folder_of() {
 
 # need_module PYTHON MODULE
 need_module() {
-  command -v "$1" >/dev/null || lacks "$1 is not on the path; check python"
-  folder_of "$1" "$2" >/dev/null || lacks "$1 has no module $2; check python"
+  command -v "$1" >/dev/null || refuse "$1 is not on the path; check python"
+  folder_of "$1" "$2" >/dev/null || refuse "$1 has no module $2; check python"
 }
 
 # find_sglang PYTHON
@@ -45,13 +36,13 @@ need_ray() {
 need_vllm_across_nodes() {
   local file
   file=$(folder_of python3 vllm | tail -n 1)/engine/arg_utils.py
-  [ ! -f "$file" ] || grep -q -e --nnodes "$file" || lacks "this vLLM spans nodes only with Ray; set executor to ray"
+  [ ! -f "$file" ] || grep -q -e --nnodes "$file" || refuse "this vLLM spans nodes only with Ray; set executor to ray"
 }
 
 # find_route PYTHON PEER: the interface and the address by which this node reaches the other. Nothing is sent.
 find_route() {
   local name
-  name=$(interface_towards "$2") || lacks "no route leads to $2; check peer_address and master_address"
+  name=$(interface_towards "$2") || refuse "no route leads to $2; check peer_address and master_address"
   found interface "$name"
   found address "$("$1" -c 'import socket as s, sys
 family, kind, _, _, peer = s.getaddrinfo(sys.argv[1], 9, type=s.SOCK_DGRAM)[0]
@@ -64,7 +55,7 @@ hub_cache() {
 
 need_sharegpt() {
   compgen -G "$(hub_cache)/datasets--*--ShareGPT*/snapshots/*/*.json" >/dev/null ||
-    lacks "dataset needs ShareGPT, which is not in $(hub_cache); use random-ids, or set allow_download"
+    refuse "dataset needs ShareGPT, which is not in $(hub_cache); use random-ids, or set allow_download"
 }
 
 # flaw_of FOLDER WEIGHTS: prints what the model in the folder lacks. An interrupted download leaves shards missing.
@@ -89,10 +80,10 @@ flaw_of() {
 # need_model_at PATH WEIGHTS
 need_model_at() {
   local flaw
-  [ -e "$1" ] || lacks "the model $1 is missing"
+  [ -e "$1" ] || refuse "the model $1 is missing"
   [ -d "$1" ] || return 0
   flaw=$(flaw_of "$1" "$2")
-  [ -z "$flaw" ] || lacks "the model $1 is incomplete: $flaw"
+  [ -z "$flaw" ] || refuse "the model $1 is incomplete: $flaw"
 }
 
 # need_cached_model NAME WEIGHTS [CACHE]
@@ -103,6 +94,6 @@ need_cached_model() {
     flaw=$(flaw_of "$folder" "$2")
     [ -n "$flaw" ] || return 0
   done
-  [ -z "$flaw" ] || lacks "the model $1 in $cache is incomplete: $flaw"
-  lacks "the model $1 is not in $cache; fetch it, or set allow_download"
+  [ -z "$flaw" ] || refuse "the model $1 in $cache is incomplete: $flaw"
+  refuse "the model $1 is not in $cache; fetch it, or set allow_download"
 }

@@ -16,7 +16,7 @@ import dev.cvs.inference.OpenAiConfig;
 import dev.cvs.inference.ScriptedServer;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
-import dev.cvs.inference.internal.read.JsonRecords;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.result.Finding;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -168,7 +168,7 @@ class LoadGeneratorTest {
                 .build();
         Prompts varied = new Prompts(ids, 4, 10, 1);
         List<JsonNode> bodies =
-                Stream.generate(varied::next).limit(300).map(JsonRecords::parse).toList();
+                Stream.generate(varied::next).limit(300).map(JsonLines::parse).toList();
 
         assertThat(prompts().next()).isEqualTo(prompts().next()).isNotEqualTo(new Prompts(CONFIG, 8, 2, 2).next());
         assertThat(bodies.stream().map(body -> body.path("prompt").size()).distinct())
@@ -267,7 +267,7 @@ class LoadGeneratorTest {
             new Thread(group, left, "caller").start();
 
             // The JDK completes futures on threads of its own.
-            assertThat(left.get()).contains("caller").noneMatch(name -> name.matches("cvs-.*|HttpClient-.*"));
+            assertThat(left.get()).contains("caller").noneMatch(name -> name.matches("cvs-.*|httpclient-.*"));
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.cvs.inference.Results;
+import dev.cvs.jobs.internal.GpuSample;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -58,6 +59,7 @@ class SavedOutputTest {
 
         assertThat(job.findings()).isEmpty();
         assertThat(job.measurements())
+                .isNotEmpty()
                 .allMatch(value ->
                         value.labels().equals(Map.of("input_len", "100", "output_len", "20", "concurrency", "4")))
                 .extracting(Measurement::metric, Measurement::value)
@@ -170,15 +172,15 @@ class SavedOutputTest {
             INFO vLLM API server version 1.2;INFO loading                                                | ERROR incomplete -   | 2
             server_args=ServerArgs(x);INFO: Application startup complete.                                | ERROR incomplete -   | 2
             ERROR WorkerProc failed to start.;ERROR KeyError: 'w';RuntimeError: Engine core initialization failed | FAIL crash - | 2
-            INFO: Application startup complete.;ERROR EngineCore encountered a fatal error.;RuntimeError: CUDA error: an illegal memory access | FAIL gpu-fault - | 3
+            INFO: Application startup complete.;ERROR EngineCore encountered a fatal error.;RuntimeError: CUDA error: an illegal memory access | FAIL gpu-error - | 3
             ValueError: Free memory on device (1/80 GiB) on startup is less than desired                 | ERROR gpu-busy -     | 1
             INFO: Application startup complete.;INFO: Shutting down;ERROR Engine core proc died unexpectedly | PASS no-benchmark - | 0
-            RuntimeError: NCCL error: unhandled (run with NCCL_DEBUG=INFO for details)                   | FAIL peer-lost -     | 1
-            INFO: Application startup complete.;Fatal Python error: Segmentation fault                   | FAIL crash -         | 2
-            INFO: Application startup complete.;Watchdog caught collective;Fatal Python error: Aborted   | FAIL peer-lost -     | 2
+            RuntimeError: NCCL error: unhandled (run with NCCL_DEBUG=INFO for details)                   | FAIL collective-error - | 1
+            INFO: Application startup complete.;Fatal Python error: Segmentation fault                   | FAIL segfault -      | 2
+            INFO: Application startup complete.;Watchdog caught collective;Fatal Python error: Aborted   | FAIL collective-timeout - | 2
             INFO: Application startup complete.;run.sh: line 3:  71 Killed     vllm serve m              | FAIL killed -        | 2
-            INFO: Application startup complete.;Bus error (core dumped)                                  | FAIL killed -        | 2
-            OSError: Cannot access gated repo for url                                                    | ERROR model-not-loaded - | 1
+            INFO: Application startup complete.;Bus error (core dumped)                                  | FAIL segfault -      | 2
+            OSError: Cannot access gated repo for url                                                    | ERROR gated-model - | 1
             """)
     void aServerLogIsJudgedByItsRootCause(String lines, String finding, long line) {
         JobResult job = verify(lines.replace(';', '\n'));

@@ -3,12 +3,15 @@ package dev.cvs.rccl.internal.read;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.cvs.jobs.internal.NcclTransport;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.config.SizeSweep;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class BenchmarkRun {
     final List<Row> rows = new ArrayList<>();
     final Set<Integer> ranksListed = new HashSet<>();
+    FailureSigns signs = new FailureSigns();
     final NcclTransport transport = new NcclTransport();
     /** The first line that should have been a row and could not be read. */
     @Nullable
@@ -57,10 +61,6 @@ final class BenchmarkRun {
     @Nullable
     String excess;
 
-    /** The first line that shows the run was aborted. */
-    @Nullable
-    LogLine abort;
-
     @Nullable
     LogLine last;
 
@@ -68,8 +68,13 @@ final class BenchmarkRun {
         garbled = requireNonNullElse(garbled, line);
     }
 
-    /** Whether anything shows that a benchmark ran, or was to. */
+    /** What shows that the run was lost. After wrong values the benchmark exits with 1, and the launcher's complaint adds nothing. */
+    Optional<FailureEvidence> failure() {
+        return signs.cause().filter(sign -> sign.cause().isOwn() || !(outOfBounds && footer != null));
+    }
+
+    /** Whether a benchmark printed anything of its own. */
     boolean isBegun() {
-        return sweep != null || !rows.isEmpty() || abort != null || excess != null;
+        return sweep != null || !rows.isEmpty() || excess != null;
     }
 }

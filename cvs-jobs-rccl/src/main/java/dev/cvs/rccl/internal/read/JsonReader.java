@@ -1,24 +1,20 @@
 package dev.cvs.rccl.internal.read;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.primitives.Ints;
 import dev.cvs.ByteSize;
 import dev.cvs.Numbers;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.log.LinePrefix;
 import dev.cvs.log.LogLine;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
+import dev.cvs.result.Finding;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,13 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads rccl-tests' JSON output, which is an array of records or one record a line. */
 final class JsonReader {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
     /** C++ writes these bare and in lower case, which no JSON parser takes. */
     private static final Pattern NOT_FINITE = Pattern.compile("(:\\s*+)(-?(?:nan|inf))(?=\\s*+(?:[,}]|$))");
 
-    private static final Pattern START = Pattern.compile("(?:\\[\\s*+)?\\{\\s*+(?:\"|$)|\\[\\s*+]?\\s*+$");
     private static final CharMatcher PUNCTUATION = CharMatcher.anyOf("{}[]\"");
     private static final ImmutableSet<String> FIELDS = ImmutableSet.of(
             "name",
@@ -54,15 +46,13 @@ final class JsonReader {
     private static final int MAX_LINES = 500_000;
 
     private final OutputQuota quota = new OutputQuota();
-    private final StringBuilder text = new StringBuilder();
-    /** For each line of the text, the line of the file. */
-    private final List<LogLine> lines = new ArrayList<>();
+    private final JsonLines json = new JsonLines();
 
     private final Map<List<Object>, BenchmarkRun> runs = new LinkedHashMap<>();
 
     /** Whether a line has looked like the start of JSON. */
     boolean isBegun() {
-        return !lines.isEmpty();
+        return json.lineCount() > 0;
     }
 
     /** Leaves out a launcher's prefix and lines that can be no part of a record, such as a shell's prompt. */
@@ -70,22 +60,19 @@ final class JsonReader {
         if (isFull()) {
             return;
         }
-        // The pieces of an overlong line share its number.
-        if (isBegun() && lines.get(lines.size() - 1).line() == line.line()) {
-            text.append(line.text());
-        } else if (isBegun()
+        boolean piece = json.isContinuedBy(line);
+        if (isBegun()
                 || line.text().indexOf('{') >= 0
                 || line.text().stripTrailing().endsWith("[")) {
-            String rest = LinePrefix.strip(line.text());
-            if (isBegun() ? PUNCTUATION.matchesAnyOf(rest) : START.matcher(rest).lookingAt()) {
-                text.append(isBegun() ? "\n" : "").append(rest);
-                lines.add(new LogLine(line.file(), line.line(), Ascii.truncate(line.text(), 1000, "...")));
+            String rest = piece ? line.text() : LinePrefix.strip(line.text());
+            if (piece || (isBegun() ? PUNCTUATION.matchesAnyOf(rest) : JsonLines.opens(rest))) {
+                json.add(line, NOT_FINITE.matcher(rest).replaceAll("$1\"$2\""));
             }
         }
     }
 
     private boolean isFull() {
-        return text.length() > MAX_CHARS || lines.size() > MAX_LINES;
+        return json.length() > MAX_CHARS || json.lineCount() > MAX_LINES;
     }
 
     /** One run for each collective and number of ranks, and at least one. */
@@ -94,21 +81,20 @@ final class JsonReader {
             anyRun().excess = new ByteSize(MAX_CHARS) + " or " + MAX_LINES + " lines of JSON";
             return List.of(anyRun());
         }
-        try (JsonParser json = MAPPER.createParser(NOT_FINITE.matcher(text).replaceAll("$1\"$2\""))) {
-            for (JsonToken token = json.nextToken(); token != null && anyExcess() == null; token = json.nextToken()) {
-                LogLine line = lineAt(json.currentTokenLocation().getLineNr());
-                if (token == JsonToken.START_OBJECT) {
-                    add(flatRecord(json), line);
-                } else if (token != JsonToken.START_ARRAY && token != JsonToken.END_ARRAY) {
-                    anyRun().noteGarbled(line);
-                }
-            }
-        } catch (IOException e) {
-            int number = e instanceof JsonProcessingException syntax && syntax.getLocation() != null
-                    ? syntax.getLocation().getLineNr()
-                    : lines.size();
-            anyRun().noteGarbled(lineAt(number));
-        }
+        json.read(parser -> {
+                    for (JsonToken token = parser.nextToken();
+                            token != null && anyExcess() == null;
+                            token = parser.nextToken()) {
+                        LogLine line = json.lineAt(parser);
+                        if (token == JsonToken.START_OBJECT) {
+                            add(flatRecord(parser), line);
+                        } else if (token != JsonToken.START_ARRAY && token != JsonToken.END_ARRAY) {
+                            anyRun().noteGarbled(line);
+                        }
+                    }
+                })
+                .flatMap(Finding::evidence)
+                .ifPresent(line -> anyRun().noteGarbled(line));
         anyRun().excess = anyExcess();
         return List.copyOf(runs.values());
     }
@@ -119,7 +105,7 @@ final class JsonReader {
 
     /** Only the fields that are used, so that a record of any size takes little memory. */
     private static JsonNode flatRecord(JsonParser json) throws IOException {
-        ObjectNode record = MAPPER.createObjectNode();
+        ObjectNode record = JsonNodeFactory.instance.objectNode();
         for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
             if (json.nextToken().isScalarValue() && FIELDS.contains(field)) {
                 record.set(field, json.readValueAsTree());
@@ -182,9 +168,5 @@ final class JsonReader {
             run.ranks = ranks;
             return run;
         });
-    }
-
-    private LogLine lineAt(int number) {
-        return lines.get(Ints.constrainToRange(number, 1, lines.size()) - 1);
     }
 }

@@ -5,6 +5,8 @@ import dev.cvs.cluster.State;
 import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.NcclTransport;
+import dev.cvs.jobs.internal.failure.BlameRule;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.log.LogLine;
 import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.result.Finding;
@@ -22,7 +24,7 @@ public final class LaunchOutput {
 
     private final ExpectedRun expected;
     private final Criteria criteria;
-    private final int nodes;
+    private final List<String> nodes;
     private final Optional<String> jsonFile;
     private final TableReader table = new TableReader();
     private Optional<List<BenchmarkRun>> json = Optional.empty();
@@ -30,7 +32,7 @@ public final class LaunchOutput {
     private List<Finding> setUpFindings = List.of();
 
     /** The JSON file is the one that the benchmark was told to write, if any. */
-    public LaunchOutput(ExpectedRun expected, Criteria criteria, int nodes, Optional<String> jsonFile) {
+    public LaunchOutput(ExpectedRun expected, Criteria criteria, List<String> nodes, Optional<String> jsonFile) {
         this.expected = expected;
         this.criteria = criteria;
         this.nodes = nodes;
@@ -38,7 +40,7 @@ public final class LaunchOutput {
     }
 
     public void accept(LogLine line) {
-        table.accept(line);
+        table.accept("", line);
         if (setUpFault.isEmpty() && latestSize().isEmpty()) {
             setUpFault = SetUpFault.shownBy(line);
             setUpFindings =
@@ -80,7 +82,7 @@ public final class LaunchOutput {
                 .apply(
                         run,
                         expected.atAskedSizes(rows, run.ranks),
-                        nodes,
+                        nodes.size(),
                         Map.of("collective", expected.collective().orElseThrow()),
                         findings.stream().noneMatch(Finding::blocks));
         return new Judgement(Outcome.builder().findings(findings).from(figures).build(), rows);
@@ -95,8 +97,12 @@ public final class LaunchOutput {
         // Only a node that was out of reach or unusable is to blame for how the launcher ended.
         boolean ownFault = launcher.state() == State.UNREACHABLE || launcher.state() == State.BROKEN;
         launcher.finding()
-                .map(finding ->
-                        ownFault ? finding : finding.onNobody().shownBy(run.abort != null ? run.abort : run.last))
+                .map(finding -> ownFault
+                        ? finding
+                        : finding.onNobody()
+                                .shownBy(run.failure()
+                                        .flatMap(FailureEvidence::line)
+                                        .orElse(run.last)))
                 .ifPresent(findings::add);
         if (runs.size() > 1) {
             findings.add(Finding.error(
@@ -105,7 +111,14 @@ public final class LaunchOutput {
                             + " for the MPI in mpi_dir"));
         } else if (launcher.state() == State.EXITED) {
             findings.addAll(RunJudge.judge(run, expected, Map.of()));
+        } else {
+            run.failure()
+                    .filter(sign -> sign.cause().isHardware())
+                    .ifPresent(sign -> findings.addAll(BlameRule.inSharedLog(run.signs, sign)));
         }
+        // A log has the host's own name, which need not be that of a node.
+        findings.replaceAll(
+                finding -> finding.node().filter(nodes::contains).isPresent() ? finding : finding.onNobody());
         return findings;
     }
 

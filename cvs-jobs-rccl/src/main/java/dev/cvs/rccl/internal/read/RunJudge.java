@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.cvs.ByteSize;
+import dev.cvs.jobs.internal.failure.BlameRule;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.config.SizeSweep;
 import dev.cvs.result.Finding;
@@ -20,10 +21,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/**
- * Says what is wrong with one run. No finding names a node: in a collective, the rank that reports an error is as often
- * the victim as the cause.
- */
+/** Says what is wrong with one run. Only {@link BlameRule} names a node: the rank that reports an error may be a victim. */
 final class RunJudge {
     private static final int SIZES_LISTED = 5;
 
@@ -91,9 +89,8 @@ final class RunJudge {
             excess(run).ifPresent(findings::add);
             return false;
         }
-        // The benchmark exits with 1 after wrong values, and the launcher's complaint about that adds nothing.
-        if (run.abort != null && !(run.outOfBounds && run.footer != null)) {
-            findings.add(Finding.fail("aborted", "the run was aborted").shownBy(run.abort));
+        if (run.failure().isPresent()) {
+            findings.addAll(BlameRule.inSharedLog(run.signs, run.failure().get()));
             return false;
         }
         if (!run.fromJson && run.footer == null && (run.sweep != null || !run.rows.isEmpty())) {

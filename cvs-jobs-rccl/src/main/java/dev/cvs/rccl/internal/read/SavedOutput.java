@@ -2,8 +2,10 @@ package dev.cvs.rccl.internal.read;
 
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
+import dev.cvs.internal.shared.GroupJudge;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.config.Criteria;
@@ -11,6 +13,7 @@ import dev.cvs.rccl.internal.config.SizeSweep;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -18,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
 
 /** Judges a saved text or JSON file, which may hold several runs. */
 public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
@@ -103,28 +105,41 @@ public final class SavedOutput implements LogFormat<SavedOutput.Settings> {
 
     @Override
     public Judge newJudge(Settings settings) {
-        return new Judge() {
-            private final TableReader table = new TableReader();
-            private final JsonReader json = new JsonReader();
+        return new GroupJudge() {
+            private final Map<String, TableReader> tables = new LinkedHashMap<>();
+            private final Map<String, JsonReader> jsons = new LinkedHashMap<>();
+            private final FailureSigns signs = new FailureSigns();
 
             @Override
-            public void accept(LogLine line) {
-                table.accept(line);
-                json.accept(line);
+            public void accept(String source, LogLine line) {
+                tables.computeIfAbsent(source, unused -> new TableReader()).accept(source, line);
+                jsons.computeIfAbsent(source, unused -> new JsonReader()).accept(line);
+                signs.accept(source, line, FailureSigns.UNTIMED);
             }
 
             @Override
             public Outcome finish() {
-                List<BenchmarkRun> tables = table.finish();
-                List<BenchmarkRun> records = json.finish();
-                if (tables.stream().noneMatch(BenchmarkRun::isBegun)) {
-                    return judge(json.isBegun() ? records : tables, settings);
-                }
+                List<BenchmarkRun> runs = new ArrayList<>();
+                tables.values().stream()
+                        .map(TableReader::finish)
+                        .filter(own -> own.stream().anyMatch(BenchmarkRun::isBegun))
+                        .forEach(runs::addAll);
+                boolean anyTable = !runs.isEmpty();
                 // Among a table's lines, JSON with no result in it is some other program's.
-                return judge(
-                        Stream.concat(tables.stream(), records.stream().filter(run -> !run.rows.isEmpty()))
-                                .toList(),
-                        settings);
+                jsons.values().stream()
+                        .filter(JsonReader::isBegun)
+                        .flatMap(json -> json.finish().stream())
+                        .filter(run -> !anyTable || !run.rows.isEmpty())
+                        .forEach(runs::add);
+                if (runs.isEmpty()) {
+                    runs.add(new BenchmarkRun());
+                }
+                // A rank other than the one that prints the table may be the one that failed.
+                if (runs.size() == 1
+                        || runs.stream().allMatch(run -> run.failure().isEmpty())) {
+                    runs.get(runs.size() - 1).signs = signs;
+                }
+                return judge(runs, settings);
             }
         };
     }

@@ -4,6 +4,8 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.cvs.Numbers;
+import dev.cvs.jobs.internal.failure.FailureSigns;
+import dev.cvs.log.LinePrefix;
 import dev.cvs.log.LogLine;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.config.SizeSweep;
@@ -31,21 +33,6 @@ final class TableReader {
     private static final Pattern DEBUG =
             Pattern.compile(":\\d++:\\d++ \\[\\d++] (?:\\S+ )?NCCL (?:INFO|WARN|TRACE|CALL)");
     private static final Pattern TIMESTAMP = Pattern.compile("\\[[\\d :.-]+] $");
-    private static final Pattern ABORT = Pattern.compile(String.join(
-            "|",
-            "Test (?:NCCL |CUDA |HIP )?failure",
-            "Test timeout",
-            "NCCL ERROR",
-            "MPI_ABORT was invoked",
-            "exited on signal",
-            "Segmentation fault",
-            "Memory access fault by GPU",
-            "exited with non-zero status",
-            "ORTE does not know how to route",
-            "TE was unable to reliably start",
-            "TE has lost communication",
-            "srun: error: ",
-            "\\*\\*\\* (?:STEP|JOB) .* CANCELLED"));
 
     /** The benchmark's own lines are far shorter, and the patterns for them are slow on long ones. */
     private static final int MAX_LINE_LENGTH = 4000;
@@ -54,7 +41,7 @@ final class TableReader {
     private final List<BenchmarkRun> runs = new ArrayList<>();
     private final Set<String> hosts = new HashSet<>();
     private BenchmarkRun run = new BenchmarkRun();
-    private LauncherPrefix prefix = LauncherPrefix.NONE;
+    private boolean prefixed;
     private List<String> placements = List.of();
     private @Nullable Columns columns;
     /** A row that debug output has broken into pieces, and the line where it began. */
@@ -66,7 +53,7 @@ final class TableReader {
         runs.add(run);
     }
 
-    void accept(LogLine line) {
+    void accept(String source, LogLine line) {
         String text = line.text();
         if (text.isBlank() || run.excess != null) {
             return;
@@ -75,15 +62,10 @@ final class TableReader {
         if (hash < 0
                 || text.length() > MAX_LINE_LENGTH
                 || !comment(text.substring(0, hash), text.substring(hash + 1).strip(), line)) {
-            if (run.abort == null
-                    && !text.contains("NCCL INFO")
-                    && ABORT.matcher(text).find()) {
-                run.abort = line;
-            }
+            run.signs.accept(source, line, FailureSigns.UNTIMED);
             run.transport.accept(line);
             if (columns != null) {
-                Columns layout = columns;
-                prefix.strip(Ascii.truncate(text, MAX_LINE_LENGTH, "")).ifPresent(rest -> row(layout, rest, line));
+                row(columns, Ascii.truncate(prefixed ? LinePrefix.strip(text) : text, MAX_LINE_LENGTH, ""), line);
             }
         }
         run.last = line;
@@ -147,7 +129,7 @@ final class TableReader {
         } else if (Columns.isHeader(WORDS.splitToList(text))) {
             nextRunIf(run.footer != null);
             columns = new Columns(WORDS.splitToList(text), placements);
-            prefix = LauncherPrefix.like(before);
+            prefixed = !before.isBlank();
         } else {
             return false;
         }

@@ -8,6 +8,8 @@ import dev.cvs.ByteSize;
 import dev.cvs.rccl.RcclConfig;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.config.SizeSweep;
+import dev.cvs.rccl.internal.read.RcclMetrics;
+import dev.cvs.rccl.internal.read.Row;
 import dev.cvs.translate.Section;
 import dev.cvs.translate.Translator;
 import java.util.ArrayList;
@@ -15,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Translates ROCm CVS's {@code rccl} configuration: one job for its perf suite, and a matrix for each collective of its regression suite. */
 public record RocmTranslator() implements Translator {
@@ -50,9 +51,11 @@ public record RocmTranslator() implements Translator {
         private final List<String> types;
         private final List<Long> sweep;
         private final int ranks;
+        private final boolean oneNode;
 
         Reading(Section rccl, List<String> nodes) {
             this.rccl = rccl;
+            oneNode = nodes.size() == 1;
             test = rccl.section("rccl_test_params");
             checks = rccl.section("cvs_params");
             types = or(test.texts("data_types"), List.of("float"));
@@ -91,12 +94,36 @@ public record RocmTranslator() implements Translator {
                                 cellFile,
                                 matrix)));
             }
-            Stream.of("pairwise_min_bw", "pairwise_results_file")
-                    .forEach(
-                            key -> checks.drop(
-                                    key,
-                                    "to search for a bad node, convert this file and give a job 'locate: {metric: peak_bus_bw}'"));
+            checks.drop("pairwise_results_file", "the groups that were tried are in the run's result");
+            checks.value("pairwise_min_bw", Double.class)
+                    .filter(least -> least > 0 && !sweep.isEmpty())
+                    .ifPresent(least -> {
+                        if (oneNode) {
+                            checks.leaveUnchecked("pairwise_min_bw", "the cluster has only one node");
+                        } else {
+                            jobs.add(pairwise(least));
+                        }
+                    });
             return jobs;
+        }
+
+        /** ROCm CVS holds a growing set of nodes to this. Here it is pairs, and then all that passed together. */
+        private Map<String, Object> pairwise(double least) {
+            Map<String, Object> where =
+                    ImmutableMap.of("size", new ByteSize(sweep.get(sweep.size() - 1)), "placement", Row.IN_PLACE);
+            Map<String, Object> job =
+                    new LinkedHashMap<>(job("rccl-pairwise", List.of("all_reduce"), types, Optional.empty(), Map.of()));
+            job.put(
+                    "config",
+                    ImmutableMap.<String, Object>builder()
+                            .put("types", types)
+                            .putAll(config)
+                            .buildOrThrow());
+            job.put("locate", ImmutableMap.of("metric", RcclMetrics.BUS_BW.name(), "where", where, "at_scale", true));
+            job.put(
+                    "thresholds",
+                    List.of(ImmutableMap.of("metric", RcclMetrics.BUS_BW.name(), "where", where, "min", least)));
+            return job;
         }
 
         private Map<String, Object> job(

@@ -34,7 +34,10 @@ final class LaunchRun {
         writesJson = jsonFlag.isPresent();
         int nodes = context.nodes().size();
         output = new LaunchOutput(
-                launch.expected(nodes), Criteria.of(launch.config()), nodes, jsonFlag.map(flag -> launch.jsonFile()));
+                launch.expected(nodes),
+                Criteria.of(launch.config()),
+                context.nodes(),
+                jsonFlag.map(flag -> launch.jsonFile()));
         ranks = context.orchestrator().startRanks(launch.name(), launch.ranks(network, context.env(), jsonFlag));
     }
 

@@ -5,6 +5,7 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.internal.shared.Bundled;
+import dev.cvs.jobs.internal.LaunchChecks;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.rccl.RcclConfig;
 import dev.cvs.result.Finding;
@@ -19,7 +20,8 @@ import java.util.stream.Stream;
 
 /** Checks in one round trip that every node has what the keys name, and asks about its programs, GPUs and network. */
 final class Preflight {
-    private static final String FUNCTIONS = Bundled.script(Preflight.class, "preflight.sh") + NodeDiscovery.COUNT_GPUS;
+    private static final String FUNCTIONS =
+            LaunchChecks.FUNCTIONS + Bundled.script(Preflight.class, "preflight.sh") + NodeDiscovery.GPUS;
 
     /** What is wrong, and the flag that makes each collective's program write JSON, where it has one. */
     record Report(List<Finding> findings, Map<String, String> jsonFlags, NetworkOptions network) {}

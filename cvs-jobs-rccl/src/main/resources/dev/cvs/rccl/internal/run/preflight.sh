@@ -1,11 +1,6 @@
 # shellcheck shell=bash
 # The checks before a launch. Preflight.java reads the lines that start with "cvs-".
 
-refuse() {
-  echo "$*" >&2
-  exit 1
-}
-
 answer() {
   printf '\ncvs-%s\n' "$*"
 }

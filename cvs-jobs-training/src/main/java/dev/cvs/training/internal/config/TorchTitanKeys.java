@@ -9,7 +9,7 @@ import java.util.Map;
 /** Which of TorchTitan's settings the keys of a job stand for. */
 public final class TorchTitanKeys {
     public static final ImmutableList<String> MODELS =
-            ImmutableList.of("llama3", "llama4", "deepseek_v3", "qwen3", "gpt_oss");
+            ImmutableList.of("llama3", "llama4", "deepseek_v3", "qwen3", "gpt_oss", "mixtral");
 
     /** The settings that the job's own keys decide. */
     public static final ImmutableSet<String> OWNED = ImmutableSet.of(

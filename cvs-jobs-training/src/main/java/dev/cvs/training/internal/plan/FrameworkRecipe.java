@@ -44,7 +44,7 @@ public interface FrameworkRecipe {
         return List.of();
     }
 
-    /** Adds to the checks before the launch. They run in the root, and {@code lacks MESSAGE} refuses the node. */
+    /** Adds to the checks before the launch. They run in the root, and {@code refuse MESSAGE} refuses the node. */
     default void prepare(StagedScript script) {}
 
     /** Whether the head leaves files in {@code cache_dir} that the other nodes need. */

@@ -9,6 +9,7 @@ import dev.cvs.Shell;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.jobs.internal.GpuCount;
+import dev.cvs.jobs.internal.LaunchChecks;
 import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.result.Finding;
@@ -41,28 +42,22 @@ public final class Preflight {
     private Preflight() {}
 
     public static StagedScript script(FrameworkRecipe recipe, Placement placement) {
-        StagedScript script = new StagedScript().line("lacks() { echo \"$1\" >&2; exit 1; }; answers='' entry=''");
-        // Its own shell, so that neither its exit nor its output can pass for an answer.
-        recipe.config()
-                .setup()
-                .ifPresent(setup -> script.line("said=$(bash -e -c " + Shell.quote(setup)
-                        + " 2>&1) || lacks \"setup failed: ${said##*$'\\n'}\""));
-        script.line("cd " + StagedScript.path(recipe.root()) + " 2>/dev/null || lacks "
+        StagedScript script =
+                new StagedScript().line(LaunchChecks.start(recipe.config().setup()) + "answers='' entry=''");
+        script.line("cd " + StagedScript.path(recipe.root()) + " 2>/dev/null || refuse "
                 + Shell.quote("the folder " + recipe.root() + " is missing; check root"));
         for (FrameworkRecipe.Need need : recipe.files()) {
             String complaint =
                     String.join(" or ", need.places()) + " is missing in " + recipe.root() + "; check " + need.key();
             script.line("found=0; for file in " + StagedScript.paths(need.places())
                             + "; do [ -f \"$file\" ] && break; ((++found)); done")
-                    .line("[ -f \"$file\" ] || lacks " + Shell.quote(complaint))
+                    .line("[ -f \"$file\" ] || refuse " + Shell.quote(complaint))
                     .line("answers+=\"$found \" entry=${entry:-$file}");
         }
         Stream.concat(Stream.of(recipe.config().cacheDir()), recipe.config().logDir().stream())
-                .forEach(folder -> script.line("mkdir -p " + StagedScript.path(folder) + " || lacks "
+                .forEach(folder -> script.line("mkdir -p " + StagedScript.path(folder) + " || refuse "
                         + Shell.quote("the folder " + folder + " cannot be made")));
-        recipe.programs()
-                .forEach(program -> script.line(
-                        "command -v " + program + " >/dev/null || lacks '" + program + " is not on the path'"));
+        recipe.programs().forEach(program -> script.line("need_program " + program));
         recipe.prepare(script);
         if (placement.isDistributed()) {
             findInterface(
@@ -76,7 +71,7 @@ public final class Preflight {
         if (placement.isDistributed()) {
             script.write(NCCL_FILE, NcclTransport.FUNCTIONS).line("source " + NCCL_FILE + "; survey_rdma");
         }
-        return script.line(NodeDiscovery.COUNT_GPUS).line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
+        return script.line(NodeDiscovery.GPUS).line("printf '\\n%s\\n' \"" + MARK + "$answers$(count_gpus)\"");
     }
 
     public static Result read(List<ExecResult> results, FrameworkRecipe recipe) {
@@ -123,7 +118,7 @@ public final class Preflight {
         script.line(NodeDiscovery.FIND_INTERFACE)
                 .line("interface=$(interface_towards " + Shell.quote(master) + ")")
                 .line("[ \"$interface\" != lo ] || interface=$(interface_towards " + Shell.quote(second) + ")")
-                .line("[[ $interface || ($NCCL_SOCKET_IFNAME && $GLOO_SOCKET_IFNAME) ]] || lacks "
+                .line("[[ $interface || ($NCCL_SOCKET_IFNAME && $GLOO_SOCKET_IFNAME) ]] || refuse "
                         + Shell.quote(complaint))
                 .line("echo \"$interface\" >" + INTERFACE_FILE + " || exit");
     }

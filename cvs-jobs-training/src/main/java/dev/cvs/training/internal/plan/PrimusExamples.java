@@ -27,7 +27,7 @@ record PrimusExamples(PrimusConfig config) {
         if (config.precision().isPresent()) {
             script.line("[[ $entry != */" + Shell.quote(config.model().orElseThrow() + "-pretrain.yaml")
                     + " ]] || ! grep -qE '^ *(quantization: *.?(nanoo_)?fp8|use_turbo_float8_linear: *true|fp8: *(hybrid|e4m3))' \"$entry\""
-                    + " || lacks \"$entry trains in FP8; check precision\"");
+                    + " || refuse \"$entry trains in FP8; check precision\"");
         }
     }
 

@@ -53,7 +53,7 @@ public record PrimusRecipe(PrimusConfig config) implements FrameworkRecipe {
     public void prepare(StagedScript script) {
         // The launcher would exit without a word.
         script.line("[ -d \"${ROCM_HOME:-/opt/rocm}/lib\" ] || compgen -G '/opt/rocm-*/lib' >/dev/null"
-                + " || lacks 'Primus needs the lib folder of ROCm; check the image, or set ROCM_HOME under env'");
+                + " || refuse 'Primus needs the lib folder of ROCm; check the image, or set ROCM_HOME under env'");
         examples().refuseHiddenFloat8(script);
         script.write(EXPERIMENT_READER, Bundled.script(PrimusRecipe.class, "primus-experiment.sh"));
     }

@@ -59,13 +59,13 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements FrameworkReci
                 .write("\"$CVS_WORK_DIR\"/" + ADAPTER + ".py", Bundled.text(TorchTitanRecipe.class, ADAPTER + ".py"));
         if (config.configFile().isPresent()) {
             script.line(
-                    "lacks 'this TorchTitan reads no TOML; give model with flavor or config_name, not config_file'");
+                    "refuse 'this TorchTitan reads no TOML; give model with flavor or config_name, not config_file'");
         } else if (isFloat8()) {
-            script.line("lacks 'precision fp8 needs TorchTitan 0.2; for this one, give a config_name that quantizes'");
+            script.line("refuse 'precision fp8 needs TorchTitan 0.2; for this one, give a config_name that quantizes'");
         }
         if (config.configName().isPresent()) {
             script.line(
-                    "else lacks 'this TorchTitan has no named configurations; give flavor or config_file, not config_name'");
+                    "else refuse 'this TorchTitan has no named configurations; give flavor or config_file, not config_name'");
         }
         script.line("fi");
     }

@@ -1,9 +1,9 @@
 package dev.cvs.training.internal.read;
 
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
-import dev.cvs.training.internal.crash.Fact;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -28,8 +28,8 @@ final class CheckpointTimes {
     private final Map<Metric, Moment> began = new HashMap<>();
     private final Map<Metric, Measurement> longest = new LinkedHashMap<>();
 
-    void accept(Fact fact, MatchResult match, LogLine line, Instant seen) {
-        boolean save = fact == Fact.SAVE_BEGAN || fact == Fact.SAVE_ENDED || fact == Fact.SAVE_SECONDS;
+    void accept(RunFact fact, MatchResult match, LogLine line, Instant seen) {
+        boolean save = fact == RunFact.SAVE_BEGAN || fact == RunFact.SAVE_ENDED || fact == RunFact.SAVE_SECONDS;
         Metric metric = save ? TrainingMetrics.SAVE_TIME : TrainingMetrics.LOAD_TIME;
         switch (fact) {
             case SAVE_SECONDS, LOAD_SECONDS -> note(metric, Double.parseDouble(match.group(1)), line);
@@ -57,7 +57,7 @@ final class CheckpointTimes {
         Optional<Duration> time = start.stamped.isPresent() && end.stamped.isPresent()
                 ? Optional.of(Duration.between(start.stamped.get(), end.stamped.get()))
                 : Optional.of(Duration.between(start.seen, end.seen))
-                        .filter(unused -> !end.seen.equals(LogReader.SAVED));
+                        .filter(unused -> !end.seen.equals(FailureSigns.UNTIMED));
         return time.filter(length -> !length.isNegative() && length.toDays() < 1);
     }
 

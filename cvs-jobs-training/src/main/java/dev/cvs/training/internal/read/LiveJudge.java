@@ -3,11 +3,9 @@ package dev.cvs.training.internal.read;
 import com.google.common.collect.Maps;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.failure.BlameRule;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.result.Finding;
-import dev.cvs.training.internal.crash.Culprit;
-import dev.cvs.training.internal.crash.Fact;
-import dev.cvs.training.internal.crash.FailureEvidence;
-import dev.cvs.training.internal.crash.SetUpMistakes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,10 +36,18 @@ public record LiveJudge(
         faults.addAll(endings.errors());
         boolean explained = !faults.isEmpty();
         missedDeadline.map(this::timeout).ifPresent(faults::add);
-        faults.addAll(Culprit.of(
-                Maps.filterValues(signs, sign -> !explained || sign.cause().isOwn()),
-                logs.names().size(),
-                mistakes));
+        boolean alone = logs.names().size() == 1;
+        BlameRule.of(
+                        Maps.filterValues(
+                                        signs,
+                                        sign -> !explained || sign.cause().isOwn())
+                                .values(),
+                        alone)
+                .map(blame -> mistakes.explaining(
+                                blame.first(), !alone && blame.rivals().size() == 1)
+                        .map(List::of)
+                        .orElseGet(blame::findings))
+                .ifPresent(faults::addAll);
         return logs.outcome(faults.isEmpty() ? unfinished() : faults);
     }
 
@@ -96,7 +102,7 @@ public record LiveJudge(
 
     /** A node that logs no step is vouched for by the stated number of GPUs, or else only by having stayed to the end. */
     private Stream<Finding> bystanders() {
-        if (everyNodeLogs || logs.facts.stated(Fact.GPUS).isPresent()) {
+        if (everyNodeLogs || logs.facts.stated(RunFact.GPUS).isPresent()) {
             return Stream.empty();
         }
         Finding left = Finding.error("not-measured", "it exited before the training did, so it took no part");

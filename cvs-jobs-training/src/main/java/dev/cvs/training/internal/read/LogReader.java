@@ -3,18 +3,13 @@ package dev.cvs.training.internal.read;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.re2j.Pattern;
+import dev.cvs.jobs.internal.KeywordMatcher;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingCriteria;
-import dev.cvs.training.internal.crash.Cause;
-import dev.cvs.training.internal.crash.Clue;
-import dev.cvs.training.internal.crash.Clues;
-import dev.cvs.training.internal.crash.Fact;
-import dev.cvs.training.internal.crash.FailureSigns;
-import dev.cvs.training.internal.crash.Keywords;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Instant;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,13 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one node's output, or one saved file, in constant memory. */
 final class LogReader {
-    /** When the lines of a saved file count as seen. */
-    static final Instant SAVED = Instant.EPOCH;
 
     private static final int LOSS_DECIMALS = 3;
 
     final StepHistory history;
-    final FailureSigns signs = new FailureSigns();
+    final FailureSigns signs;
 
     private final LineFormat format;
     private final RunFacts facts;
@@ -43,8 +36,10 @@ final class LogReader {
     private @Nullable LogLine restart;
     private boolean awaitingSteps;
     private boolean endsMidLine;
+    private boolean torn;
 
-    LogReader(LineFormat format, RunFacts facts, TrainingCriteria rules) {
+    LogReader(LineFormat format, RunFacts facts, TrainingCriteria rules, FailureSigns signs) {
+        this.signs = signs;
         this.format = format;
         this.facts = facts;
         history = new StepHistory(rules);
@@ -52,18 +47,24 @@ final class LogReader {
         harmlessPatterns = rules.ignore().stream().map(Pattern::compile).toList();
     }
 
-    void accept(LogLine line, Instant seen) {
+    /** The source is the label that the line had in a saved file. */
+    void accept(String source, LogLine line, Instant seen) {
         StepLine step = format.read(line.text());
         endsMidLine &= line.text().isBlank();
         if (step != null) {
             step(step, line);
         }
-        // Ranks write over each other, so a step line may carry another's last words.
-        List<Keywords.Hit<Clue>> hits = Clues.ALL.find(line.text());
-        if (!hits.isEmpty()) {
-            clues(hits, line, seen);
+        if (notFinite == null && (step == null || step.kind == StepLine.Kind.TORN)) {
+            notFinite = TornSteps.notFinite(line, step == null && torn).orElse(null);
         }
-        signs.follow(line);
+        // Ranks write over each other, so a step line may carry another's last words.
+        List<KeywordMatcher.Hit<Enum<?>>> hits = RunFact.MATCHER.find(line.text());
+        for (KeywordMatcher.Hit<Enum<?>> hit : hits) {
+            if (hit.meaning() instanceof RunFact fact) {
+                fact(fact, hit.match(), line, seen);
+            }
+        }
+        signs.accept(source, line, hits.isEmpty() || harmless(line) ? List.of() : hits, seen);
         facts.transport.accept(line);
         if (matched == null && !fatalPatterns.isEmpty()) {
             matchOwnPatterns(line);
@@ -108,6 +109,7 @@ final class LogReader {
                 && gap == history.interval()) {
             step.noteFlaw("the loss of the steps that were not skipped is left out, as Megatron does with a NaN,");
         }
+        torn = step.kind == StepLine.Kind.TORN || (latest != null && training && step.saysLessThan(latest));
         if (step.flaw() != null && notFinite == null) {
             String when = step.kind == StepLine.Kind.EVALUATION ? " in the evaluation after step " : " at step ";
             notFinite =
@@ -149,36 +151,13 @@ final class LogReader {
         return digits > 0 ? 0 : -1;
     }
 
-    private void clues(List<Keywords.Hit<Clue>> hits, LogLine line, Instant seen) {
-        Map<Cause, MatchResult> causes = new EnumMap<>(Cause.class);
-        MatchResult complaint = null;
-        for (Keywords.Hit<Clue> hit : hits) {
-            if (hit.meaning() instanceof Cause cause) {
-                causes.putIfAbsent(cause, hit.match());
-            } else if (hit.meaning() == Fact.COMPLAINT) {
-                complaint = hit.match();
-            } else if (hit.meaning() instanceof Fact fact) {
-                fact(fact, hit.match(), line, seen);
-            }
-        }
-        if (!causes.isEmpty() && !harmless(line)) {
-            signs.accept(line, causes, seen);
-        } else if (causes.isEmpty() && complaint != null) {
-            signs.complained(complaint.group(1));
-        }
-    }
-
-    private void fact(Fact fact, MatchResult match, LogLine line, Instant seen) {
-        switch (fact) {
-            case ROOT_CAUSE -> signs.rootCauseBegins(line);
-            case EXCEPTION_IGNORED -> signs.ignoreNextException();
-            default -> facts.accept(fact, match, line, seen);
-        }
-        if (fact == Fact.STARTED && latest != null) {
+    private void fact(RunFact fact, MatchResult match, LogLine line, Instant seen) {
+        facts.accept(fact, match, line, seen);
+        if (fact == RunFact.STARTED && latest != null) {
             awaitingSteps = true;
             // Just after the first step it is only a rank whose output lags.
             restart = history.count() > 1 ? line : restart;
-        } else if (fact == Fact.DONE) {
+        } else if (fact == RunFact.DONE) {
             awaitingSteps = false;
             signs.wentOn();
         }

@@ -1,12 +1,9 @@
 package dev.cvs.training.internal.read;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
+import dev.cvs.jobs.internal.JsonLines;
 import dev.cvs.log.LinePrefix;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.util.Map;
@@ -17,9 +14,6 @@ public final class MaxTextLines implements LineFormat {
     private static final int MAX_RECORD_LENGTH = 1 << 20;
     private static final String STEP = "completed step:";
     private static final String EVALUATION = "Completed eval after train step";
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .build();
     private static final ImmutableMap<String, Field> FIELDS = ImmutableMap.<String, Field>builder()
             .put("loss", Field.LOSS)
             .put("main_model_loss", Field.LOSS)
@@ -75,12 +69,7 @@ public final class MaxTextLines implements LineFormat {
     }
 
     private static @Nullable StepLine metricsRecord(String line) {
-        JsonNode values;
-        try {
-            values = JSON.readTree(line);
-        } catch (JsonProcessingException notARecord) {
-            return null;
-        }
+        JsonNode values = JsonLines.parse(line);
         double number = Numbers.parse(values.path("step").asText()).orElse(Double.NaN);
         if (!Double.isFinite(number) || !(values.has("learning/loss") || values.has("eval/avg_loss"))) {
             return null;

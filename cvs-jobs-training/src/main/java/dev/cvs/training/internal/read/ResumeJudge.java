@@ -84,6 +84,7 @@ public final class ResumeJudge {
                             "the loss was " + Numbers.format(earlier.getAsDouble()) + " at step " + compared + ", but "
                                     + Numbers.format(start.loss()) + " on resuming at step " + start.step()
                                     + "; it may change by " + Numbers.format(limit))
+                    .withValue(change, limit)
                     .shownBy(start.line()));
         }
     }

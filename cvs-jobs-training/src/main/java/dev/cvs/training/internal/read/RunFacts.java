@@ -3,7 +3,6 @@ package dev.cvs.training.internal.read;
 import com.google.common.collect.ImmutableSet;
 import dev.cvs.jobs.internal.NcclTransport;
 import dev.cvs.log.LogLine;
-import dev.cvs.training.internal.crash.Fact;
 import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Instant;
@@ -14,6 +13,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What the logs of one run say besides steps and trouble. All nodes share it: often only one prints a fact. */
 final class RunFacts {
@@ -27,17 +27,18 @@ final class RunFacts {
     final CheckpointTimes checkpoints = new CheckpointTimes();
     final NcclTransport transport = new NcclTransport();
 
-    private final Map<Fact, Stated<Double>> numbers = new EnumMap<>(Fact.class);
+    private final Map<RunFact, Stated<Double>> numbers = new EnumMap<>(RunFact.class);
     private final Map<String, Stated<String>> arguments = new HashMap<>();
     private double memoryGib;
     private double memoryPercent;
     private boolean done;
+    private @Nullable LogLine started;
 
     RunFacts(ExpectedRun expected) {
         this.expected = expected;
     }
 
-    void accept(Fact fact, MatchResult match, LogLine line, Instant seen) {
+    void accept(RunFact fact, MatchResult match, LogLine line, Instant seen) {
         switch (fact) {
             case PLANNED, GLOBAL_BATCH, SEQUENCE_LENGTH -> {
                 double unit = match.groupCount() > 1 ? Math.max(1, Double.parseDouble(match.group(2))) : 1;
@@ -51,7 +52,10 @@ final class RunFacts {
                 memoryPercent = Math.max(memoryPercent, Double.parseDouble(match.group(2)));
             }
             case ARGUMENT -> argument(match.group(1), match.group(2), line);
-            case STARTED -> done = false;
+            case STARTED -> {
+                done = false;
+                started = line;
+            }
             case DONE -> done = true;
             default -> checkpoints.accept(fact, match, line, seen);
         }
@@ -64,8 +68,8 @@ final class RunFacts {
         }
         double batch = step.has(Field.GLOBAL_BATCH)
                 ? step.get(Field.GLOBAL_BATCH)
-                : known(Fact.GLOBAL_BATCH, expected.globalBatch());
-        double tokensPerGpu = batch * known(Fact.SEQUENCE_LENGTH, expected.sequenceLength()) / gpus();
+                : known(RunFact.GLOBAL_BATCH, expected.globalBatch());
+        double tokensPerGpu = batch * known(RunFact.SEQUENCE_LENGTH, expected.sequenceLength()) / gpus();
         boolean timed = step.has(Field.SECONDS);
         double other = tokensPerGpu / step.get(timed ? Field.SECONDS : Field.TOKENS);
         if (Double.isFinite(other) && other > 0) {
@@ -75,10 +79,10 @@ final class RunFacts {
 
     /** The number of GPUs, or 0. */
     double gpus() {
-        return known(Fact.GPUS, expected.gpus());
+        return known(RunFact.GPUS, expected.gpus());
     }
 
-    Optional<Stated<Double>> stated(Fact fact) {
+    Optional<Stated<Double>> stated(RunFact fact) {
         return Optional.ofNullable(numbers.get(fact));
     }
 
@@ -99,17 +103,24 @@ final class RunFacts {
         return done;
     }
 
+    /** Where training began for the last time, unless it is over. */
+    Optional<LogLine> underWaySince() {
+        return done ? Optional.empty() : Optional.ofNullable(started);
+    }
+
     private void argument(String name, String value, LogLine line) {
         if (ARGUMENTS.contains(name) || expected.arguments().containsKey(name)) {
             arguments.put(name, new Stated<>(value, line));
         }
-        Fact fact = name.equals("seq_length") ? Fact.SEQUENCE_LENGTH : name.equals("train_iters") ? Fact.PLANNED : null;
+        RunFact fact = name.equals("seq_length")
+                ? RunFact.SEQUENCE_LENGTH
+                : name.equals("train_iters") ? RunFact.PLANNED : null;
         if (fact != null && WHOLE_NUMBER.matcher(value).matches()) {
             numbers.put(fact, new Stated<>(Double.parseDouble(value), line));
         }
     }
 
-    private double known(Fact fact, OptionalInt otherwise) {
+    private double known(RunFact fact, OptionalInt otherwise) {
         Stated<Double> stated = numbers.get(fact);
         return stated != null ? stated.value() : otherwise.orElse(0);
     }

@@ -4,7 +4,6 @@ import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingCriteria;
-import dev.cvs.training.internal.crash.Fact;
 import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.util.ArrayList;
@@ -47,14 +46,14 @@ final class RunGates {
     /** A script that ignores a variable runs something else, perhaps on each node alone, and still exits with 0. */
     private void asConfigured() {
         ExpectedRun expected = facts.expected;
-        facts.stated(Fact.GPUS).ifPresent(gpus -> same("the number of GPUs", expected.gpus(), gpus));
-        facts.stated(Fact.SEQUENCE_LENGTH)
+        facts.stated(RunFact.GPUS).ifPresent(gpus -> same("the number of GPUs", expected.gpus(), gpus));
+        facts.stated(RunFact.SEQUENCE_LENGTH)
                 .ifPresent(length -> same("the sequence length", expected.sequenceLength(), length));
         history.furthest()
                 .filter(step -> step.has(Field.GLOBAL_BATCH))
                 .map(step -> new RunFacts.Stated<>(
                         step.get(Field.GLOBAL_BATCH), history.furthestLine().orElseThrow()))
-                .or(() -> facts.stated(Fact.GLOBAL_BATCH))
+                .or(() -> facts.stated(RunFact.GLOBAL_BATCH))
                 .ifPresent(batch -> same("the global batch size", expected.globalBatch(), batch));
         // Every release lists fp8. If that was seen, an argument that was not is one that this release lacks.
         Optional<RunFacts.Stated<String>> absent =
@@ -110,6 +109,7 @@ final class RunGates {
                             "loss-curve",
                             "the loss is not falling: its slope is " + Numbers.format(slope.getAsDouble())
                                     + " per step, and must be below " + Numbers.format(rules.maxLossSlope()))
+                    .withValue(slope.getAsDouble(), rules.maxLossSlope())
                     .shownBy(history.loss.last().orElseThrow().line()));
         }
     }
@@ -127,6 +127,7 @@ final class RunGates {
                                 "the loss never reached "
                                         + Numbers.format(rules.targetLoss().getAsDouble()) + "; it ended at "
                                         + Numbers.format(last.loss()))
+                        .withValue(last.loss(), rules.targetLoss().getAsDouble())
                         .shownBy(last.line()))
                 .orElse(Finding.error(UNMEASURED, "target_loss is set, but that loss was never logged")));
     }
@@ -139,8 +140,10 @@ final class RunGates {
                         UNMEASURED, "min_scaling_efficiency is set, but tokens_per_gpu was not measured"));
             } else if (efficiency.getAsDouble() < least.value()) {
                 findings.add(Finding.fail(
-                        "scaling",
-                        "scaling efficiency is " + Numbers.format(efficiency.getAsDouble()) + "%, below " + least));
+                                "scaling",
+                                "scaling efficiency is " + Numbers.format(efficiency.getAsDouble()) + "%, below "
+                                        + least)
+                        .withValue(efficiency.getAsDouble(), least.value()));
             }
         });
     }

@@ -2,18 +2,18 @@ package dev.cvs.training.internal.read;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.State;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.NcclTransport;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.jobs.internal.failure.FailureOrigin;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingCriteria;
-import dev.cvs.training.internal.crash.Fact;
-import dev.cvs.training.internal.crash.FailureEvidence;
-import dev.cvs.training.internal.crash.FailureOrigin;
 import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.time.Instant;
@@ -34,24 +34,25 @@ public final class RunLogs {
     /** The code of a run that did not get to its final step. */
     static final String INCOMPLETE = "incomplete";
 
+    static final Finding NOTHING_AFTER_RESTART = Finding.error(INCOMPLETE, "training began again and logged no step");
+
     final TrainingCriteria rules;
     final RunFacts facts;
 
-    private final List<String> names;
-    private final Map<String, LogReader> logs;
+    private final LineFormat format;
+    private final Map<String, LogReader> logs = new LinkedHashMap<>();
 
     public RunLogs(List<String> names, LineFormat format, TrainingCriteria rules, ExpectedRun expected) {
-        this.names = names;
+        this.format = format;
         this.rules = rules;
-        RunFacts shared = new RunFacts(expected);
-        facts = shared;
-        logs = Maps.toMap(names, name -> new LogReader(format, shared, rules));
+        facts = new RunFacts(expected);
+        names.forEach(name -> open(name, new FailureSigns()));
     }
 
     /** Takes what a node has printed since the last poll. */
     public void accept(String node, List<LogLine> lines, Instant seen) {
         LogReader log = of(node);
-        lines.forEach(line -> log.accept(line, seen));
+        lines.forEach(line -> log.accept("", line, seen));
     }
 
     /** Takes the exit code of a node's process, with its last words as evidence. */
@@ -70,6 +71,7 @@ public final class RunLogs {
     /** The cause that each failed node's own log gives. */
     public Map<String, FailureEvidence> signs(int ranksPerNode) {
         Map<String, FailureEvidence> signs = new LinkedHashMap<>();
+        List<String> names = names();
         for (int index = 0; index < names.size(); index++) {
             String node = names.get(index);
             int firstRank = index * ranksPerNode;
@@ -85,7 +87,13 @@ public final class RunLogs {
     }
 
     public List<String> names() {
-        return names;
+        return List.copyOf(logs.keySet());
+    }
+
+    /** The log of this name. A new one reports its failures to these signs. */
+    @CanIgnoreReturnValue
+    LogReader open(String name, FailureSigns signs) {
+        return logs.computeIfAbsent(name, unused -> new LogReader(format, facts, rules, signs));
     }
 
     LogReader of(String name) {
@@ -96,12 +104,14 @@ public final class RunLogs {
         return logs.values();
     }
 
-    /** The log that the metrics come from: Megatron logs on the last node only, and a pipeline's loss is on one stage. */
+    /** The log that the metrics come from: Megatron logs on the last node only, and a pipeline's loss is on one stage. Of equals, the slowest. */
     LogReader lead() {
         return Collections.max(
                 all(),
                 Comparator.comparing((LogReader log) -> log.history.loss.last().isPresent())
-                        .thenComparingLong(log -> log.history.count()));
+                        .thenComparingLong(log -> log.history.count())
+                        .thenComparingDouble(
+                                log -> log.history.speed().stepTime().orElse(0)));
     }
 
     /** Where the settings and the log differ, the larger number counts, so that neither can excuse an early end. */
@@ -109,7 +119,7 @@ public final class RunLogs {
         Optional<Double> logged = lead().latest()
                 .filter(step -> step.has(Field.PLANNED))
                 .map(step -> step.get(Field.PLANNED))
-                .or(() -> facts.stated(Fact.PLANNED).map(RunFacts.Stated::value));
+                .or(() -> facts.stated(RunFact.PLANNED).map(RunFacts.Stated::value));
         return LongStream.concat(
                         facts.expected.steps().stream().asLongStream(),
                         logged.stream().mapToLong(Double::longValue))
@@ -135,8 +145,7 @@ public final class RunLogs {
             return Optional.of(Finding.error("no-steps", "no training step was logged"));
         }
         if (log.latest().isEmpty()) {
-            return Optional.of(Finding.error(INCOMPLETE, "training began again and logged no step")
-                    .shownBy(log.restart().orElse(null)));
+            return Optional.of(NOTHING_AFTER_RESTART.shownBy(log.restart().orElse(null)));
         }
         if (planned().isEmpty()) {
             return Optional.of(

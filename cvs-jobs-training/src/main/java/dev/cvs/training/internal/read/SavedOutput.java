@@ -2,15 +2,17 @@ package dev.cvs.training.internal.read;
 
 import dev.cvs.Help;
 import dev.cvs.internal.shared.ConfigChecks;
+import dev.cvs.internal.shared.GroupJudge;
+import dev.cvs.internal.shared.LogSources;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.failure.BlameRule;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.config.TrainingRules;
-import dev.cvs.training.internal.crash.Cause;
-import dev.cvs.training.internal.crash.FailureEvidence;
 import dev.cvs.training.internal.plan.ExpectedRun;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,50 +64,58 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
     public Judge newJudge(Settings settings) {
         ExpectedRun expected = new ExpectedRun(
                 settings.steps(), settings.gpus(), settings.globalBatchSize(), settings.sequenceLength(), Map.of());
-        RunLogs run = new RunLogs(List.of(""), format, settings, expected);
-        LogReader log = run.lead();
-        return new Judge() {
+        RunLogs run = new RunLogs(List.of(), format, settings, expected);
+        FailureSigns signs = new FailureSigns();
+        run.open("", signs);
+        return new GroupJudge() {
             @Override
-            public void accept(LogLine line) {
-                log.accept(line, LogReader.SAVED);
+            public void accept(String source, LogLine line) {
+                run.open(source, signs).accept(source, line, FailureSigns.UNTIMED);
             }
 
             @Override
             public Outcome finish() {
-                List<Finding> faults = faults(run, log);
+                List<Finding> faults = new ArrayList<>(run.alarms());
+                signs.cause()
+                        .or(signs::suspect)
+                        .ifPresentOrElse(
+                                crash -> faults.addAll(BlameRule.inSharedLog(signs, crash)),
+                                () -> judgeEnd(run, faults));
                 run.transport().judgeSaved().ifPresent(faults::add);
                 return run.outcome(faults);
             }
         };
     }
 
-    private static List<Finding> faults(RunLogs run, LogReader log) {
-        List<Finding> faults = new ArrayList<>(run.alarms());
-        Optional<FailureEvidence> crash = log.signs.cause().or(log.signs::suspect);
-        if (crash.isPresent()) {
-            faults.add(blamed(crash.get()));
-            return faults;
+    /** Each source that logs steps must get to the last. */
+    private static void judgeEnd(RunLogs run, List<Finding> faults) {
+        LogReader lead = run.lead();
+        for (String source : run.names()) {
+            LogReader log = run.of(source);
+            if (log == lead || (log.history.count() > 0 && !source.isEmpty())) {
+                run.shortfall(log, true)
+                        .or(() -> cutShort(log))
+                        .map(fault -> log == lead ? fault : LogSources.from(source, fault))
+                        .ifPresent(faults::add);
+            }
         }
-        run.shortfall(log, true).ifPresent(faults::add);
-        if (faults.isEmpty() && log.endsMidLine()) {
-            faults.add(Finding.error(RunLogs.INCOMPLETE, "the log stops in the middle of its last step line")
-                    .shownBy(log.latestLine().orElse(null)));
-        }
-        if (faults.isEmpty() && !run.facts.done() && log.latest().orElseThrow().kind == StepLine.Kind.FROM_ONE) {
+        long lastStep = run.all().stream()
+                .flatMap(log -> log.latestLine().stream())
+                .mapToLong(LogLine::line)
+                .max()
+                .orElse(0);
+        run.facts
+                .underWaySince()
+                .filter(start -> faults.isEmpty() && start.line() > lastStep)
+                .ifPresent(start -> faults.add(RunLogs.NOTHING_AFTER_RESTART.shownBy(start)));
+        if (faults.isEmpty() && !run.facts.done() && lead.latest().orElseThrow().kind == StepLine.Kind.FROM_ONE) {
             faults.add(Finding.warning("no-end", "the log has the final step, but does not show how the run ended"));
         }
-        return faults;
     }
 
-    private static Finding blamed(FailureEvidence sign) {
-        // A merged log does not show who was signalled first, and only torchrun says whose exit came first.
-        boolean pointed = sign.cause().canBlame()
-                && sign.cause() != Cause.TERMINATED
-                && (sign.cause() != Cause.EXIT || sign.origin().rank().isPresent());
-        return sign.origin()
-                .host()
-                .filter(host -> pointed)
-                .map(sign.finding()::on)
-                .orElse(sign.finding());
+    private static Optional<Finding> cutShort(LogReader log) {
+        return log.latestLine()
+                .filter(line -> log.endsMidLine())
+                .map(Finding.error(RunLogs.INCOMPLETE, "the log stops in the middle of its last step line")::shownBy);
     }
 }

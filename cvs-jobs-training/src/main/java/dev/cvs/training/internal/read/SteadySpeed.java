@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.read;
 
+import com.google.common.primitives.ImmutableDoubleArray;
 import dev.cvs.training.internal.read.StepLine.Field;
 import java.util.OptionalDouble;
 
@@ -34,7 +35,7 @@ final class SteadySpeed {
     /** No real step is this many times quicker than the next. */
     private static final int MAX_SPEED_UP = 10;
 
-    final Distribution stepTimes = new Distribution();
+    final ImmutableDoubleArray.Builder stepTimes = ImmutableDoubleArray.builder();
 
     private final Rate tflops = new Rate();
     private final Rate tokens = new Rate();

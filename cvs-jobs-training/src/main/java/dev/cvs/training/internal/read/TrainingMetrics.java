@@ -1,6 +1,7 @@
 package dev.cvs.training.internal.read;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.math.Quantiles;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.training.TrainingCriteria;
@@ -122,8 +123,16 @@ public final class TrainingMetrics {
         history.speed().tokens().ifPresent(mean -> add(TOKENS, mean));
         history.speed().stepTime().ifPresent(mean -> {
             add(STEP_TIME, mean);
-            add(STEP_TIME_P50, history.speed().stepTimes.percentile(50));
-            add(STEP_TIME_P95, history.speed().stepTimes.percentile(95));
+            add(
+                    STEP_TIME_P50,
+                    Quantiles.percentiles()
+                            .index(50)
+                            .computeInPlace(history.speed().stepTimes.build().toArray()));
+            add(
+                    STEP_TIME_P95,
+                    Quantiles.percentiles()
+                            .index(95)
+                            .computeInPlace(history.speed().stepTimes.build().toArray()));
         });
         peak(MEMORY, run.all().stream().mapToDouble(log -> log.history.memoryGib()), run.facts.memoryGib());
         peak(

@@ -1,11 +1,12 @@
 package dev.cvs.training.internal.rocm;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Suppliers;
 import dev.cvs.Shell;
+import dev.cvs.jobs.internal.RocmSettings;
 import dev.cvs.jobs.internal.RocmThresholds;
 import dev.cvs.training.internal.read.TrainingMetrics;
 import dev.cvs.translate.Section;
-import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,16 +14,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Collects the jobs of one ROCm CVS file, and translates the keys that its two layouts share. */
 final class RocmJobs {
-    private static final String BROADCOM_LIBRARY = "/usr/lib/x86_64-linux-gnu/libibverbs/libbnxt_re-rdmav34.so";
     private static final Duration MIN_TIMEOUT = Duration.ofHours(2);
 
     /** Whether the image's name selects Primus. */
     final boolean primus;
 
-    final RocmThresholds thresholds;
+    final Supplier<RocmThresholds> thresholds;
     final List<String> clusterNodes;
 
     /** The variables of every job. */
@@ -38,15 +39,17 @@ final class RocmJobs {
     private final Optional<Object> container;
     private final List<Map<String, Object>> jobs = new ArrayList<>();
     private final List<String> watchers = new ArrayList<>();
-    private Optional<String> onlyNode = Optional.empty();
+    Optional<String> onlyNode = Optional.empty();
 
     RocmJobs(Section file, List<String> clusterNodes) {
         this.file = file;
         this.clusterNodes = clusterNodes;
         primus = Ascii.toLowerCase(file.section("container").text("image").orElse(""))
                 .contains("primus");
-        container = file.container("container");
-        thresholds = RocmThresholds.of(file, RocmMetrics.counterparts());
+        container = file.keys().contains("framework")
+                ? file.container("container")
+                : Optional.of(RocmSettings.container(file.section("config")));
+        thresholds = Suppliers.memoize(() -> RocmThresholds.of(file, RocmMetrics.counterparts(RocmMetrics.PREFIX)));
     }
 
     List<Map<String, Object>> all() {
@@ -96,17 +99,6 @@ final class RocmJobs {
         }
     }
 
-    /** ROCm CVS reads the file where it runs. If it is not there, the nodes may have it. */
-    void token(Section section) {
-        section.text("hf_token_file").ifPresent(path -> {
-            if (path.startsWith("/") && new File(path).isFile()) {
-                config.put("hf_token", Map.of("file", path));
-            } else {
-                config.put("hf_token_file", path);
-            }
-        });
-    }
-
     /** The blocks {@code loss_curve}, {@code convergence} and {@code scaling_baseline}. */
     void gates(Section parent, boolean fallingByDefault, int steps, int gpusPerNode) {
         Section curve = parent.section("loss_curve");
@@ -150,7 +142,7 @@ final class RocmJobs {
         Section library = section.section("rdma_lib");
         // The volume that mounts it is in the container block.
         library.text("host_source_file");
-        String target = library.text("container_dest_file").orElse(BROADCOM_LIBRARY);
+        String target = library.text("container_dest_file").orElse(RocmSettings.BROADCOM_LIBRARY);
         String mounted = library.text("container_mount_file").orElse(target + ".host");
         String pattern = section.text("hca_id_pattern").orElse("bnxt_|rocep");
         boolean broadcom = section.text("nic_type").orElse(defaultType).matches("(?i).*(thor|broadcom).*");

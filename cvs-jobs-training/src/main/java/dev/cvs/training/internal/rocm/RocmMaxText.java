@@ -4,10 +4,10 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Doubles;
 import dev.cvs.Numbers;
+import dev.cvs.jobs.internal.RocmSettings;
 import dev.cvs.training.Precision;
 import dev.cvs.training.internal.plan.MaxTextRecipe;
 import dev.cvs.training.internal.read.TrainingMetrics;
@@ -28,8 +28,6 @@ final class RocmMaxText {
                     "tflops_per_sec_per_gpu", "tokens_per_sec_per_gpu", "final_loss", "loss_decreased")
             .map(RocmMetrics.PREFIX::concat)
             .collect(ImmutableList.toImmutableList());
-    private static final ImmutableSet<String> RANK_VARIABLES =
-            ImmutableSet.of("NNODES", "NODE_RANK", "JAX_COORDINATOR_IP", "JAX_COORDINATOR_PORT", "JAX_PROCESS_INDEX");
 
     private final Section file;
     private final Section training;
@@ -60,7 +58,7 @@ final class RocmMaxText {
         paths.text("shared_fs");
         jobs.copy(paths, "models_dir", "cache_dir", String.class);
         jobs.copy(paths, "log_dir", "log_dir", String.class);
-        jobs.token(paths);
+        jobs.config.putAll(RocmSettings.token(paths));
         network();
         jobs.config.put("fail_on", training.section("error_patterns").textsByKey());
         if (training.keys().contains("error_patterns")) {
@@ -71,7 +69,7 @@ final class RocmMaxText {
         sweeps.forEach((name, overrides) -> {
             Map<String, Object> own = cell(overrides);
             own.putAll(jobs.gates);
-            jobs.add(name, type(), own, jobs.thresholds.forCell(name, REQUIRED_METRICS), PER_STEP);
+            jobs.add(name, type(), own, jobs.thresholds.get().forCell(name, REQUIRED_METRICS), PER_STEP);
         });
         checkpoint(sweeps);
     }
@@ -112,8 +110,8 @@ final class RocmMaxText {
             jobs.singleNode(training, "distributed");
         }
         Section variables = training.section("env_vars");
-        jobs.env.putAll(Maps.filterKeys(variables.textsByKey(), name -> !RANK_VARIABLES.contains(name)));
-        RANK_VARIABLES.forEach(name -> variables.drop(name, "it follows from the job's nodes"));
+        jobs.env.putAll(Maps.filterKeys(variables.textsByKey(), name -> !RocmSettings.RANK_VARIABLES.contains(name)));
+        RocmSettings.RANK_VARIABLES.forEach(name -> variables.drop(name, "it follows from the job's nodes"));
         Map<String, String> flags = training.section("xla_flags").textsByKey();
         if (!jobs.primus) {
             jobs.config.put("xla_flags", flags);
@@ -165,7 +163,7 @@ final class RocmMaxText {
                 .forEach(name -> training.refuse("enabled_sweep_list", "'" + name + "' is not among the sweeps"));
         Map<String, Map<String, String>> run =
                 Maps.filterKeys(all, name -> enabled.isEmpty() || enabled.contains(name));
-        jobs.thresholds.checkCells(all.keySet(), run.keySet());
+        jobs.thresholds.get().checkCells(all.keySet(), run.keySet());
         return run;
     }
 

@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.rocm;
 
+import com.google.common.collect.ImmutableMap;
 import dev.cvs.jobs.internal.RocmThresholds;
 import dev.cvs.result.Metric;
 import dev.cvs.training.internal.read.TrainingMetrics;
@@ -15,7 +16,7 @@ final class RocmMetrics {
 
     private RocmMetrics() {}
 
-    static Map<String, RocmThresholds.Counterpart> counterparts() {
+    static Map<String, RocmThresholds.Counterpart> counterparts(String prefix) {
         Map<String, RocmThresholds.Counterpart> all = new LinkedHashMap<>();
         add(all, TrainingMetrics.TFLOPS, 1, "throughput_per_gpu", "tflops_per_sec_per_gpu");
         add(all, TrainingMetrics.TOKENS, 1, "tokens_per_gpu", "tokens_per_sec_per_gpu", "tokens_per_sec");
@@ -34,7 +35,8 @@ final class RocmMetrics {
         add(all, TrainingMetrics.SCALING, 1, "scaling_efficiency_pct");
         add(all, TrainingMetrics.STEPS_TO_TARGET, 1, "steps_to_target");
         add(all, TrainingMetrics.TIME_TO_TARGET, 1, "time_to_target_seconds");
-        return all;
+        return all.entrySet().stream()
+                .collect(ImmutableMap.toImmutableMap(named -> prefix + named.getKey(), Map.Entry::getValue));
     }
 
     private static void add(Map<String, RocmThresholds.Counterpart> all, Metric ours, double scale, String... theirs) {
@@ -46,7 +48,7 @@ final class RocmMetrics {
                         TrainingMetrics.TIME_TO_TARGET)
                 .contains(ours);
         for (String name : theirs) {
-            all.put(PREFIX + name, new RocmThresholds.Counterpart(ours.name(), scale, certain));
+            all.put(name, new RocmThresholds.Counterpart(ours.name(), scale, certain));
         }
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.Numbers;
+import dev.cvs.jobs.internal.RocmSettings;
 import dev.cvs.training.MegatronConfig;
 import dev.cvs.training.internal.plan.StagedScript;
 import dev.cvs.translate.Section;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 
 /** Translates ROCm CVS's layout for Megatron-LM, TorchTitan and Primus: {@code config}, {@code model_params} and {@code sweep}. */
 final class RocmPyTorch {
-    private static final Duration PER_STEP = Duration.ofMinutes(4);
+    static final Duration PER_STEP = Duration.ofMinutes(4);
     private static final int GPUS_PER_NODE = 8;
 
     /** The family is found in the tokenizer's name. */
@@ -34,12 +35,22 @@ final class RocmPyTorch {
     private record TitanModel(String name, String flavor, String repository) {}
 
     private static final ImmutableMap<String, TitanModel> TITAN_MODELS = ImmutableMap.of(
-            "llama3_1_8b", new TitanModel("llama3", "8B", "meta-llama/Llama-3.1-8B"),
-            "llama3_1_70b", new TitanModel("llama3", "70B", "meta-llama/Llama-3.1-70B"),
-            "llama3_1_405b", new TitanModel("llama3", "405B", "meta-llama/Llama-3.1-405B"),
-            "llama3_3_70b", new TitanModel("llama3", "70B", "meta-llama/Llama-3.3-70B-Instruct"),
-            "deepseek_v3_16b", new TitanModel("deepseek_v3", "16B", "deepseek-ai/deepseek-moe-16b-base"),
-            "qwen3_32b", new TitanModel("qwen3", "32B", "Qwen/Qwen3-32B"));
+            "llama3_1_8b",
+            new TitanModel("llama3", "8B", "meta-llama/Llama-3.1-8B"),
+            "llama3_1_70b",
+            new TitanModel("llama3", "70B", "meta-llama/Llama-3.1-70B"),
+            "llama3_1_405b",
+            new TitanModel("llama3", "405B", "meta-llama/Llama-3.1-405B"),
+            "llama3_3_70b",
+            new TitanModel("llama3", "70B", "meta-llama/Llama-3.3-70B-Instruct"),
+            "deepseek_v3_16b",
+            new TitanModel("deepseek_v3", "16B", "deepseek-ai/deepseek-moe-16b-base"),
+            "deepseek_16b",
+            new TitanModel("deepseek_v3", "16B", "deepseek-ai/deepseek-moe-16b-base"),
+            "mixtral_8x22b",
+            new TitanModel("mixtral", "8x22B", "mistralai/Mixtral-8x22B-v0.1"),
+            "qwen3_32b",
+            new TitanModel("qwen3", "32B", "Qwen/Qwen3-32B"));
 
     private static final ImmutableMap<String, String> TITAN_OPTIONS = ImmutableMap.of(
             "dataset", "training.dataset",
@@ -60,12 +71,12 @@ final class RocmPyTorch {
     private final String framework;
     private final RocmJobs jobs;
 
-    RocmPyTorch(Section file, String framework, RocmJobs jobs) {
+    RocmPyTorch(Section file, String framework, RocmJobs jobs, Section model) {
         this.file = file;
         this.framework = framework;
         this.jobs = jobs;
         settings = file.section("config");
-        model = file.section("model_params");
+        this.model = model;
     }
 
     void translate() {
@@ -74,31 +85,40 @@ final class RocmPyTorch {
         } else if (framework.equals("megatron")) {
             megatron();
         } else if (framework.equals("torchtitan")) {
-            torchTitan();
+            torchTitan(model.required("model_name"));
         } else {
             file.refuse("framework", "jax needs a Primus image; for MaxText itself the framework is jaxmaxtext");
         }
         if (!jobs.primus) {
             file.drop("gpu_arch", "only Primus chooses by it, and the nodes' GPU model is not checked");
         }
-        int steps =
-                settings.value("training_iterations", Integer.class).orElse(framework.equals("torchtitan") ? 30 : 10);
-        jobs.config.put("steps", steps);
-        network();
-        jobs.token(settings);
-        jobs.copy(settings, "log_dir", "log_dir", String.class);
-        jobs.copy(settings, "data_cache_dir", "cache_dir", String.class);
-        jobs.export(settings, "rocm_dir", "ROCM_PATH");
-        settings.drop("scripts_dir", "scripts are staged in the job's own work folder");
+        int steps = run(file.required("framework").endsWith("_single"), true);
         jobs.gates(file, framework.equals("megatron"), steps, GPUS_PER_NODE);
         List<Cell> cells = cells();
         String type = jobs.primus ? "primus" : framework;
         for (Cell cell : cells) {
             Map<String, Object> own = new LinkedHashMap<>(cell.config);
             own.putAll(jobs.gates);
-            jobs.add(cell.name, type, own, jobs.thresholds.forCell(cell.key, List.of()), PER_STEP);
+            if (jobs.config.containsKey("config_file")) {
+                own.remove("precision");
+            }
+            jobs.add(cell.name, type, own, jobs.thresholds.get().forCell(cell.key, List.of()), PER_STEP);
         }
         cells.stream().findFirst().ifPresent(this::checkpoint);
+    }
+
+    /** The keys under {@code config}. Returns the number of steps. */
+    int run(boolean single, boolean countsNodes) {
+        int steps =
+                settings.value("training_iterations", Integer.class).orElse(framework.equals("torchtitan") ? 30 : 10);
+        jobs.config.put("steps", steps);
+        network(single, countsNodes);
+        jobs.config.putAll(RocmSettings.token(settings));
+        jobs.copy(settings, "log_dir", "log_dir", String.class);
+        jobs.copy(settings, "data_cache_dir", "cache_dir", String.class);
+        jobs.export(settings, "rocm_dir", "ROCM_PATH");
+        settings.drop("scripts_dir", "scripts are staged in the job's own work folder");
+        return steps;
     }
 
     private void primus() {
@@ -110,7 +130,7 @@ final class RocmPyTorch {
                 .forEach(key -> model.drop(key, "with a Primus image, the experiment file decides it"));
     }
 
-    private void megatron() {
+    void megatron() {
         String tokenizer = model.required("tokenizer_model");
         FAMILIES.keySet().stream()
                 .filter(Ascii.toLowerCase(tokenizer)::contains)
@@ -135,15 +155,22 @@ final class RocmPyTorch {
         }
     }
 
-    private void torchTitan() {
-        String name = model.required("model_name");
+    void torchTitan(String name) {
         TitanModel known = TITAN_MODELS.get(name);
         if (known == null) {
             model.refuse("model_name", "'" + name + "' is not one of " + String.join(", ", TITAN_MODELS.keySet()));
             return;
         }
+        jobs.copy(settings, "torchtitan_root", "root", String.class);
         if (!settings.value("use_generated_config", Boolean.class).orElse(true)) {
-            settings.refuse("use_generated_config", "set it to true, or write a torchtitan job with config_file");
+            String toml = "torchtitan/models/%1$s/train_configs/%1$s_%2$s.toml"
+                    .formatted(known.name, Ascii.toLowerCase(known.flavor));
+            jobs.config.put("config_file", toml);
+            jobs.config.put("tokenizer", model.text("tokenizer_path").orElse(known.repository));
+            model.keys().stream()
+                    .filter(key -> !key.matches("model_name|tokenizer_path|result_dict"))
+                    .forEach(key -> model.drop(key, toml + " decides it"));
+            return;
         }
         jobs.config.put("model", known.name);
         jobs.config.put("flavor", known.flavor);
@@ -152,7 +179,6 @@ final class RocmPyTorch {
         assets.ifPresent(path -> model.drop("hf_model_name", "the tokenizer must be in hf_assets_path already"));
         jobs.config.put(
                 "tokenizer", assets.or(() -> model.text("hf_model_name")).orElse(known.repository));
-        jobs.copy(settings, "torchtitan_root", "root", String.class);
         jobs.copy(model, "sequence_length", "sequence_length", Integer.class);
         for (String degree : List.of("tensor_parallel", "pipeline_parallel", "context_parallel", "expert_parallel")) {
             jobs.copy(model, degree + "_degree", degree, Integer.class);
@@ -166,17 +192,17 @@ final class RocmPyTorch {
         jobs.config.put("options", options);
     }
 
-    private void network() {
-        boolean single = file.required("framework").endsWith("_single");
-        Optional<Integer> nodes =
-                settings.value("nnodes", Integer.class).or(() -> Optional.of(1).filter(one -> single));
+    private void network(boolean single, boolean countsNodes) {
+        Optional<Integer> nodes = settings.value("nnodes", Integer.class)
+                .filter(count -> countsNodes)
+                .or(() -> Optional.of(1).filter(one -> single));
         boolean distributed = nodes.map(count -> count > 1).orElse(true);
         if (single && distributed) {
             settings.refuse("nnodes", "the framework is for a single node");
         }
         if (distributed) {
             nodes.ifPresent(count -> jobs.config.put("node_count", count));
-        } else if (single) {
+        } else if (single && countsNodes) {
             jobs.singleNode(settings, "nnodes");
         } else {
             jobs.config.put("node_count", 1);
@@ -216,11 +242,14 @@ final class RocmPyTorch {
                 .forEach(id -> sweep.refuse("runs", "'" + id + "' is not among the combinations"));
         List<Cell> cells =
                 runs.stream().flatMap(id -> Stream.ofNullable(all.get(id))).toList();
-        jobs.thresholds.checkCells(all.values().stream().map(Cell::key).toList(), Lists.transform(cells, Cell::key));
+        jobs.thresholds
+                .get()
+                .checkCells(all.values().stream().map(Cell::key).toList(), Lists.transform(cells, Cell::key));
         return cells;
     }
 
     private Cell cell(String id, Section combination) {
+        combination.drop("result_dict", "limits come from the threshold file, here and in ROCm CVS");
         String micro = combination.required("micro_batch_size");
         String global = combination.required("global_batch_size");
         Optional<String> usual = model.text("precision");
@@ -245,7 +274,7 @@ final class RocmPyTorch {
             return;
         }
         if (!jobs.primus) {
-            file.drop("checkpoint", "the checkpoint test needs a Primus image");
+            file.leaveUnchecked("checkpoint", "the checkpoint test needs a Primus image");
             return;
         }
         int saveSteps = test.value("save_iters", Integer.class).orElse(21);

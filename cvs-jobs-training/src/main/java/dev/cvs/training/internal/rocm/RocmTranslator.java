@@ -10,7 +10,8 @@ import java.util.Set;
 public record RocmTranslator() implements Translator {
     @Override
     public boolean recognizes(Section file) {
-        return Set.of("megatron", "torchtitan", "jax", "jaxmaxtext").contains(framework(file));
+        return Set.of("megatron", "torchtitan", "jax", "jaxmaxtext").contains(framework(file))
+                || RocmModelTable.recognizes(file);
     }
 
     @Override
@@ -18,11 +19,14 @@ public record RocmTranslator() implements Translator {
         if (file.value("schema_version", Integer.class).orElse(1) != 1) {
             file.refuse("schema_version", "only version 1 is known");
         }
+        if (RocmModelTable.recognizes(file)) {
+            return RocmModelTable.jobs(file, nodes);
+        }
         RocmJobs jobs = new RocmJobs(file, nodes);
         if (framework(file).equals("jaxmaxtext")) {
             new RocmMaxText(file, jobs).translate();
         } else {
-            new RocmPyTorch(file, framework(file), jobs).translate();
+            new RocmPyTorch(file, framework(file), jobs, file.section("model_params")).translate();
         }
         return jobs.all();
     }

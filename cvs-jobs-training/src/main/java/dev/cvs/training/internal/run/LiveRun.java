@@ -10,13 +10,13 @@ import dev.cvs.cluster.State;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
-import dev.cvs.training.internal.crash.Cause;
-import dev.cvs.training.internal.crash.FailureEvidence;
-import dev.cvs.training.internal.crash.SetUpMistakes;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.read.LiveJudge;
 import dev.cvs.training.internal.read.ProcessEndings;
 import dev.cvs.training.internal.read.RunLogs;
+import dev.cvs.training.internal.read.SetUpMistakes;
 import dev.cvs.training.internal.read.StepProgress;
 import java.time.Duration;
 import java.time.Instant;
@@ -100,7 +100,7 @@ final class LiveRun {
     Outcome judge(List<String> keys) {
         // A poll that was under way when the engine ended the processes may have brought their answer to that.
         Map<String, FailureEvidence> signs =
-                Maps.filterValues(signs(), sign -> !expired || sign.cause() != Cause.TERMINATED);
+                Maps.filterValues(signs(), sign -> !expired || sign.cause() != FailureCause.TERMINATED);
         return new LiveJudge(
                         logs, endings, progress, recipe.everyNodeLogs(), new SetUpMistakes(keys, progress.hasStepped()))
                 .judge(signs, missedDeadline);

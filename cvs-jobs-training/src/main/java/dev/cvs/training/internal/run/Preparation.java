@@ -8,6 +8,7 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.State;
 import dev.cvs.job.JobContext;
+import dev.cvs.jobs.internal.LaunchChecks;
 import dev.cvs.result.Finding;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.internal.config.TrainingRules;
@@ -16,7 +17,6 @@ import dev.cvs.training.internal.plan.Launch;
 import dev.cvs.training.internal.plan.Placement;
 import dev.cvs.training.internal.plan.Preflight;
 import dev.cvs.training.internal.plan.StagedScript;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,10 +28,6 @@ import java.util.stream.Stream;
 
 /** What comes before the launch: the checks, and the files that each node needs. */
 final class Preparation {
-    private static final Duration CHECK_TIMEOUT = Duration.ofMinutes(5);
-
-    /** Setup may install packages. */
-    private static final Duration SETUP_TIMEOUT = Duration.ofMinutes(30);
 
     private final JobContext context;
     private final Orchestrator cluster;
@@ -115,8 +111,7 @@ final class Preparation {
                 .filter(node ->
                         findings.stream().noneMatch(finding -> finding.node().equals(Optional.of(node))))
                 .toList();
-        Command check = Command.of("bash " + Preflight.FILE_NAME)
-                .withTimeout(config.setup().isPresent() ? SETUP_TIMEOUT : CHECK_TIMEOUT);
+        Command check = Command.of("bash " + Preflight.FILE_NAME).withTimeout(LaunchChecks.timeout(config.setup()));
         surveys = staged.isEmpty() ? List.of() : cluster.execEach(Maps.toMap(staged, node -> check));
         Preflight.Result result = Preflight.read(surveys, recipe);
         placement = new Placement(placement.nodes(), result.gpusPerNode());

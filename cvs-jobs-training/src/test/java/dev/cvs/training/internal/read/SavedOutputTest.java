@@ -227,6 +227,7 @@ class SavedOutputTest {
                                 "megatron",
                                 megatron(1, 1)
                                         + " validation loss at iteration 1 on test set | lm loss value: NAN |\n")))
+                .isNotEmpty()
                 .allSatisfy(job -> assertThat(job.findings())
                         .isNotEmpty()
                         .extracting(Finding::code)

@@ -1,4 +1,4 @@
-package dev.cvs.training.internal.crash;
+package dev.cvs.jobs.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  *
  * @param <T> what a match means
  */
-public final class Keywords<T> {
+public final class KeywordMatcher<T> {
     private static final int GRAM = 3;
     private static final int STRIDE = 4;
     private static final int MIN_KEYWORD_LENGTH = GRAM + STRIDE - 1;
@@ -27,10 +27,14 @@ public final class Keywords<T> {
     private static final int REACH = 400;
 
     /** A pattern with a text that is part of all its matches. Its {@code ^} also matches after a {@link LinePrefix}. */
-    record Rule<T>(T meaning, String keyword, Pattern pattern) {
-        /** With no pattern, the keyword is enough. */
-        static <T> Rule<T> of(T meaning, String keyword, String pattern) {
-            return new Rule<>(meaning, keyword, Pattern.compile(pattern.isEmpty() ? Pattern.quote(keyword) : pattern));
+    public record Rule<T>(T meaning, String keyword, Pattern pattern) {
+        public static <T> Rule<T> rule(T meaning, String keyword, String pattern) {
+            return new Rule<>(meaning, keyword, Pattern.compile(pattern));
+        }
+
+        /** The keyword is enough. */
+        public static <T> Rule<T> rule(T meaning, String keyword) {
+            return rule(meaning, keyword, Pattern.quote(keyword));
         }
     }
 
@@ -43,7 +47,7 @@ public final class Keywords<T> {
     private final List<List<Entry<T>>> table = new ArrayList<>(Collections.nCopies(1 << TABLE_BITS, List.of()));
 
     /** Only every fourth place in a line is looked up, so each keyword is entered with its first four grams. */
-    Keywords(List<Rule<T>> rules) {
+    public KeywordMatcher(Iterable<Rule<T>> rules) {
         for (Rule<T> rule : rules) {
             checkArgument(rule.keyword.length() >= MIN_KEYWORD_LENGTH, "the keyword '%s' is too short", rule.keyword);
             for (int offset = 0; offset < STRIDE; offset++) {

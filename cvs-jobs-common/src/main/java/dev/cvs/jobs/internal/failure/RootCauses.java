@@ -1,6 +1,5 @@
-package dev.cvs.training.internal.crash;
+package dev.cvs.jobs.internal.failure;
 
-import dev.cvs.log.LinePrefix;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,21 +40,21 @@ final class RootCauses {
     private final List<Entry> entries = new ArrayList<>();
     private long lastLine;
 
-    void begin(LogLine line) {
+    void begin(String source, LogLine line) {
         if (entries.size() + open.size() < MAX_ENTRIES) {
-            open.put(source(line), new Entry());
+            open.put(source, new Entry());
             lastLine = line.line() + MAX_ENTRY_LINES;
         }
     }
 
-    void accept(LogLine line) {
+    void accept(String source, LogLine line) {
         if (open.isEmpty()) {
             return;
         }
         if (line.line() > lastLine) {
             open.clear();
         }
-        Entry entry = open.get(source(line));
+        Entry entry = open.get(source);
         Matcher field = FIELD.matcher(line.text());
         if (entry == null || !field.find()) {
             return;
@@ -70,7 +69,7 @@ final class RootCauses {
         } else {
             entry.exitCode = FailureOrigin.whole(Optional.of(field.group("code")));
             entries.add(entry);
-            open.remove(source(line));
+            open.remove(source);
         }
     }
 
@@ -82,14 +81,14 @@ final class RootCauses {
     Optional<FailureOrigin> of(FailureEvidence sign, Set<Integer> victims) {
         OptionalInt rank = sign.origin().rank();
         boolean echo = sign.cause().isEcho();
-        boolean bySignal =
-                Set.of(Cause.KILLED, Cause.SEGFAULT, Cause.TERMINATED).contains(sign.cause());
+        boolean bySignal = Set.of(FailureCause.KILLED, FailureCause.SEGFAULT, FailureCause.TERMINATED)
+                .contains(sign.cause());
         List<Entry> fitting = entries.stream()
                 .filter(entry -> echo || !victims.contains(entry.rank.orElse(-1)))
                 .filter(entry -> echo || rank.isEmpty() || entry.sharesNodeWith(rank.getAsInt()))
                 .filter(entry -> bySignal
-                        ? Cause.ofExitCode(entry.exitCode.orElse(0)) == sign.cause()
-                        : Cause.ofExitCode(entry.exitCode.orElse(0)) != Cause.TERMINATED)
+                        ? FailureCause.ofExitCode(entry.exitCode.orElse(0)) == sign.cause()
+                        : FailureCause.ofExitCode(entry.exitCode.orElse(0)) != FailureCause.TERMINATED)
                 .sorted(Comparator.comparing((Entry entry) -> !entry.rank.equals(rank))
                         .thenComparing(entry -> entry.time))
                 .toList();
@@ -102,9 +101,5 @@ final class RootCauses {
                 .filter(entry -> !tied)
                 .findFirst()
                 .map(entry -> new FailureOrigin(entry.rank, entry.localRank, entry.host, entry.exitCode));
-    }
-
-    private static String source(LogLine line) {
-        return String.join(" ", LinePrefix.of(line.text()).sources());
     }
 }

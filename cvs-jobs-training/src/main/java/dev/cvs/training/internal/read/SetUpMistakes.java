@@ -1,8 +1,11 @@
-package dev.cvs.training.internal.crash;
+package dev.cvs.training.internal.read;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.List;
@@ -50,13 +53,14 @@ public record SetUpMistakes(List<String> keys, boolean trained) {
     Optional<Finding> explaining(FailureEvidence sign, boolean singledOut) {
         int code = sign.origin().exitCode().orElse(0);
         boolean mistake = switch (sign.cause()) {
-            case GATED_MODEL, OUT_OF_DATA -> true;
+            case OUT_OF_DATA -> true;
+            case NO_GPU -> !singledOut;
             case EXCEPTION ->
                 !trained
                         && !(singledOut
                                 && MAY_BE_THE_NODE.matcher(sign.detail()).lookingAt());
             case EXIT -> !trained && code > 0 && code < 128;
-            default -> false;
+            default -> sign.cause().isSetUp();
         };
         return mistake ? Optional.of(finding(sign)) : Optional.empty();
     }
@@ -74,8 +78,8 @@ public record SetUpMistakes(List<String> keys, boolean trained) {
         // Without a launcher's own account, the evidence is the last thing that the script said.
         String what = sign.what()
                 + sign.line()
-                        .filter(line ->
-                                sign.cause() == Cause.EXIT && sign.detail().isEmpty())
+                        .filter(line -> sign.cause() == FailureCause.EXIT
+                                && sign.detail().isEmpty())
                         .map(LogLine::text)
                         .map(text -> ": " + FailureSigns.shortened(text))
                         .orElse("");

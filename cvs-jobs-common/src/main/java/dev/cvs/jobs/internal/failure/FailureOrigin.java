@@ -1,7 +1,7 @@
-package dev.cvs.training.internal.crash;
+package dev.cvs.jobs.internal.failure;
 
 import com.google.common.base.Ascii;
-import dev.cvs.log.LinePrefix;
+import dev.cvs.internal.shared.LogSources;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,27 +22,17 @@ public record FailureOrigin(OptionalInt rank, OptionalInt localRank, Optional<St
     private static final Pattern RANK =
             Pattern.compile("^.{0,200}(?:\\[rank-?(\\d{1,7})(?:/\\d+)?\\]|Rank (\\d{1,7})(?=: found|, node ))");
     private static final Pattern HOST = Pattern.compile(
-            "\\bsrun: error: ([\\w.-]+): task|\\[NODE-\\d+\\(([\\w.-]+)\\)\\]|Rank \\d+, node ([\\w.-]+),|, node: ([\\w.-]+)");
-    /** pdsh's prefix, which is told from a program's name by a digit. */
-    private static final Pattern HOST_LABEL = Pattern.compile("(?=.*\\d)(?!python|mlx\\d|.*\\.(?:sh|py)$)[\\w.-]+");
+            "\\bsrun: error: ([\\w.-]+): task|\\[NODE-\\d+\\(([\\w.-]+)\\)\\]|Rank \\d+, node ([\\w.-]+),|, node: ([\\w.-]+)"
+                    + "|(?<![\\w.-])([\\w.-]++):\\d++:\\d++ \\[\\d++] (?:\\S+ )?NCCL ");
 
-    /** What the prefixes of a line tell. */
-    static FailureOrigin of(String line) {
+    /** What a line tells, and the label that a launcher had put before it. */
+    static FailureOrigin of(String source, String line) {
         String start = Ascii.truncate(line, 1000, "");
         return new FailureOrigin(
                 whole(firstGroup(RANK, start)),
                 OptionalInt.empty(),
-                labelledHost(start).or(() -> firstGroup(HOST, start)),
+                LogSources.hostIn(source).or(() -> firstGroup(HOST, start)),
                 OptionalInt.empty());
-    }
-
-    /** The label nearest to the start that is not a launcher's number or tag. After a rank's tag comes the program's own text. */
-    private static Optional<String> labelledHost(String line) {
-        return LinePrefix.of(line).sources().stream()
-                .takeWhile(source -> !source.matches("\\[(?:rank|default)\\d+]"))
-                .filter(source -> !source.matches("\\d+|[\\[(].*"))
-                .findFirst()
-                .filter(source -> HOST_LABEL.matcher(source).matches() && line.contains(source + ": "));
     }
 
     static OptionalInt whole(Optional<String> digits) {
@@ -62,7 +52,7 @@ public record FailureOrigin(OptionalInt rank, OptionalInt localRank, Optional<St
         return new FailureOrigin(global, localRank, Optional.of(node), exitCode);
     }
 
-    String words(boolean victim) {
+    public String words(boolean victim) {
         List<String> parts = new ArrayList<>();
         rank.ifPresent(number -> parts.add("rank " + number));
         host.ifPresent(parts::add);
@@ -74,7 +64,7 @@ public record FailureOrigin(OptionalInt rank, OptionalInt localRank, Optional<St
         return victim ? "; reported by " + who + ", which need not be at fault" : "; " + who + " failed first" + exit;
     }
 
-    Map<String, String> labels() {
+    public Map<String, String> labels() {
         Map<String, String> labels = new LinkedHashMap<>();
         rank.ifPresent(number -> labels.put("rank", Integer.toString(number)));
         host.ifPresent(name -> labels.put("host", name));

@@ -1,4 +1,4 @@
-package dev.cvs.inference.internal.read;
+package dev.cvs.jobs.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
@@ -10,7 +10,7 @@ import java.util.OptionalDouble;
 import java.util.stream.Stream;
 
 /**
- * One line of {@code sample-gpus.sh}: all GPUs of a node at one moment.
+ * One line of {@code sample_gpus}: all GPUs of a node at one moment.
  *
  * @param memory the MiB in use, summed
  * @param activity the mean percentage of time that they computed
@@ -33,7 +33,7 @@ public record GpuSample(double memory, OptionalDouble activity, OptionalDouble m
                     .map(column -> Lists.transform(gpus, gpu -> column < gpu.size() ? gpu.get(column) : ""))
                     .toList());
         }
-        JsonNode json = JsonRecords.parse(line.startsWith(AMD) ? line.replaceFirst("^[^\\[{]*", "") : "");
+        JsonNode json = JsonLines.parse(line.startsWith(AMD) ? line.replaceFirst("^[^\\[{]*", "") : "");
         return of(Stream.of("used_vram", "gfx_activity", "umc_activity")
                 .map(key -> Lists.transform(
                         json.findValues(key), value -> (value.isObject() ? value.path("value") : value).asText()))

@@ -1,26 +1,31 @@
-package dev.cvs.training.internal.crash;
+package dev.cvs.jobs.internal.failure;
 
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
 import java.time.Instant;
 import java.util.Optional;
 
 /**
- * Evidence that a run is lost.
+ * Evidence that a job is lost.
  *
  * @param detail the exception or error in the program's own words; may be empty
  * @param line absent if the evidence is an exit code
  * @param seen when the runner first saw it
  */
-public record FailureEvidence(Cause cause, String detail, Optional<LogLine> line, FailureOrigin origin, Instant seen) {
+public record FailureEvidence(
+        FailureCause cause, String detail, Optional<LogLine> line, FailureOrigin origin, Instant seen) {
     /** The finding, which says where the failure was first seen but blames nobody yet. */
     public Finding finding() {
-        return Finding.fail(cause.code, what() + origin.words(cause.isEcho()))
+        return Finding.of(
+                        cause.isSetUp() ? Verdict.ERROR : Verdict.FAIL,
+                        cause.code,
+                        what() + origin.words(cause.isEcho()))
                 .labelled(origin.labels())
                 .shownBy(line.orElse(null));
     }
 
-    String what() {
+    public String what() {
         return cause.words + (detail.isEmpty() ? "" : ": " + detail);
     }
 
