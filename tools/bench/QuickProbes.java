@@ -1,6 +1,6 @@
-import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Probe;
+import dev.cvs.health.internal.shared.ChosenChecks;
 
 /** For quick_checks.py: prints the scripts of the checks that the arguments name, each in a subshell. */
 public final class QuickProbes {

@@ -14,8 +14,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SOURCES = ROOT / "cvs-jobs-training/src/main/java/dev/cvs/training"
-CLUES = SOURCES / "internal/crash/Clues.java"
+SOURCES = ROOT / "cvs-jobs-common/src/main/java/dev/cvs/jobs"
+SIGNATURES = SOURCES / "internal/failure/FailureSignatures.java"
 WARMUP_STEPS = 2
 
 
@@ -29,7 +29,7 @@ def any_of(keywords: set[str]) -> re.Pattern[str]:
 
 
 def main(log: Path) -> None:
-    signature = any_of(set(re.findall(r'Cause\.\w+,\s+"([^"]+)"', CLUES.read_text())))
+    signature = any_of(set(re.findall(r'rule\(\s*[A-Z_]+,\s+"([^"]+)"', SIGNATURES.read_text())))
     colour = re.compile(r"\x1b\[[0-9;]*m")
     step_line = re.compile(r"iteration +(\d+)/ *(\d+) \|")
     field = re.compile(r"\| ([^|:]+): +([-+\d.E]+|nan|inf)")

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.burnin.PerftestConfig;
 import dev.cvs.result.Percent;
 import dev.cvs.result.Threshold;
 import dev.cvs.translate.Translation;
@@ -114,10 +115,11 @@ class HealthTranslatorTest {
                 .contains(RdmaConfig.builder().addDevices("a", "b").gidIndex(3).build());
         assertThat(health.gpu().orElseThrow().allowedProcesses()).containsExactly("x", "y");
         assertThat(health.gpuCompute().orElseThrow().minTflops()).hasValue(600);
-        assertThat(config(translation, 1, TorchCollectiveConfig.class).topology())
+        assertThat(config(translation, 2, TorchCollectiveConfig.class).topology())
                 .isEqualTo(TorchCollectiveConfig.Topology.INTRANODE);
-        assertThat(String.join("\n", translation.notes()))
-                .hasLineCount(3)
-                .contains("'basic' is not honoured", "l2ping.enabled is not honoured", "hbm_gbs_min is not honoured");
+        assertThat(config(translation, 1, PerftestConfig.class).devices()).containsExactly("a", "b");
+        assertThat(String.join("\n", translation.suite().jobs().get(2).unchecked()))
+                .hasLineCount(2)
+                .contains("l2ping.enabled is not honoured", "hbm_gbs_min is not honoured");
     }
 }

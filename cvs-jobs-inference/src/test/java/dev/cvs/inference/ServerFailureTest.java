@@ -142,7 +142,7 @@ class ServerFailureTest {
             RuntimeError: NCCL error: remote process exited | Memory access fault by GPU node-3       | 134 | FAIL gpu-error n2
             RuntimeError: NCCL error: remote process exited | INFO running                            | 137 | FAIL killed n2
             EngineDeadError: EngineCore encountered an issue | IndexError: list index out of range    | 1   | FAIL crash n2
-            RuntimeError: NCCL error: remote process exited | Watchdog caught collective timeout      | 134 | FAIL collective-error -
+            RuntimeError: NCCL error: remote process exited | Watchdog caught collective timeout      | 134 | FAIL peer-lost -
             (RayWorkerWrapper pid=1, ip=10.0.0.2) Memory access fault by GPU | Connection reset by peer | 1 | FAIL gpu-error -
             """)
     void theRankThatFailedIsNamedEvenIfItsVictimIsHeardFirst(String head, String worker, int exit, String finding) {

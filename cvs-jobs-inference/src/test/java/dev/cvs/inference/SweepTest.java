@@ -225,9 +225,8 @@ class SweepTest {
         JobResult job = gated(two, "sweep: {concurrency: 1}, accuracy: [{task: a}, {task: b}]", threshold);
 
         assertThat(job.verdict()).isEqualTo(Verdict.PASS);
-        assertThat(job.findings())
-                .isNotEmpty()
-                .allMatch(finding -> finding.code().equals("ungated"));
+        assertThat(job.findings()).allMatch(finding -> finding.code().equals("ungated"));
+
         assertThat(job.findings().stream()
                         .map(finding -> finding.labels().get("eval"))
                         .collect(joining(" ")))

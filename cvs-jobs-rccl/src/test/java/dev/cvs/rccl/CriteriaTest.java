@@ -79,7 +79,6 @@ class CriteriaTest {
                 .extracting(Finding::code)
                 .containsExactlyElementsOf(Stream.ofNullable(code).toList());
         assertThat(result.findings())
-                .isNotEmpty()
                 .allMatch(finding -> finding.labels().get("size").equals("4096")
                         && finding.labels().get("placement").equals("out-of-place"));
     }

@@ -108,7 +108,7 @@ class RocmTranslatorTest {
     @Test
     void channelsArePairedAndTreeIsForAllReduceAlone() throws IOException {
         Translation translation = read(
-                "'pairwise_min_bw': '300'",
+                "'pairwise_results_file': 'f'",
                 ", 'rccl_collective': ['all_reduce_perf', 'all_gather_perf'], 'regression': {'NCCL_ALGO': ['Ring', 'Tree'],"
                         + " 'NCCL_MIN_NCHANNELS': [8, 16], 'NCCL_MAX_NCHANNELS': [8, 32]}");
 
@@ -123,7 +123,7 @@ class RocmTranslatorTest {
                         "regression-all_gather[Ring, 8, 8]",
                         "regression-all_gather[Ring, 16, 32]");
         assertThat(String.join("\n", translation.notes()))
-                .contains("the cluster's 2 nodes", "pairwise_min_bw is not honoured", "no dips are sought");
+                .contains("the cluster's 2 nodes", "pairwise_results_file is not honoured", "no dips are sought");
     }
 
     @Test
@@ -137,7 +137,7 @@ class RocmTranslatorTest {
         RcclConfig perf = (RcclConfig) translation.suite().jobs().get(0).config();
         assertThat(perf.collectives()).hasSize(9);
         assertThat(perf.dipSizes()).containsExactly(ByteSize.parse("8GiB"), ByteSize.parse("16GiB"));
-        assertThat(translation.suite().jobs()).hasSize(1 + 16 + 8 * 8);
+        assertThat(translation.suite().jobs()).hasSize(1 + 16 + 8 * 8 + 1);
         assertThat(translation.notes()).noneMatch(note -> note.contains("no counterpart"));
         assertThat(Suite.read(Files.writeString(
                                 folder.resolve("converted.yaml"),

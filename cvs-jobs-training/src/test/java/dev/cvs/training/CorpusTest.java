@@ -79,7 +79,7 @@ class CorpusTest {
             "`CUDA error",
             "gpu-error",
             "`ModuleNotFound",
-            "crash",
+            "missing-tool",
             "`Attribute",
             "crash",
             "`[rank4]: File",

@@ -41,7 +41,9 @@ class YamlSamplesTest {
             "perftest",
             "perftest",
             "locate",
-            "rccl");
+            "rccl",
+            "suites",
+            "command|rccl");
 
     private final Plugins plugins = Plugins.load();
     private final Yaml yaml = new Yaml();

@@ -30,5 +30,5 @@ done
 if [ -z "${device:-}" ]; then
   if command -v ibstat >/dev/null; then ibstat; elif command -v rdma >/dev/null; then rdma link; fi
 fi
-gpu_paths all | sed 's/^/gpu=/'
+gpu_paths all | while read -r gpu; do echo "gpu=$gpu"; done
 exit 0

@@ -6,6 +6,7 @@ import dev.cvs.health.GpuConfig;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.PciListing;
 import dev.cvs.health.internal.text.UnreadableOutputException;
@@ -25,22 +26,14 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Looks at every GPU through its vendor's tool. */
-public final class GpuCheck implements Check {
+public final class GpuCheck extends Described implements Check {
     static final Metric COUNT = Metric.neutral("gpu_count", "");
 
-    @Override
-    public String name() {
-        return "gpu";
-    }
-
-    @Override
-    public String description() {
-        return "GPU count, temperature, memory in use, foreign processes, ECC, retired pages, throttling and PCIe.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return Stream.concat(Stream.of(COUNT), GpuJudge.METRICS.stream()).toList();
+    public GpuCheck() {
+        super(
+                "gpu",
+                "GPU count, temperature, memory in use, foreign processes, ECC, retired pages, throttling and PCIe.",
+                Stream.concat(Stream.of(COUNT), GpuJudge.METRICS.stream()).toList());
     }
 
     @Override

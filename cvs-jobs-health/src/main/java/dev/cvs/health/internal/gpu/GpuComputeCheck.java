@@ -12,6 +12,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.TorchDevice;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.internal.shared.Durations;
@@ -26,25 +27,17 @@ import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
 /** Multiplies two matrices on every GPU through PyTorch, and checks and times the product. */
-public final class GpuComputeCheck implements Check {
+public final class GpuComputeCheck extends Described implements Check {
     private static final String NAME = "gpu-compute";
     private static final Pattern WRONG_BUILD =
             Pattern.compile("no kernel image|invalid device function|driver .*(too old|insufficient)");
     private static final Metric RATE = Metric.higher("gpu_matmul", "TFLOP/s", Measurement.DEVICE);
 
-    @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public String description() {
-        return "A matrix product on every GPU through PyTorch gives the right answer, and is timed.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of(RATE);
+    public GpuComputeCheck() {
+        super(
+                NAME,
+                "A matrix product on every GPU through PyTorch gives the right answer, and is timed.",
+                List.of(RATE));
     }
 
     @Override

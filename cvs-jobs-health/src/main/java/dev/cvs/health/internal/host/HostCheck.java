@@ -10,6 +10,7 @@ import dev.cvs.health.HostConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.internal.shared.Durations;
@@ -22,7 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Disks, mounts, the clock and limits. Each path has a probe of its own, since any may hang. */
-public final class HostCheck implements Check {
+public final class HostCheck extends Described implements Check {
     private static final double GIB = 1 << 30;
     private static final Metric DISK_FREE =
             Metric.higher("disk_free", "GiB", "path").asIncidental();
@@ -32,19 +33,11 @@ public final class HostCheck implements Check {
     private static final String DENIED = "Permission denied";
     private static final String SHM = "/dev/shm";
 
-    @Override
-    public String name() {
-        return "host";
-    }
-
-    @Override
-    public String description() {
-        return "Free disk, mounts that answer, clock offset, memlock limit and /dev/shm.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of(DISK_FREE, SHM_FREE, CLOCK_OFFSET);
+    public HostCheck() {
+        super(
+                "host",
+                "Free disk, mounts that answer, clock offset, memlock limit and /dev/shm.",
+                List.of(DISK_FREE, SHM_FREE, CLOCK_OFFSET));
     }
 
     @Override

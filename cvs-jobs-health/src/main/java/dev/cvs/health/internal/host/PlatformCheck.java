@@ -13,6 +13,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.PlatformConfig;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.gpu.GpuFirmware;
 import dev.cvs.health.internal.text.KeyValues;
@@ -30,7 +31,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Compares versions and settings. They come from files, so that a hung GPU tool does not cost this check too. */
-public final class PlatformCheck implements Check {
+public final class PlatformCheck extends Described implements Check {
     private static final String VERSIONS = "versions";
     private static final String PCI = "lspci";
     private static final String FIRMWARE = "amd-smi-firmware";
@@ -41,20 +42,12 @@ public final class PlatformCheck implements Check {
     // One lost module in 32 is 3%.
     private static final Percent MEMORY_TOLERANCE = new Percent(1.5);
 
-    @Override
-    public String name() {
-        return "platform";
-    }
-
-    @Override
-    public String description() {
-        return "OS, kernel, driver, ROCm or CUDA, BIOS and firmware versions; IOMMU, ACS, NUMA balancing and memory.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return Stream.concat(Stream.of(MEMORY, GpuFirmware.PARTS), PciJudge.METRICS.stream())
-                .toList();
+    public PlatformCheck() {
+        super(
+                "platform",
+                "OS, kernel, driver, ROCm or CUDA, BIOS and firmware versions; IOMMU, ACS, NUMA balancing and memory.",
+                Stream.concat(Stream.of(MEMORY, GpuFirmware.PARTS), PciJudge.METRICS.stream())
+                        .toList());
     }
 
     @Override

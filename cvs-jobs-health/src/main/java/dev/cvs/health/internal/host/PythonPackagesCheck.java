@@ -6,31 +6,20 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.result.Finding;
-import dev.cvs.result.Metric;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Looks for Python packages, without importing or installing any. */
-public final class PythonPackagesCheck implements Check {
+public final class PythonPackagesCheck extends Described implements Check {
     private static final String NAME = "python-packages";
 
-    @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public String description() {
-        return "Python packages are installed, in the versions asked for.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of();
+    public PythonPackagesCheck() {
+        super(NAME, "Python packages are installed, in the versions asked for.", List.of());
     }
 
     @Override

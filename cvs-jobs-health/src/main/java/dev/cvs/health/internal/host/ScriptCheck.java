@@ -6,25 +6,14 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.Described;
 import dev.cvs.result.Finding;
-import dev.cvs.result.Metric;
 import java.util.List;
 
 /** Runs the user's own commands. */
-public final class ScriptCheck implements Check {
-    @Override
-    public String name() {
-        return "script";
-    }
-
-    @Override
-    public String description() {
-        return "Commands of your own exit with 0.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of();
+public final class ScriptCheck extends Described implements Check {
+    public ScriptCheck() {
+        super("script", "Commands of your own exit with 0.", List.of());
     }
 
     @Override

@@ -6,10 +6,10 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.Described;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
-import dev.cvs.result.Metric;
 import dev.cvs.result.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,22 +17,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Connects to the configured ports. */
-public final class TcpCheck implements Check {
+public final class TcpCheck extends Described implements Check {
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(3);
 
-    @Override
-    public String name() {
-        return "tcp";
-    }
-
-    @Override
-    public String description() {
-        return "A host and port can be reached.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of();
+    public TcpCheck() {
+        super("tcp", "A host and port can be reached.", List.of());
     }
 
     @Override

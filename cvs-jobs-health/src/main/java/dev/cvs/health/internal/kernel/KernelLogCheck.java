@@ -7,6 +7,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.KernelLogConfig.Severity;
 import dev.cvs.health.Probe;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Looks for faults in the kernel log. */
-public final class KernelLogCheck implements Check {
+public final class KernelLogCheck extends Described implements Check {
     private static final Metric LINES = Metric.neutral("kernel_log_lines", "");
     private static final Metric EVENTS =
             Metric.lower("kernel_events", "", "event", Measurement.DEVICE).asIncidental();
@@ -23,19 +24,11 @@ public final class KernelLogCheck implements Check {
             "\\[ *\\d+\\.\\d{6}]|^\\[\\S+ \\S+ +\\d+ [\\d:]+ \\d{4}]|^\\[\\w+ ?\\d+ \\d\\d:\\d\\d]|\\bkernel: |^\\d+,\\d+,\\d+,[^;]*;|^kern +:"
                     + "|^[\\d-]+T[\\d:]+,\\d{6}|Linux version \\d|\\b\\w+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d: ");
 
-    @Override
-    public String name() {
-        return "kernel-log";
-    }
-
-    @Override
-    public String description() {
-        return "GPU faults and resets, Xid codes, PCIe errors, machine checks, OOM kills and link flaps.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of(LINES, EVENTS);
+    public KernelLogCheck() {
+        super(
+                "kernel-log",
+                "GPU faults and resets, Xid codes, PCIe errors, machine checks, OOM kills and link flaps.",
+                List.of(LINES, EVENTS));
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -18,25 +19,17 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Measures the adapters' counters as they stand. Errors since the boot may be old, so they are warnings. */
-public final class NicCountersCheck implements Check {
+public final class NicCountersCheck extends Described implements Check {
     private static final Metric COUNTERS = Metric.neutral("nic_counters", "", Measurement.DEVICE);
     private static final Metric ERRORS =
             Metric.lower("nic_errors", "", Measurement.DEVICE).asIncidental();
     private static final Metric COUNTER = Metric.neutral("nic_counter", "", Measurement.DEVICE, "counter");
 
-    @Override
-    public String name() {
-        return "nic-counters";
-    }
-
-    @Override
-    public String description() {
-        return "Measures RDMA and ethtool counters since the boot, for thresholds.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of(COUNTERS, ERRORS, COUNTER);
+    public NicCountersCheck() {
+        super(
+                "nic-counters",
+                "Measures RDMA and ethtool counters since the boot, for thresholds.",
+                List.of(COUNTERS, ERRORS, COUNTER));
     }
 
     @Override

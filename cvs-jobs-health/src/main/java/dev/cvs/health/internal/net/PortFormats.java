@@ -13,8 +13,12 @@ import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,7 +32,18 @@ final class PortFormats {
 
     private PortFormats() {}
 
+    /** A tool that ran twice into one file lists each port twice. It counts once, at its worst. */
     static List<RdmaPort> read(List<LogLine> lines) {
+        Map<List<String>, RdmaPort> ports = new LinkedHashMap<>();
+        Comparator<RdmaPort> worstFirst = Comparator.comparing(RdmaPort::active)
+                .thenComparing(port -> port.rate().orElse(0.0));
+        listed(lines)
+                .forEach(port ->
+                        ports.merge(List.of(port.device(), port.number()), port, BinaryOperator.minBy(worstFirst)));
+        return List.copyOf(ports.values());
+    }
+
+    private static List<RdmaPort> listed(List<LogLine> lines) {
         if (Json.isIn(lines)) {
             return Json.read(lines).stream()
                     .map(link -> port(

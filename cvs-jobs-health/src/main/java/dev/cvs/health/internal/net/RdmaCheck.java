@@ -10,6 +10,7 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.RdmaConfig;
+import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.KeyValues;
@@ -22,7 +23,6 @@ import dev.cvs.result.Metric;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,25 +32,17 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Looks at the RDMA ports, through sysfs. */
-public final class RdmaCheck implements Check {
+public final class RdmaCheck extends Described implements Check {
     private static final String NAME = "rdma";
     private static final Metric PORTS = Metric.neutral("rdma_ports", "");
     private static final Metric ACTIVE = Metric.higher("rdma_active_ports", "");
     private static final Metric RATE = Metric.higher("rdma_rate", "Gb/s", Measurement.DEVICE);
 
-    @Override
-    public String name() {
-        return NAME;
-    }
-
-    @Override
-    public String description() {
-        return "RDMA ports are present, active and at their rate, with the GID set.";
-    }
-
-    @Override
-    public List<Metric> metrics() {
-        return List.of(PORTS, ACTIVE, RATE);
+    public RdmaCheck() {
+        super(
+                NAME,
+                "RDMA ports are present, active and at their rate, with the GID set.",
+                List.of(PORTS, ACTIVE, RATE));
     }
 
     @Override
@@ -69,19 +61,7 @@ public final class RdmaCheck implements Check {
     public void judge(Inspection node) {
         RdmaConfig config = settings(node.config());
         node.output(NAME).ifPresent(lines -> {
-            // A tool that ran twice into one file lists each port twice. It counts once, and as down if it ever was.
-            Map<String, RdmaPort> byName = new LinkedHashMap<>();
-            PortFormats.read(lines)
-                    .forEach(port -> byName.merge(
-                            port.device() + "/" + port.number(),
-                            port,
-                            (first, later) -> first.active()
-                                            && (!later.active()
-                                                    || later.rate().orElse(0.0)
-                                                            < first.rate().orElse(0.0))
-                                    ? later
-                                    : first));
-            List<RdmaPort> ports = List.copyOf(byName.values());
+            List<RdmaPort> ports = PortFormats.read(lines);
             if (ports.isEmpty()
                     && config.devices().isEmpty()
                     && config.activePorts().isEmpty()) {

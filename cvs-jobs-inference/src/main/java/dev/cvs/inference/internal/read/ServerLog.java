@@ -7,6 +7,7 @@ import dev.cvs.jobs.internal.failure.FailureSignatures;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Verdict;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -32,6 +33,10 @@ public final class ServerLog {
     /** No engine outlives these, nor a fault of the hardware. */
     private static final ImmutableSet<FailureCause> FATAL =
             ImmutableSet.of(FailureCause.GPU_ERROR, FailureCause.SEGFAULT, FailureCause.COLLECTIVE_TIMEOUT);
+
+    /** An engine may outlive these, but a saved log does not show that it did. */
+    private static final ImmutableSet<FailureCause> GRAVE =
+            ImmutableSet.of(FailureCause.OUT_OF_MEMORY, FailureCause.COLLECTIVE_ERROR);
 
     private static final ImmutableSet<FailureCause> HOW_IT_ENDED =
             ImmutableSet.of(FailureCause.KILLED, FailureCause.TERMINATED, FailureCause.EXCEPTION);
@@ -177,7 +182,7 @@ public final class ServerLog {
 
     /** Whether it is the log of a server at all. */
     boolean recognized() {
-        return ready != null || sglang || failed() || !facts.isEmpty();
+        return ready != null || sglang || failed() || !facts.isEmpty() || !Collections.disjoint(signs.keySet(), GRAVE);
     }
 
     /** For a saved log, which has no exit status. */
@@ -185,9 +190,7 @@ public final class ServerLog {
         Ending ending = signal != null && signs.isEmpty() && !failed()
                 ? new Ending(FailureCause.KILLED, signal)
                 : explain(false, false);
-        boolean grave = signal != null
-                || ending.cause() == FailureCause.OUT_OF_MEMORY
-                || ending.cause() == FailureCause.COLLECTIVE_ERROR;
+        boolean grave = signal != null || GRAVE.contains(ending.cause());
         return failed() || grave || (ready == null && ending.cause() != FailureCause.EXIT)
                 ? Optional.of(ending.finding(ready == null ? "the server did not start" : "the server failed"))
                 : Optional.empty();

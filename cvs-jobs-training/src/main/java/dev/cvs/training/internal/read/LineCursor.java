@@ -6,17 +6,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A place in a line, from which numbers are read without a pattern or a copy: a log may have millions of them. */
+/** A place in a line, from which numbers are read without a pattern: a log may have millions of them. */
 final class LineCursor {
     /** A value with a NaN or an infinity in any part, as in {@code nan}, {@code 1.5/inf} or {@code 7.1 (avg nan)}. */
     private static final Pattern NON_FINITE = Pattern.compile(
             "(?:[-+\\d.,]++[A-Za-z%]*+[-+]?\\d*+ ?(?:/|\\((?:avg )?) ?){0,8}([-+]?(?i:nan|inf(?:inity)?))(?![a-z_]|O)");
 
-    private static final int EXACT_DIGITS = 15;
     private static final int MAX_DIGITS = 18;
-    private static final double[] POWERS_OF_TEN = IntStream.rangeClosed(0, 22)
-            .mapToDouble(power -> Double.parseDouble("1e" + power))
-            .toArray();
 
     private final String line;
     private int at;
@@ -86,35 +82,20 @@ final class LineCursor {
      */
     double number(int shift) {
         int start = at;
-        boolean negative = peek(at) == '-';
-        int next = negative || peek(at) == '+' ? at + 1 : at;
-        long mantissa = 0;
-        int digits = 0;
-        int decimals = -1;
-        for (; ; next++) {
-            char c = peek(next);
-            if (c >= '0' && c <= '9') {
-                mantissa = mantissa * 10 + (c - '0');
-                digits++;
-                decimals += decimals < 0 ? 0 : 1;
-            } else if (c == '.' && decimals < 0) {
-                decimals = 0;
-            } else if (c != ',' || decimals >= 0 || digits == 0 || !isThousands(next + 1)) {
-                break;
-            }
+        int end = peek(at) == '-' || peek(at) == '+' ? at + 1 : at;
+        boolean digits = false;
+        boolean point = false;
+        while (isDigit(end) || (!point && (peek(end) == '.' || (digits && peek(end) == ',' && isThousands(end + 1))))) {
+            digits |= isDigit(end);
+            point |= peek(end++) == '.';
         }
-        if (digits == 0) {
+        if (!digits) {
             return Double.NaN;
         }
-        at = next;
-        long exponent = exponent() - Math.max(0, decimals) + shift;
-        if (digits > EXACT_DIGITS || Math.abs(exponent) >= POWERS_OF_TEN.length) {
-            return Double.parseDouble(line.substring(start, at).replace(",", "")) * Math.pow(10, shift);
-        }
-        // Both operands are exact, so the one rounding gives what Double.parseDouble would.
-        double value =
-                exponent < 0 ? mantissa / POWERS_OF_TEN[(int) -exponent] : mantissa * POWERS_OF_TEN[(int) exponent];
-        return negative ? -value : value;
+        at = end;
+        String number = line.substring(start, end).replace(",", "");
+        long exponent = exponent() + shift;
+        return Double.parseDouble(exponent == 0 ? number : number + "e" + exponent);
     }
 
     private long exponent() {

@@ -54,7 +54,7 @@ final class LogReader {
         if (step != null) {
             step(step, line);
         }
-        if (notFinite == null && (step == null || step.kind == StepLine.Kind.TORN)) {
+        if (notFinite == null && (step == null || !step.has(Field.LOSS) || !step.has(Field.GRAD_NORM))) {
             notFinite = TornSteps.notFinite(line, step == null && torn).orElse(null);
         }
         // Ranks write over each other, so a step line may carry another's last words.

@@ -10,8 +10,9 @@ final class TornSteps {
     private static final String NOT_FINITE = "[-+]?(?:nan|inf(?!o))";
 
     /** It may have the other rank's text glued to it. A word before "loss" makes it another loss, such as the best so far. */
-    private static final Pattern NAMED = Pattern.compile(
-            "(?i)(?:lm[ _]loss|(?<![a-z] |\\w)loss|grad[ _]norm): *" + NOT_FINITE + "|nan iterations: +[1-9]");
+    private static final Pattern NAMED =
+            Pattern.compile("(?i)(?:^(?:oss|ss|s)?|lm[ _]loss|(?<![a-z] |\\w)loss|grad[ _]norm): *" + NOT_FINITE
+                    + "|nan iterations: +[1-9]");
 
     /** The rest of a field whose name, or even the start of whose value, stayed on the first line. */
     private static final Pattern REST =
@@ -19,10 +20,10 @@ final class TornSteps {
 
     private TornSteps() {}
 
-    /** The line is none that counts as a step. It may be the rest of one if the last step line was not whole. */
+    /** The line is no whole step line. It may be the rest of one if the last step line was not whole. */
     static Optional<Finding> notFinite(LogLine line, boolean mayBeTheRest) {
         String text = line.text();
-        boolean named = (text.contains("loss:") || text.contains("norm:") || text.contains("nan it"))
+        boolean named = (text.startsWith(":") || text.contains("s:") || text.contains("norm:"))
                 && NAMED.matcher(text).find();
         return named || (mayBeTheRest && REST.matcher(text).find())
                 ? Optional.of(Finding.fail("not-finite", "a piece of a step line shows a NaN or an infinity")
