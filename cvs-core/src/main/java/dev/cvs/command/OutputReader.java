@@ -36,7 +36,7 @@ final class OutputReader {
     }
 
     static Metric declare(OutputMetric metric) {
-        return new Metric(metric.name(), metric.unit(), metric.better(), List.of());
+        return new Metric(metric.name(), metric.unit(), metric.better(), List.of(), false);
     }
 
     void accept(LogLine line) {

@@ -35,11 +35,6 @@ public record Metric(
         labels = List.copyOf(labels);
     }
 
-    /** A metric that is not incidental. */
-    public Metric(String name, String unit, Better better, List<String> labels) {
-        this(name, unit, better, labels, false);
-    }
-
     /**
      * The same as a reading that differs from run to run on good nodes, such as a temperature or a counter since boot. It can be
      * gated, but baselines leave it out and a comparison finds no regression in it.
@@ -50,17 +45,17 @@ public record Metric(
 
     /** A metric of which more is better. */
     public static Metric higher(String name, String unit, String... labels) {
-        return new Metric(name, unit, Better.HIGHER, List.of(labels));
+        return new Metric(name, unit, Better.HIGHER, List.of(labels), false);
     }
 
     /** A metric of which less is better. */
     public static Metric lower(String name, String unit, String... labels) {
-        return new Metric(name, unit, Better.LOWER, List.of(labels));
+        return new Metric(name, unit, Better.LOWER, List.of(labels), false);
     }
 
     /** A metric with no good direction. */
     public static Metric neutral(String name, String unit, String... labels) {
-        return new Metric(name, unit, Better.NEITHER, List.of(labels));
+        return new Metric(name, unit, Better.NEITHER, List.of(labels), false);
     }
 
     /** One value of this metric, so far with no node, labels or evidence. */

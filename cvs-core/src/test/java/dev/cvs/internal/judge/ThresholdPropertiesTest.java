@@ -26,7 +26,7 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
 class ThresholdPropertiesTest {
-    private static final Metric RATE = new Metric("rate", "", Metric.Better.HIGHER, List.of());
+    private static final Metric RATE = new Metric("rate", "", Metric.Better.HIGHER, List.of(), false);
 
     @Property(seed = "1", tries = 300)
     void aNodePassesOnlyWithAFiniteValueWithinItsBounds(

@@ -53,7 +53,7 @@ public final class InferenceMetrics {
             Metric.higher("max_request_rate_within_limits", "requests/s", INPUT_LEN, OUTPUT_LEN, SERVER);
     public static final Metric ACCURACY = Metric.higher("accuracy", "", EVAL, "task", "measure", "filter", SERVER, RUN);
     public static final Metric ACCURACY_STDERR =
-            new Metric("accuracy_stderr", "", Metric.Better.NEITHER, ACCURACY.labels());
+            new Metric("accuracy_stderr", "", Metric.Better.NEITHER, ACCURACY.labels(), false);
 
     public static final ImmutableList<Double> USUAL_PERCENTILES = ImmutableList.of(50.0, 90.0, 95.0, 99.0);
     public static final ImmutableList<Metric> PER_GPU = ImmutableList.of(OUTPUT_PER_GPU, TOTAL_PER_GPU);
@@ -153,6 +153,7 @@ public final class InferenceMetrics {
     }
 
     private static Metric ofCell(String name, String unit, Metric.Better better) {
-        return new Metric(name, unit, better, List.of(INPUT_LEN, OUTPUT_LEN, CONCURRENCY, REQUEST_RATE, SERVER, RUN));
+        return new Metric(
+                name, unit, better, List.of(INPUT_LEN, OUTPUT_LEN, CONCURRENCY, REQUEST_RATE, SERVER, RUN), false);
     }
 }

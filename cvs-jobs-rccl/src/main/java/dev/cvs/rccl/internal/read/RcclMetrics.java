@@ -56,7 +56,7 @@ public final class RcclMetrics {
     }
 
     private static Metric deviationOf(Metric metric) {
-        return new Metric(metric.name() + "_std", metric.unit(), Metric.Better.LOWER, metric.labels());
+        return new Metric(metric.name() + "_std", metric.unit(), Metric.Better.LOWER, metric.labels(), false);
     }
 
     /** The labels say which run it is. The rows may be the run's own, or the more exact ones of its JSON file. */

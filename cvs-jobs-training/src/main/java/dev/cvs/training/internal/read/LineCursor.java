@@ -3,7 +3,6 @@ package dev.cvs.training.internal.read;
 import dev.cvs.Numbers;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A place in a line, from which numbers are read without a pattern: a log may have millions of them. */
