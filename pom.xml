@@ -463,8 +463,6 @@
                 <!-- Builders and factories inherit public methods from classes that are not public. -->
                 <accessModifier>package_protected</accessModifier>
                 <onlyModified>true</onlyModified>
-                <!-- The module may be new. -->
-                <ignoreMissingOldVersion>true</ignoreMissingOldVersion>
                 <!-- An old jar may refer to what the new core no longer has, which the core's report shows. -->
                 <ignoreMissingClassesByRegularExpressions>
                   <expression>dev\.cvs\..*</expression>

@@ -12,6 +12,12 @@
   <artifactId>cvs-jobs-common</artifactId>
   <description>What several job types know. It has no API.</description>
 
+  <properties>
+    <!-- It has no API. -->
+    <japicmp.skip>true</japicmp.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.cvs</groupId>

@@ -23,6 +23,8 @@ def changes(element: ElementTree.Element) -> list[str]:
         change.get("type", "")
         for change in element.findall("compatibilityChanges/compatibilityChange")
         if "false" in (change.get("binaryCompatible"), change.get("sourceCompatible"))
+        # The superclass's own entry names the method.
+        and change.get("type") != "METHOD_REMOVED_IN_SUPERCLASS"
     ]
 
 
@@ -46,7 +48,7 @@ def main() -> int:
         f"{name}: {change}"
         for report in sys.argv[1:]
         for name, change in breaks(report)
-        if not any(re.fullmatch(rf"(?:{pattern})(?:[#$].*)?", name) for pattern in UNDOCUMENTED)
+        if not any(re.fullmatch(rf"dev\.cvs\.{re.escape(spared)}([#$].*)?", name) for spared in UNDOCUMENTED)
     ]
     print(*found, sep="\n")
     return 1 if found else 0

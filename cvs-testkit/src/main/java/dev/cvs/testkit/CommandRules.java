@@ -18,7 +18,7 @@ import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 
 /** The part of {@link OrchestratorContract} about commands that are waited for. */
-abstract class CommandRules extends OrchestratorFixture {
+abstract class CommandRules extends OrchestratorRig {
     @Test
     void execKeepsTheExitCodeAndBothStreamsApartInNodeOrder() {
         inJob(job -> {

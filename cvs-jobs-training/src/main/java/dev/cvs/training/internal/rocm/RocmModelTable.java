@@ -44,7 +44,7 @@ final class RocmModelTable {
                 && !Collections.disjoint(file.section("model_params").keys(), List.of("single_node", "multi_node"));
     }
 
-    /** A job for each model. That for a single node runs on each of {@code nnodes} nodes in turn. */
+    /** A job for each model. That for a single node runs on as many nodes in turn as the file says. */
     static List<Map<String, Object>> jobs(Section file, List<String> nodes) {
         List<Map<String, Object>> all = new ArrayList<>();
         for (String scope : file.section("model_params").keys()) {

@@ -20,7 +20,7 @@ import java.util.function.Function;
  * What the topics of {@link OrchestratorContract} share. They extend each other rather than being nested tests, which a
  * build's filter on the name of the test class would pass over in silence.
  */
-abstract class OrchestratorFixture {
+abstract class OrchestratorRig {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     abstract Orchestrator open();
