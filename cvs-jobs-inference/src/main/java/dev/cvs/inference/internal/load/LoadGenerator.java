@@ -18,8 +18,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
-import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
-import org.apache.hc.core5.io.CloseMode;
 
 /**
  * Sends streaming requests to one server. The calling thread sends and keeps time. Answers are parsed on the HTTP client's
@@ -33,8 +31,8 @@ public final class LoadGenerator implements AutoCloseable {
     private final AtomicInteger finished;
     private final Ticker ticker;
     /** Its threads may take half of the machine's processors. */
-    private final CloseableHttpAsyncClient client =
-            LoadTarget.client(Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
+    private final HttpConnections connections =
+            new HttpConnections(Math.max(1, Runtime.getRuntime().availableProcessors() / 2));
 
     /** It counts each measured request that ends, well or badly. The ticker times requests, and nothing else. */
     public LoadGenerator(LoadTarget target, Duration requestTimeout, AtomicInteger finished, Ticker ticker) {
@@ -61,7 +59,7 @@ public final class LoadGenerator implements AutoCloseable {
 
     @Override
     public void close() {
-        client.close(CloseMode.GRACEFUL);
+        connections.close();
     }
 
     private final class Run {
@@ -111,7 +109,7 @@ public final class LoadGenerator implements AutoCloseable {
         private void begin(SimpleHttpRequest request, int owedTokens, Semaphore slots) {
             StreamingRequest exchange = new StreamingRequest(lagMonitor, ticker);
             open.add(exchange);
-            exchange.send(client, request).thenAccept(answer -> {
+            exchange.send(connections.client, request).thenAccept(answer -> {
                 answers.add(answer.error()
                         .map(target::masked)
                         .map(RequestResult::failed)

@@ -6,24 +6,13 @@ import com.google.common.base.Throwables;
 import dev.cvs.Secret;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
 import org.apache.hc.client5.http.async.methods.SimpleRequestBuilder;
-import org.apache.hc.client5.http.config.ConnectionConfig;
-import org.apache.hc.client5.http.config.RequestConfig;
-import org.apache.hc.client5.http.config.TlsConfig;
-import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
-import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
-import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.ContentType;
-import org.apache.hc.core5.http2.HttpVersionPolicy;
-import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
-import org.apache.hc.core5.reactor.IOReactorConfig;
-import org.apache.hc.core5.util.Timeout;
 
 /**
  * An OpenAI-compatible server, as the runner reaches it.
@@ -31,38 +20,6 @@ import org.apache.hc.core5.util.Timeout;
  * @param base its address, without {@code /v1} or a final slash
  */
 public record LoadTarget(String base, Optional<Secret> apiKey) {
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(30);
-
-    /**
-     * Starts a client with so many reading threads. It speaks HTTP/1.1, as vLLM's client does, so each stream has a connection
-     * of its own, and it repeats and rewrites nothing by itself.
-     */
-    public static CloseableHttpAsyncClient client(int readers) {
-        CloseableHttpAsyncClient client = HttpAsyncClients.custom()
-                .setConnectionManager(PoolingAsyncClientConnectionManagerBuilder.create()
-                        .setPoolConcurrencyPolicy(PoolConcurrencyPolicy.LAX)
-                        .setMaxConnPerRoute(Integer.MAX_VALUE)
-                        .setDefaultConnectionConfig(ConnectionConfig.custom()
-                                .setConnectTimeout(Timeout.of(CONNECT_TIMEOUT))
-                                .build())
-                        .setDefaultTlsConfig(TlsConfig.custom()
-                                .setVersionPolicy(HttpVersionPolicy.FORCE_HTTP_1)
-                                .build())
-                        .useSystemProperties()
-                        .build())
-                .setIOReactorConfig(
-                        IOReactorConfig.custom().setIoThreadCount(readers).build())
-                .setDefaultRequestConfig(
-                        RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
-                .useSystemProperties()
-                .disableAutomaticRetries()
-                .disableRedirectHandling()
-                .disableCookieManagement()
-                .disableContentCompression()
-                .build();
-        client.start();
-        return client;
-    }
 
     /** The reason is often left to a cause, or to the class's name. */
     public static String reason(Throwable failure) {

@@ -13,6 +13,7 @@ import dev.cvs.inference.Load;
 import dev.cvs.inference.OpenAiConfig;
 import dev.cvs.inference.internal.config.SweepPoint;
 import dev.cvs.inference.internal.load.ArrivalPattern;
+import dev.cvs.inference.internal.load.HttpConnections;
 import dev.cvs.inference.internal.load.LoadGenerator;
 import dev.cvs.inference.internal.load.LoadStatistics;
 import dev.cvs.inference.internal.load.LoadTarget;
@@ -68,9 +69,9 @@ final class RunnerClients implements Clients {
             LoadTarget target = route(placement).target();
             callers.put(placement, () -> {
                 List<HttpReply> replies = new ArrayList<>();
-                try (CloseableHttpAsyncClient client = LoadTarget.client(1)) {
+                try (HttpConnections connections = new HttpConnections(1)) {
                     for (HttpCall call : each) {
-                        replies.add(send(client, target, call, last::set));
+                        replies.add(send(connections.client, target, call, last::set));
                     }
                 }
                 return replies;

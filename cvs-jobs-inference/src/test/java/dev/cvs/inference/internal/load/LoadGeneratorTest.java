@@ -267,7 +267,7 @@ class LoadGeneratorTest {
             new Thread(group, left, "caller").start();
 
             // The JDK completes futures on threads of its own.
-            assertThat(left.get()).contains("caller").noneMatch(name -> name.matches("cvs-.*|httpclient-.*"));
+            assertThat(left.get()).contains("caller").noneMatch(name -> name.matches("cvs-.*"));
         }
     }
 
