@@ -5,7 +5,7 @@
 tools=/opt/cvs-lab
 lab_packages=(openssh-server openssh-client iproute2 procps sudo python3 gcc openmpi-bin libopenmpi-dev
   docker.io podman runc busybox-static docker-registry apache2-utils
-  munge slurmctld slurmd slurm-client slurmdbd mariadb-server)
+  ipmitool openipmi munge slurmctld slurmd slurm-client slurmdbd mariadb-server)
 # A background job inherits an ignored SIGINT, and tests send that.
 maven=(env --default-signal=INT mvn -B --no-transfer-progress)
 export CVS_LAB=${CVS_LAB:-/var/tmp/cvs-lab} MAVEN_OPTS="${MAVEN_OPTS:-} -XX:+UseSerialGC"

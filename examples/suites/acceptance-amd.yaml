@@ -14,7 +14,6 @@ jobs:
     timeout: 10m
     config:
       sudo: true # CHANGE: false without sudo -n; the kernel log must then be readable
-      checks: [kernel-log, platform, host]
       gpu: {count: 8} # CHANGE
       rdma:
         devices: &rails [rdma0, rdma1, rdma2, rdma3, rdma4, rdma5, rdma6, rdma7] # CHANGE: the GPUs' NICs

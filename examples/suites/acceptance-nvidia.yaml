@@ -14,7 +14,6 @@ jobs:
     timeout: 10m
     config:
       sudo: true # CHANGE: false without sudo -n; the kernel log must then be readable
-      checks: [kernel-log, platform, host]
       gpu: {count: 8} # CHANGE
       rdma:
         devices: &rails [mlx5_0, mlx5_3, mlx5_4, mlx5_5, mlx5_6, mlx5_9, mlx5_10, mlx5_11] # CHANGE: the GPUs' NICs

@@ -6,7 +6,6 @@ jobs:
     type: health
     timeout: 2m
     config:
-      checks: [platform, host]
       optional: [gpu, kernel-log, rdma]   # a machine that lacks them, or may not read them, gets a warning
       gpu: {idle: false}                  # a desktop uses its GPU
       kernel_log: {since: 1h}

@@ -6,9 +6,9 @@ jobs:
     type: health
     timeout: 5m
     config:
-      checks: [platform, host, gpu-compute]
       optional: [kernel-log]   # many sites keep it from ordinary users
       gpu: {count: 8, max_temperature: 70}
+      gpu_compute: {}
       rdma: {active_ports: 8, rate: 400}
     thresholds:
       - {metric: gpu_matmul, outlier: 20%}

@@ -4,7 +4,6 @@ jobs:
   - type: health
     timeout: 1m
     config:
-      checks: [host]
       optional: [kernel-log, rdma]
       check_timeout: 20s
       gpu: {count: 8, max_temperature: 70}   # on nodes that jobs share, add idle: false

@@ -35,6 +35,11 @@ public interface TrainingJobFactory<C> {
         return false;
     }
 
+    /** Whether the job loads GPUs or the fabric, so that the {@link Watcher}s look at its hosts without being listed. */
+    default boolean loadsHardware(C config) {
+        return false;
+    }
+
     /** The metric by which the best cell of a matrix is named, if there is an obvious one. */
     default Optional<Metric> headline() {
         return Optional.empty();

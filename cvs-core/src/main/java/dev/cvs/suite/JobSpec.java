@@ -39,7 +39,7 @@ public interface JobSpec {
     /** Earlier jobs. This one runs on the nodes that passed every cell of them. */
     List<String> needs();
 
-    /** The names of the {@link Watcher}s that look at the hosts before and after. */
+    /** The names of the {@link Watcher}s that must look at the hosts before and after. {@link Watcher#NONE} keeps others away. */
     List<String> watch();
 
     /** The longest that the job may take, from preparing to its end. */

@@ -65,6 +65,11 @@ public final class SuiteRunner {
         return new SuiteRunner(setup.toBuilder().plugins(plugins).build());
     }
 
+    /** Whether watchers also look at a job that loads the hardware and does not list them. Default: they do. */
+    public SuiteRunner withDefaultWatchers(boolean look) {
+        return new SuiteRunner(setup.toBuilder().defaultWatchers(look).build());
+    }
+
     /** Puts these, in place of any given earlier, among the result's {@link RunResult#facts}: who ran it, say. */
     public SuiteRunner withFacts(Map<String, String> facts) {
         return new SuiteRunner(setup.toBuilder().facts(facts).build());

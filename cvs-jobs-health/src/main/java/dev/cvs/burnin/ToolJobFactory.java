@@ -63,4 +63,9 @@ abstract class ToolJobFactory<C> extends NamedJobType<C> implements TrainingJobF
     public Optional<LogFormat<?>> logFormat() {
         return Optional.of(new ToolLogFormat(metrics, readers));
     }
+
+    @Override
+    public boolean loadsHardware(C config) {
+        return true;
+    }
 }

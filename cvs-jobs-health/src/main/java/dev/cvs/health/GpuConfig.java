@@ -15,7 +15,7 @@ import org.immutables.value.Value;
 @Value.Immutable
 public interface GpuConfig {
     /** The number of physical GPUs. */
-    @Help("The number of GPUs. Default: what most nodes have.")
+    @Help("The number of GPUs. Default: as on the bus, in Slurm and on the best node.")
     OptionalInt count();
 
     /** The highest temperature of the die, in degrees Celsius. */
@@ -39,7 +39,7 @@ public interface GpuConfig {
     List<String> allowedProcesses();
 
     /** The most corrected ECC errors since the driver was loaded. */
-    @Help("The most corrected ECC errors. Default: any number is a warning.")
+    @Help("The most corrected ECC errors. Default: 100000, and any is a warning.")
     OptionalLong maxCorrectedErrors();
 
     /** The most retired pages and remapped rows. */

@@ -12,13 +12,14 @@ import java.util.Optional;
 import org.immutables.value.Value;
 
 /**
- * The configuration of a {@code health} job. A check runs if it is listed under {@link #checks} or {@link #optional}, or
- * has settings. If none does, {@code gpu}, {@code kernel-log}, {@code platform} and {@code host} run, with {@code rdma} as optional.
+ * The configuration of a {@code health} job. Unless {@link #checks} lists others, {@code gpu}, {@code kernel-log}, {@code
+ * platform} and {@code host} run, with {@code rdma} and {@code bmc} as optional. A check that has settings, or is listed under
+ * {@link #optional}, runs too.
  */
 @Value.Immutable
 public interface HealthConfig {
-    /** Checks to run, besides those that have settings. */
-    @Help("Checks to run, besides those that have settings here.")
+    /** Checks to run in place of the usual ones. */
+    @Help("Checks to run in place of the usual ones. Those that have settings here run too.")
     List<String> checks();
 
     /** Checks for which a missing tool, device or permission is only a warning. */
@@ -37,7 +38,7 @@ public interface HealthConfig {
     }
 
     /** Whether to try {@code sudo -n} for what needs root. */
-    @Help("Try sudo -n for what needs root: dmesg, lspci and some of amd-smi.")
+    @Help("Try sudo -n for what needs root: dmesg, lspci, ipmitool, nvme and some of amd-smi.")
     @Value.Default
     default boolean sudo() {
         return false;
@@ -73,6 +74,10 @@ public interface HealthConfig {
     /** Settings of {@code host}. */
     @Help("Disks, mounts, clock and limits.")
     Optional<HostConfig> host();
+
+    /** Settings of {@code bmc}. */
+    @Help("The sensors and the event log of the BMC.")
+    Optional<Bmc> bmc();
 
     /** Settings of {@code python-packages}. */
     @Help("Python packages to look for. Nothing is installed.")
@@ -149,6 +154,18 @@ public interface HealthConfig {
         public Packages {
             required = List.copyOf(required);
             wanted = List.copyOf(wanted);
+        }
+    }
+
+    /**
+     * What the {@code bmc} check passes over.
+     *
+     * @param ignore the names of sensors, such as that of a fan which was never fitted
+     */
+    record Bmc(@Help("The names of sensors to pass over.") List<String> ignore) {
+        /** Copies the list. */
+        public Bmc {
+            ignore = List.copyOf(ignore);
         }
     }
 

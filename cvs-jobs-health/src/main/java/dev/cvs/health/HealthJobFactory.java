@@ -58,4 +58,9 @@ public final class HealthJobFactory extends NamedJobType<HealthConfig> implement
     public Optional<Translator> translator() {
         return Optional.of(new HealthTranslator());
     }
+
+    @Override
+    public boolean loadsHardware(HealthConfig config) {
+        return ChosenChecks.of(config).loadsNodes();
+    }
 }

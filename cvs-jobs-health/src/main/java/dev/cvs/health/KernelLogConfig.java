@@ -27,7 +27,7 @@ public interface KernelLogConfig {
     Optional<Severity> failOn();
 
     /** How far back to look, by the node's own uptime. */
-    @Help("How far back to look. Default: to the boot.")
+    @Help("How far back to look. Default: to the boot, but what heals counts only for some days.")
     Optional<Duration> since();
 
     /** RE2 expressions for messages to pass over. */

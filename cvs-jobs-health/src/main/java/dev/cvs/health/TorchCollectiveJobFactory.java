@@ -46,4 +46,9 @@ public final class TorchCollectiveJobFactory extends NamedJobType<TorchCollectiv
                 Node.names(nodes),
                 node -> Shell.path(config.python()) + " collective.py " + Shell.join(CollectiveJob.arguments(config)));
     }
+
+    @Override
+    public boolean loadsHardware(TorchCollectiveConfig config) {
+        return true;
+    }
 }

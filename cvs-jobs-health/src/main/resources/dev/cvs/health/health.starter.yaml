@@ -1,12 +1,13 @@
-# Checks the GPUs, the kernel log, the RDMA ports and the host of every node.
+# Checks the GPUs, the kernel log, the RDMA ports, the BMC and the host of every node.
 # 'cvs list health' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
 name: health
 jobs:
   - type: health
     timeout: 5m
     config:
-      # A check runs if it is listed or has settings. What is not given is compared between the nodes.
-      checks: [platform, host]
+      # Settings add to the usual checks, and only 'checks' narrows them. What is not given is compared between the nodes.
+      # To read the BMC and ACS, which takes root:
+      # sudo: true
       optional: [kernel-log, rdma]  # a node that lacks them, or may not read them, gets a warning
       gpu: {count: 8, max_temperature: 70}
       kernel_log: {since: 1d}

@@ -45,7 +45,7 @@ class GpuCheckTest {
                         Smi.amd(40, 0, process.formatted("python3", 0) + "," + process.formatted("/bin/mine", 9), "[]"))
                 .tool("n2", "amd-smi", Smi.amd(99, 2, "", "[]"))
                 .tool("n3", "amd-smi", Smi.amd(40, 0, process.formatted("train", 9), "{\"page_address\": 1}"))
-                .check("{gpu: {count: 1, allowed_processes: mine}}");
+                .check("{checks: gpu, gpu: {count: 1, allowed_processes: mine}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(
@@ -64,7 +64,7 @@ class GpuCheckTest {
                          "system": {"PID12": "train, 1, 4096, 0, 0", "PID13": "idle, 0, 0, 0, 0"}}
                         """)
                 .file("n1", "sys/bus/pci/drivers/amdgpu/0000:0a:00.0/ras/umc_err_count", "ue: 1\nce: 0")
-                .check("{gpu: {count: 1}}");
+                .check("{checks: gpu, gpu: {count: 1}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(
@@ -87,7 +87,9 @@ class GpuCheckTest {
                 .containsExactly(Verdict.ERROR, Verdict.ERROR, Verdict.ERROR, Verdict.ERROR, Verdict.FAIL);
         assertThat(machines.check("{checks: platform, optional: gpu}").nodes().values())
                 .containsExactly(Verdict.PASS, Verdict.PASS, Verdict.ERROR, Verdict.ERROR, Verdict.FAIL);
-        assertThat(new Machines(folder, "m1").check("{optional: gpu}").verdict())
+        assertThat(new Machines(folder, "m1")
+                        .check("{checks: gpu, optional: gpu}")
+                        .verdict())
                 .isEqualTo(Verdict.ERROR);
     }
 
@@ -182,7 +184,8 @@ class GpuCheckTest {
                 .printing("n[1-2]", "nvidia-smi", Smi.nvidia(30))
                 .tool("n3", "nvidia-smi", "echo 'No devices were found'; exit 6");
 
-        for (String config : List.of("{checks: platform, optional: gpu}", "{optional: gpu, gpu: {count: 1}}")) {
+        for (String config :
+                List.of("{checks: platform, optional: gpu}", "{checks: gpu, optional: gpu, gpu: {count: 1}}")) {
             assertThat(machines.check(config).nodes().values())
                     .containsExactly(Verdict.PASS, Verdict.PASS, Verdict.FAIL);
         }

@@ -28,7 +28,7 @@ class GpuComputeCheckTest {
                 .tool("n6", "python3", "echo 'PyTorch sees no GPU' >&2; exit 127")
                 .tool("n7", "python3", FIRST_OF_TWO + "'failed1=no kernel image is available'")
                 .tool("n8", "python3", BOTH + "; echo Aborted >&2; exit 134")
-                .check("{gpu_compute: {min_tflops: 600}}");
+                .check("{checks: gpu-compute, gpu_compute: {min_tflops: 600}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(
@@ -57,17 +57,17 @@ class GpuComputeCheckTest {
     }
 
     @Test
-    void gpusThatTheEnvironmentHidesAreAWarningUnlessTheyAreAskedFor() {
+    void gpusThatTheEnvironmentHidesPassOnlyIfThatIsTolerated() {
         Machines machines = new Machines(folder, "n[1-2]")
                 .printing("n[1-2]", "nvidia-smi", Smi.nvidia(30, 30, 30, 30))
                 .tool("n1", "python3", BOTH + " allowed=2")
                 .tool("n2", "python3", BOTH + " allowed=3");
 
-        assertThat(machines.check("{checks: [gpu, gpu-compute]}").nodes().values())
-                .containsExactly(Verdict.PASS, Verdict.ERROR);
-        assertThat(machines.check("{checks: gpu-compute, gpu: {count: 4}}")
+        assertThat(machines.check("{checks: [gpu, gpu-compute], tolerate: gpu-hidden}")
                         .nodes()
                         .values())
+                .containsExactly(Verdict.PASS, Verdict.ERROR);
+        assertThat(machines.check("{checks: [gpu, gpu-compute]}").nodes().values())
                 .containsOnly(Verdict.ERROR);
     }
 
@@ -75,12 +75,24 @@ class GpuComputeCheckTest {
     void aHangCountsAgainstTheNodeOnlyOnceAGpuWasTouched() {
         Machines machines = new Machines(folder, "n[1-2]");
         machines.cluster
-                .replyOn("n1", "", FakeReply.printing(".0x:hung\n.end:\n"))
-                .replyOn("n2", "", FakeReply.printing(".0x:hung\n.0:devices=1\n.end:\n"));
+                .replyOn("n1", "", FakeReply.printing(".1x:0\n.0x:hung\n.end:\n"))
+                .replyOn("n2", "", FakeReply.printing(".1x:0\n.0x:hung\n.0:devices=1\n.end:\n"));
 
         assertThat(lines(machines.check("{checks: gpu-compute}").findings()))
                 .containsExactly(
                         "n1 ERROR PyTorch did not load within 3m",
                         "n2 FAIL GPU 0 did not finish the product: gpu-compute did not answer within 3m");
+    }
+
+    @Test
+    void aGpuFarBehindItsTwinFailsWithoutALimit() {
+        JobResult result = new Machines(folder, "n1")
+                .tool("n1", "python3", FIRST_OF_TWO + "wrong1=0 tflops1=40 model=T")
+                .check("{checks: gpu-compute}");
+
+        assertThat(result.findings())
+                .singleElement()
+                .matches(finding ->
+                        finding.verdict() == Verdict.FAIL && finding.labels().containsValue("gpu1"));
     }
 }

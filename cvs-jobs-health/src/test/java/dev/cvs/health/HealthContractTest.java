@@ -16,6 +16,7 @@ class HealthContractTest {
         @Override
         protected HealthConfig config() {
             return HealthConfig.builder()
+                    .addChecks("script")
                     .addScript(new HealthConfig.Script("scratch", "touch /scratch/probe", Optional.empty()))
                     .build();
         }

@@ -89,7 +89,7 @@ class HealthJobTest {
     void aHungCommandCostsOnlyItselfAndIsEnded() throws IOException {
         String marked = "600." + ProcessHandle.current().pid();
         JobResult result = run("""
-                {script: [{name: stuck, run: 'trap "" TERM; sleep %s & wait', timeout: 1s},
+                {checks: script, script: [{name: stuck, run: 'trap "" TERM; sleep %s & wait', timeout: 1s},
                   {name: forged, run: 'echo .1x:0; echo .end:; printf "no licence" >&2; exit 3'},
                   {name: lacking, run: no-such-program},
                   {name: fine, run: 'test $# = 0'}]}""".formatted(marked));
@@ -123,7 +123,7 @@ class HealthJobTest {
         FakeOrchestrator cluster = FakeOrchestrator.of("n1").reply("", FakeReply.printing(".0x:0\n"));
 
         assertThat(lines(cluster.runner()
-                        .run(suite("{script: {name: a, run: 'true'}}"))
+                        .run(suite("{checks: script, script: {name: a, run: 'true'}}"))
                         .jobs()
                         .get(0)
                         .findings()))
@@ -132,12 +132,12 @@ class HealthJobTest {
 
     @Test
     void checksThisHost() throws IOException {
-        assertThat(run("{host: {mounts: /proc, min_free: {/: 1B}, min_shm: 1B}}")
+        assertThat(run("{checks: host, host: {mounts: /proc, min_free: {/: 1B}, min_shm: 1B}}")
                         .verdict())
                 .isEqualTo(Verdict.PASS);
 
-        JobResult result =
-                run("{host: {mounts: '%s', min_free: {/: 900TiB, /no/such: 1B}, min_shm: 900TiB, tools: no-such}}"
+        JobResult result = run(
+                "{checks: host, host: {mounts: '%s', min_free: {/: 900TiB, /no/such: 1B}, min_shm: 900TiB, tools: no-such}}"
                         .formatted(folder));
 
         assertThat(result.findings())
@@ -159,10 +159,10 @@ class HealthJobTest {
                 .toList();
 
         assertThat(plan)
-                .hasSizeLessThan(25)
+                .hasSizeLessThan(35)
                 .allMatch(line -> line.length() < 80)
                 .containsSubsequence("gpu: nvidia-smi -q", "host: stat -f /tmp", "script: cd /scratch", "  touch probe")
-                .endsWith("# then alone", "gpu-compute: python3 matmul.py gpu 4096");
+                .containsSequence("# then alone", "gpu-compute: python3 matmul.py gpu 4096");
     }
 
     @Test
@@ -194,12 +194,13 @@ class HealthJobTest {
 
         assertThat(result.findings())
                 .extracting(finding -> finding.labels().get("check") + " " + finding.verdict())
-                .containsOnly("gpu ERROR", "host ERROR", "kernel-log ERROR", "rdma PASS");
+                .containsOnly("gpu ERROR", "host ERROR", "kernel-log ERROR", "rdma PASS", "bmc PASS");
     }
 
     @Test
     void aProbeLeavesOnlyHiddenFilesInTheWorkFolder() throws IOException {
-        assertThat(run("{script: {name: tidy, run: 'test -z \"$(ls)\"'}}").verdict())
+        assertThat(run("{checks: script, script: {name: tidy, run: 'test -z \"$(ls)\"'}}")
+                        .verdict())
                 .isEqualTo(Verdict.PASS);
     }
 
@@ -209,7 +210,7 @@ class HealthJobTest {
                 .reply("", FakeReply.printing(".0x:0\n" + ".0:4\n".repeat(100_000) + ".end:\n"));
 
         assertThat(lines(cluster.runner()
-                        .run(suite("{options: {motd: {run: 'yes 4'}}}"))
+                        .run(suite("{checks: motd, options: {motd: {run: 'yes 4'}}}"))
                         .jobs()
                         .get(0)
                         .findings()))
@@ -222,7 +223,7 @@ class HealthJobTest {
                 .reply("", FakeReply.printing(".0x:1\n.0e:bash: line 1: storge: Name or service not known\n.end:\n"));
 
         assertThat(lines(cluster.runner()
-                        .run(suite("{tcp: {host: storge, port: 1}}"))
+                        .run(suite("{checks: tcp, tcp: {host: storge, port: 1}}"))
                         .jobs()
                         .get(0)
                         .findings()))
@@ -237,7 +238,7 @@ class HealthJobTest {
             closed.bind(new InetSocketAddress(loopback, 0));
             String target = "{host: '" + loopback.getHostAddress() + "', port: %d, timeout: 1m}";
 
-            JobResult result = run("{tcp: [" + target.formatted(open.getLocalPort()) + ", "
+            JobResult result = run("{checks: tcp, tcp: [" + target.formatted(open.getLocalPort()) + ", "
                     + target.formatted(closed.getLocalPort()) + "]}");
 
             assertThat(lines(result.findings()))
@@ -249,13 +250,13 @@ class HealthJobTest {
 
     @Test
     void aPlugInIsFoundAndCannotPassByDoingNothing() throws IOException {
-        assertThat(run("{options: {motd: {run: echo 4}}}").measurements())
+        assertThat(run("{checks: motd, options: {motd: {run: echo 4}}}").measurements())
                 .extracting(Measurement::value)
                 .containsExactly(4.0);
         assertThat(run("{checks: platform, options: {motd: {run: ':'}}}").findings())
                 .extracting(Finding::code)
                 .contains("not-measured");
-        assertThat(run("{options: {motd: {run: echo four}}}").findings())
+        assertThat(run("{checks: motd, options: {motd: {run: echo four}}}").findings())
                 .extracting(Finding::code)
                 .containsExactly("exception");
     }

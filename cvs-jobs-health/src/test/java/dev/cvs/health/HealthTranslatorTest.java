@@ -49,7 +49,7 @@ class HealthTranslatorTest {
                 """);
 
         HealthConfig health = config(translation, 0, HealthConfig.class);
-        assertThat(health.checks()).containsExactly("gpu", "gpu-compute", "python-packages");
+        assertThat(health.checks()).containsExactly("gpu", "gpu-compute", "tcp", "python-packages");
         assertThat(health.gpu())
                 .contains(GpuConfig.builder()
                         .maxTemperature(45)

@@ -55,7 +55,7 @@ class HostCheckTest {
                         "stat",
                         "[[ $* != */private* ]] || { echo 'stat: /private: Permission denied' >&2; exit 1; }\n" + ROOMY)
                 .printing("n1", "readlink", "/private")
-                .check("{host: {mounts: /private, min_free: {/private: 1B}}}");
+                .check("{checks: host, host: {mounts: /private, min_free: {/private: 1B}}}");
 
         assertThat(result.findings())
                 .filteredOn(finding -> finding.message().endsWith("Permission denied"))
@@ -87,6 +87,7 @@ class HostCheckTest {
                 .2:blocks=999999
                 .2:block=999999
                 .3x:0
+                .4x:0
                 .end:
                 """.formatted(end, now, Strings.nullToEmpty(offset))));
         HostConfig host = HostConfig.builder()
@@ -98,7 +99,7 @@ class HostCheckTest {
                                 .orchestrator(cluster)
                                 .clock(new ResumedClock())
                                 .build(),
-                        HealthConfig.builder().host(host).build());
+                        HealthConfig.builder().addChecks("host").host(host).build());
 
         assertThat(job.poll().over()).isTrue();
         assertThat(lines(job.verify().findings())).isEqualTo(finding == null ? List.of() : List.of(finding));

@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KernelLogTest {
@@ -49,8 +50,9 @@ class KernelLogTest {
                 .map(message -> "[   10.000000] " + message + "\n")
                 .collect(joining());
 
-        JobResult result =
-                new Machines(folder, "n1").printing("n1", "dmesg", log).check("{kernel_log: {fail_on: warning}}");
+        JobResult result = new Machines(folder, "n1")
+                .printing("n1", "dmesg", log)
+                .check("{checks: kernel-log, kernel_log: {fail_on: warning}}");
 
         assertThat(result.findings()).extracting(Finding::code).containsExactlyElementsOf(FAULTS.keySet());
         assertThat(result.findings())
@@ -95,11 +97,11 @@ class KernelLogTest {
     @Test
     void anEarlierJobsOwnFaultOrAnOldMessageDoesNotFailTheNode() {
         JobResult result = new Machines(folder, "n[1-4]")
-                .printing("n1", "dmesg", "[ 8900.000000] NVRM: Xid (PCI:0000:3b:00): 31, pid=1, MMU Fault\n")
+                .printing("n1", "dmesg", BOOT + "[ 8900.000000] NVRM: Xid (PCI:0000:3b:00): 31, pid=1, MMU Fault\n")
                 .printing("n2", "dmesg", "[  100.000000] " + LOST)
-                .printing("n3", "dmesg", "[ 8900.000000] " + LOST)
-                .printing("n4", "dmesg", "[ 8900.000000] " + LOST.replace("3b", "4c"))
-                .check("{kernel_log: {since: 1h, ignore: '0000:4c'}}");
+                .printing("n3", "dmesg", BOOT + "[ 8900.000000] " + LOST)
+                .printing("n4", "dmesg", BOOT + "[ 8900.000000] " + LOST.replace("3b", "4c"))
+                .check("{checks: kernel-log, kernel_log: {since: 1h, ignore: '0000:4c'}}");
 
         assertThat(result.nodes().values()).containsExactly(Verdict.PASS, Verdict.PASS, Verdict.FAIL, Verdict.PASS);
     }
@@ -110,7 +112,9 @@ class KernelLogTest {
 
         assertThat(lines(machines.check("{checks: kernel-log}").findings()))
                 .containsExactly("n1 warning the kernel log reaches back only 1h; older faults are not seen");
-        assertThat(machines.check("{kernel_log: {since: 30m}}").findings()).isEmpty();
+        assertThat(machines.check("{checks: kernel-log, kernel_log: {since: 30m}}")
+                        .findings())
+                .isEmpty();
     }
 
     @Test
@@ -139,7 +143,7 @@ class KernelLogTest {
 
         assertThat(lines(result.findings()))
                 .containsExactly(
-                        "n1 ERROR the kernel log cannot be read: dmesg: read kernel buffer failed: Operation not permitted");
+                        "n1 ERROR the kernel log cannot be read: dmesg: read kernel buffer failed: Operation not permitted; add the user to the group systemd-journal, or set sudo");
         assertThat(Saved.text(folder, "dmesg: read kernel buffer failed: Operation not permitted", "kernel-log")
                         .verdict())
                 .isEqualTo(Verdict.ERROR);
@@ -162,5 +166,52 @@ class KernelLogTest {
                         line -> assertThat(line).startsWith("n2 FAIL a network link went down on eth2"),
                         line -> assertThat(line).startsWith("n3 ERROR the kernel log overflowed"),
                         line -> assertThat(line).isEqualTo("n4 FAIL the node rebooted during the job"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            NVRM: Xid (PCI:0000:3b:00): 93, pid=1                                   | 1   | 0   | PASS | PASS
+            NVRM: Xid (PCI:0000:3b:00): 75, pid=1                                   | 1   | 0   | PASS | FAIL
+            NVRM: Xid (PCI:0000:3b:00): 92, high rate                               | 1   | 0   | PASS | PASS
+            NVRM: Xid (PCI:0000:3b:00): 92, high rate                               | 500 | 0   | FAIL | FAIL
+            NVRM: Xid (PCI:0000:3b:00): 119, pid=1                                  | 1   | 6   | FAIL | FAIL
+            NVRM: Xid (PCI:0000:3b:00): 119, pid=1                                  | 1   | 8   | PASS | PASS
+            NVRM: Xid (PCI:0000:3b:00): 48, pid=1                                   | 1   | 300 | FAIL | FAIL
+            NVRM: Xid (PCI:0000:3b:00): 145, RLW_SRC_TRACK Nonfatal XC0 i0          | 1   | 0   | PASS | PASS
+            NVRM: Xid (PCI:0000:3b:00): 145, RLW_SRC_TRACK Nonfatal XC1 i0          | 1   | 0   | PASS | FAIL
+            nvidia-nvswitch2: SXid (PCI:0000:c6:00.0): 26006, SOE HALTED            | 1   | 0   | FAIL | FAIL
+            nvidia-nvswitch2: SXid (PCI:0000:c6:00.0): 12028, Non-fatal, Link 3     | 1   | 0   | PASS | PASS
+            pcieport 0000:00:01.1: PCIe Bus Error: severity=Uncorrected (Non-Fatal) | 500 | 30  | FAIL | FAIL
+            eth0: Link up\\n[ %s.000000] eth0: Link down                            | 3   | 0   | FAIL | FAIL
+            eth0: Link up\\n[ %s.000000] eth0: Link down                            | 3   | 300 | PASS | PASS
+            mlx5_core 0000:4b:00.0: timeout. Will cause a leak of a command resource | 1  | 0   | FAIL | FAIL
+            mlx5_core 0000:4b:00.0: Port module event[error]: module 0, Cable error, High Temperature | 1 | 0 | FAIL | FAIL
+            """)
+    void eventsAreJudgedByTheirMeaningTheirNumberAndTheirAge(
+            String message, int times, int days, Verdict live, Verdict saved) {
+        long now = 400 * 86_400L;
+        long then = now - days * 86_400L;
+        String log =
+                BOOT + ("[ " + then + ".000000] " + message.replace("\\n", "\n").formatted(then) + "\n").repeat(times)
+                        + "[ " + now + ".000000] nothing of note\n";
+        Machines node =
+                new Machines(folder, "n1").printing("n1", "dmesg", log).file("n1", "proc/uptime", now + ".00 1.00");
+
+        assertThat(node.check("{checks: kernel-log}").verdict()).isEqualTo(live);
+        assertThat(Saved.text(folder, log, "kernel-log").verdict()).isEqualTo(saved);
+    }
+
+    @Test
+    void whatDmesgHasLostComesFromTheJournalAndCountsOnce() {
+        String recent = "[ 8990.000000] NVRM: Xid (PCI:0000:3b:00): 63, x\n";
+        JobResult result = new Machines(folder, "n[1-2]")
+                .printing("n[1-2]", "dmesg", recent)
+                .printing("n1", "journalctl", BOOT + "[  100.000000] n1 kernel: " + LOST + recent)
+                .check("{checks: kernel-log}");
+
+        assertThat(result.findings())
+                .extracting(finding -> finding.node().orElseThrow() + " " + finding.code())
+                .containsExactly("n1 xid-79", "n1 xid-63", "n2 missing-tool", "n2 xid-63");
+        assertThat(lines(result.findings())).noneMatch(line -> line.contains("2 times"));
     }
 }

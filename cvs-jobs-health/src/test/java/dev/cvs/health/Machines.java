@@ -93,6 +93,41 @@ final class Machines {
                 .file(hostList, port + "gids/3", "0000:0000:0000:0000:0000:ffff:0a00:0001");
     }
 
+    /** A device below the bridges that its path names, with a link of 32 GT/s x16. */
+    @CanIgnoreReturnValue
+    Machines pci(String hostList, String path, String kind, String vendor, String driver) {
+        String folder = "sys/devices/pci0000:00/" + path;
+        Map.of(
+                        "class",
+                        kind,
+                        "vendor",
+                        vendor,
+                        "device",
+                        "0x1",
+                        "uevent",
+                        driver.isEmpty() ? "PCI_CLASS=0" : "DRIVER=" + driver,
+                        "max_link_speed",
+                        "32.0 GT/s PCIe",
+                        "current_link_speed",
+                        "32.0 GT/s PCIe",
+                        "max_link_width",
+                        "16",
+                        "current_link_width",
+                        "16")
+                .forEach((name, value) -> file(hostList, folder + "/" + name, value));
+        for (String node : HostList.expand(hostList)) {
+            Path link = path(node, "sys/bus/pci/devices/" + path.replaceFirst(".*/", ""));
+            unchecked(() -> Files.createDirectories(link.getParent()));
+            unchecked(() -> Files.deleteIfExists(link));
+            unchecked(() -> Files.createSymbolicLink(link, path(node, folder)));
+        }
+        if (path.contains("/")) {
+            int bus = Integer.parseInt(path.replaceFirst(".*/....:(..).*", "$1"), 16);
+            file(hostList, folder.replaceFirst("/[^/]*$", "/secondary_bus_number"), String.valueOf(bus));
+        }
+        return this;
+    }
+
     Path path(String node, String path) {
         return folder.resolve(node).resolve(path);
     }

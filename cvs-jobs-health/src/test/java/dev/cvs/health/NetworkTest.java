@@ -27,7 +27,7 @@ class NetworkTest {
                 .port("n2", "bnxt_re-0", "DOWN", 400)
                 .port("n3", "bnxt_re-0", "ACTIVE", 200)
                 .file("n4", "sys/class/infiniband/bnxt_re-0/ports/1/gids/3", "fe80:0000:0000:0000:0000:0000:0000:0000")
-                .check("{rdma: {devices: bnxt_re-0, rate: 400, gid_index: 3}}");
+                .check("{checks: rdma, rdma: {devices: bnxt_re-0, rate: 400, gid_index: 3}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(
@@ -42,7 +42,7 @@ class NetworkTest {
         JobResult result = new Machines(folder, "n[1-4]")
                 .port("n[1-2]", "mlx5_0", "ACTIVE", 400)
                 .port("n3", "mlx5_0", "ACTIVE", 100)
-                .check("{optional: rdma}");
+                .check("{checks: rdma, optional: rdma}");
 
         assertThat(lines(result.findings()))
                 .containsExactlyInAnyOrder(
@@ -52,10 +52,11 @@ class NetworkTest {
     }
 
     @Test
-    void aPortThatIsDownEverywhereIsUncabled() {
+    void aPortOfAnotherModelThatIsDownEverywhereIsUncabled() {
         JobResult result = new Machines(folder, "n[1-3]")
                 .port("n[1-3]", "a", "ACTIVE", 400)
                 .port("n[1-3]", "unused", "DOWN", 40)
+                .file("n[1-3]", "sys/class/infiniband/unused/board_id", "other")
                 .port("n[1-2]", "b", "ACTIVE", 400)
                 .port("n3", "b", "DOWN", 400)
                 .check("{checks: rdma}");
@@ -96,7 +97,8 @@ class NetworkTest {
                     unchecked(() -> Files.createSymbolicLink(from, machines.path("n1", "sys/devices/" + device)));
                 });
 
-        assertThat(lines(machines.check("{rdma: {pcie_speed: 32}}").findings()))
+        assertThat(lines(
+                        machines.check("{checks: rdma, rdma: {pcie_speed: 32}}").findings()))
                 .containsExactly("n1 FAIL near has a PCIe link of 16 GT/s, not 32");
     }
 
@@ -140,9 +142,10 @@ class NetworkTest {
                                 "echo 'Cannot get stats strings information: No such device' >&2; exit 71"));
 
         assertThat(findings)
+                .map(line -> line.replaceFirst("(?<=\\d): [a-z ,;]+$", ""))
                 .containsExactly(
                         "n2 FAIL mlx5_0/1: symbol_error went from 0 to 18446744073709551615",
-                        "n2 FAIL eth2: rx_prio3_discards went from 0 to 7",
+                        "n2 warning eth2: rx_prio3_discards went from 0 to 7",
                         "n3 warning mlx5_0/1: local_ack_timeout_err went from 1 to 2",
                         "n3 warning mlx5_0/1: np_cnp_sent went from 0 to 1001",
                         "n4 ERROR eth2 was reset, so errors may be hidden: rx_packets went from 100 to 3",
@@ -171,5 +174,27 @@ class NetworkTest {
                 .singleElement()
                 .asString()
                 .startsWith("n1 ERROR before the job: no network adapter has counters");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "active_qps, 9, 1, ''",
+        "packet_seq_err, 0, 1, warning",
+        "resp_cqe_flush_error, 0, 64, ''",
+        "max_retry_exceeded, 0, 1, warning",
+        "symbol_error, 0, 2, warning",
+        "rx_pci_signal_integrity, 0, 50000, FAIL",
+        "link_downed, 0, 1, FAIL",
+        "new_err, 0, 1, warning"
+    })
+    void aCounterIsJudgedByWhatItMeans(String counter, int before, int after, String verdict) {
+        Machines machines =
+                new Machines(folder, "n1").printing("n1", "rdma", "link a/1 " + counter + " " + before + "\n");
+
+        assertThat(machines.watch(
+                        "nic-counters",
+                        () -> machines.printing("n1", "rdma", "link a/1 " + counter + " " + after + "\n")))
+                .map(line -> line.replaceFirst("n1 (\\w+).*", "$1"))
+                .isEqualTo(verdict.isEmpty() ? List.of() : List.of(verdict));
     }
 }

@@ -34,7 +34,7 @@ class PlatformCheckTest {
                 .file("n1", "rocm/.info/version", "7.0.2-56")
                 .file("n2", "rocm/.info/version", "7.0.21-56")
                 .check(
-                        "{platform: {rocm: 7.0.2, os: Plan 9.1 LTS, kernel: 6.8.0-60-generic, numa_balancing: false, boot_options: iommu=pt}}");
+                        "{checks: platform, platform: {rocm: 7.0.2, os: Plan 9.1 LTS, kernel: 6.8.0-60-generic, numa_balancing: false, boot_options: iommu=pt}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(
@@ -82,7 +82,7 @@ class PlatformCheckTest {
     void firmwareThatIsExpectedMustBeThere() {
         JobResult result = new Machines(folder, "n[1-2]")
                 .tool("n1", "amd-smi", Smi.healthyAmd())
-                .check("{platform: {firmware: {RLC: 6, VCN: 9}}}");
+                .check("{checks: platform, platform: {firmware: {RLC: 6, VCN: 9}}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(
@@ -99,7 +99,7 @@ class PlatformCheckTest {
                 .printing("n3", "lspci", LSPCI.replace("x16 (ok)", "x8 (downgraded)"))
                 .printing("n4", "lspci", LSPCI.replace(" FatalErr-", " FatalErr+"))
                 .printing("n5", "lspci", "0000:04:00.0 PCI bridge: Some Switch\n\tCapabilities: <access denied>\n")
-                .check("{platform: {acs: false}}");
+                .check("{checks: platform, platform: {acs: false}}");
 
         assertThat(lines(result.findings()))
                 .containsExactly(

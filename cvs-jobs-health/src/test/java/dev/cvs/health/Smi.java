@@ -59,6 +59,7 @@ final class Smi {
                   "ecc": {"total_uncorrectable_count": %d}}, {"gpu": 1, "temperature": {"hotspot": "N/A"}}]' ;;
                 process) echo '[{"gpu": 0, "process_list": [{"process_info": "No running processes detected"}]},
                   {"gpu": 1, "process_list": [%s]}]' ;;
+                xgmi) echo '[{"gpu": 0, "link_status": "N/A"}]' ;;
                 bad-pages) echo '[{"gpu": 0, "retired": "No bad pages found.", "pending": %s}]' ;;
                 firmware) echo '[{"gpu": 0, "fw_list": [{"fw_id": "RLC", "fw_version": "65"}, {"fw_id": "PM", "fw_version": "1"}]}]' ;;
                 esac

@@ -59,4 +59,9 @@ abstract sealed class ServingJobFactory<C extends InferenceConfig> extends Named
     public Map<String, String> plan(C config, List<Node> nodes) {
         return DryRunPlan.of(recipes.apply(config), nodes);
     }
+
+    @Override
+    public boolean loadsHardware(C config) {
+        return config instanceof EngineConfig;
+    }
 }

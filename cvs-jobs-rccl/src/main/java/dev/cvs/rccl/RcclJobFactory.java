@@ -57,4 +57,9 @@ public final class RcclJobFactory extends NamedJobType<RcclConfig> implements Tr
     public Optional<LogFormat<?>> logFormat() {
         return Optional.of(new SavedOutput());
     }
+
+    @Override
+    public boolean loadsHardware(RcclConfig config) {
+        return true;
+    }
 }

@@ -87,4 +87,9 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> extends Name
     public Optional<Translator> translator() {
         return Optional.of(new RocmTranslator());
     }
+
+    @Override
+    public boolean loadsHardware(C config) {
+        return true;
+    }
 }

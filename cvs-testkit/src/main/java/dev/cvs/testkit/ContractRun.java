@@ -10,7 +10,6 @@ import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
-import dev.cvs.suite.SuiteRunner;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +38,7 @@ record ContractRun(
         ThreadLeakDetector leaks = new ThreadLeakDetector();
         JobResult result;
         try {
-            result = SuiteRunner.on(cluster)
+            result = cluster.runner()
                     .withClock(clock)
                     .withPlugins(Plugins.load(leaks))
                     .run(Suite.of("contract", List.of(job)))

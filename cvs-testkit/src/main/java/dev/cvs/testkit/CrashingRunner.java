@@ -59,7 +59,9 @@ final class CrashingRunner {
     }
 
     private SuiteRunner on(FakeOrchestrator cluster) {
-        return SuiteRunner.on(mortal(Orchestrator.class, cluster)).withClock(cluster.clock());
+        return SuiteRunner.on(mortal(Orchestrator.class, cluster))
+                .withClock(cluster.clock())
+                .withDefaultWatchers(false);
     }
 
     private <T> T mortal(Class<T> type, T real) {

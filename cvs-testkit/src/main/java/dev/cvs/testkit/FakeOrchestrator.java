@@ -98,9 +98,9 @@ public final class FakeOrchestrator implements Orchestrator {
         return cluster.clock;
     }
 
-    /** A runner on this fake that keeps its deadlines by the fake's clock. */
+    /** A runner on this fake that keeps its deadlines by the fake's clock, and runs only the watchers that a job lists. */
     public SuiteRunner runner() {
-        return SuiteRunner.on(this).withClock(cluster.clock);
+        return SuiteRunner.on(this).withClock(cluster.clock).withDefaultWatchers(false);
     }
 
     /** Every command that was run or started, in order. An MPI program counts once, on the head. */

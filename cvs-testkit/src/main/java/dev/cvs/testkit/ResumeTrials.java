@@ -49,7 +49,7 @@ record ResumeTrials(
 
     private void resume(FakeOrchestrator cluster, Path folder, JobResult healthy, String moment) {
         cluster.clock().advance(AWAY);
-        JobResult resumed = SuiteRunner.on(cluster)
+        JobResult resumed = cluster.runner()
                 .withClock(clocks.apply(cluster))
                 .withRunFolder(folder)
                 .resume(suite)

@@ -100,6 +100,6 @@ class FreeMemoryCheckTest {
     private Path suite(String least) throws IOException {
         return Files.writeString(
                 folder.resolve("suite.yaml"),
-                "jobs: [{type: health, config: {options: {free-memory: {min: " + least + "}}}}]");
+                "jobs: [{type: health, config: {checks: free-memory, options: {free-memory: {min: " + least + "}}}}]");
     }
 }

@@ -18,6 +18,7 @@ import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TreeParser;
 import dev.cvs.job.TrainingJobFactory;
+import dev.cvs.job.Watcher;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
 import dev.cvs.suite.JobSpec;
@@ -66,7 +67,7 @@ public final class SuiteFile {
             @Help("Earlier jobs. This one runs on the nodes that passed them.")
             List<String> needs,
 
-            @Help("Watchers, which look at the hosts before and after.")
+            @Help("Watchers that must look at the hosts before and after. With none, no others do.")
             List<String> watch,
 
             @Help("A container, or none. Default: the cluster's.")
@@ -168,7 +169,9 @@ public final class SuiteFile {
                         spec.nodes(nodes);
                     });
         }
-        entry.watch().forEach(watcher -> problems.attempt(job.placeOf("watch"), () -> plugins.watcher(watcher)));
+        entry.watch().stream()
+                .filter(name -> !name.equals(Watcher.NONE))
+                .forEach(watcher -> problems.attempt(job.placeOf("watch"), () -> plugins.watcher(watcher)));
         for (String needed : entry.needs()) {
             if (!earlierNames.contains(needed)) {
                 problems.add(

@@ -5,6 +5,7 @@ import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.journal.Journal;
 import dev.cvs.internal.journal.ReplayException;
+import dev.cvs.job.Watcher;
 import dev.cvs.suite.JobSpec;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,7 @@ record JobExecution(JobSpec spec, int index, String id, Orchestrator place, JobL
     /** One group of it. Watchers look at the whole. */
     JobExecution group(int round, int number, List<String> nodes) {
         return new JobExecution(
-                new JobSpec.Builder().from(spec).watch(List.of()).build(),
+                new JobSpec.Builder().from(spec).watch(List.of(Watcher.NONE)).build(),
                 index,
                 id + "-r" + round + "g" + number,
                 place.on(nodes),

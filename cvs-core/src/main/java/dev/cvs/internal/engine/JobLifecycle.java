@@ -49,7 +49,7 @@ final class JobLifecycle {
     private void run() {
         Orchestrator supervised = new SupervisedOrchestrator(view, supervisor);
         try {
-            stages.watch(setup.plugins(), supervised, () -> create(supervised).ifPresent(this::drive));
+            stages.watch(setup, supervised, () -> create(supervised).ifPresent(this::drive));
         } finally {
             cleanUp();
         }

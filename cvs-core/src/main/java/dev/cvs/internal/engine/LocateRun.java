@@ -70,7 +70,7 @@ final class LocateRun {
         // Watchers look once, at all nodes: what they find is about a node, whoever its partner was.
         whole.run(setup.clock(), stages, (view, clock) -> {
             try {
-                stages.watch(setup.plugins(), view, () -> stages.attempt("locate", () -> rounds(search)));
+                stages.watch(setup, view, () -> stages.attempt("locate", () -> rounds(search)));
             } finally {
                 stages.cleanUp(view);
             }

@@ -33,6 +33,11 @@ public interface RunSetup {
 
     Map<String, String> facts();
 
+    @Value.Default
+    default boolean defaultWatchers() {
+        return true;
+    }
+
     default Builder toBuilder() {
         return new Builder().from(this);
     }

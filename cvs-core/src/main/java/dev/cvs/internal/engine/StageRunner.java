@@ -2,9 +2,9 @@ package dev.cvs.internal.engine;
 
 import dev.cvs.CancelledException;
 import dev.cvs.CvsException;
-import dev.cvs.Plugins;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.journal.ReplayException;
+import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Finding;
@@ -70,12 +70,20 @@ final class StageRunner {
     }
 
     /** Has the job's watchers look at the hosts before and after the work. */
-    void watch(Plugins plugins, Orchestrator view, Runnable work) {
+    void watch(RunSetup setup, Orchestrator view, Runnable work) {
         Map<String, Watcher.Snapshot> snapshots = new LinkedHashMap<>();
-        for (String name : spec.watch()) {
-            attempt(
-                    "watcher " + name,
-                    () -> snapshots.put(name, plugins.watcher(name).snapshot(view.host())));
+        boolean unasked = setup.defaultWatchers()
+                && !spec.watch().contains(Watcher.NONE)
+                && Workload.of(spec.factory(), spec.config()).loadsHardware();
+        for (Watcher watcher : setup.plugins().watchers()) {
+            String name = watcher.name();
+            if (spec.watch().contains(name)) {
+                attempt("watcher " + name, () -> snapshots.put(name, watcher.snapshot(view.host())));
+            } else if (unasked && !interrupted) {
+                attempt(
+                        "watcher " + name,
+                        () -> watcher.snapshotUnasked(view.host()).ifPresent(first -> snapshots.put(name, first)));
+            }
         }
         if (!interrupted) {
             work.run();

@@ -4,6 +4,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.job.Watcher;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.util.ArrayList;
@@ -47,7 +48,9 @@ public final class SuiteValidator {
     private static List<String> missingPlugins(JobSpec job, Plugins plugins) {
         List<Supplier<?>> lookUps = new ArrayList<>();
         lookUps.add(job::metrics);
-        job.watch().forEach(watcher -> lookUps.add(() -> plugins.watcher(watcher)));
+        job.watch().stream()
+                .filter(name -> !name.equals(Watcher.NONE))
+                .forEach(watcher -> lookUps.add(() -> plugins.watcher(watcher)));
         List<String> problems = new ArrayList<>();
         for (Supplier<?> lookUp : lookUps) {
             try {

@@ -29,4 +29,8 @@ public record Workload<C>(TrainingJobFactory<C> factory, C config) {
     public Map<String, String> plan(List<Node> nodes) {
         return factory.plan(config, nodes);
     }
+
+    public boolean loadsHardware() {
+        return factory.loadsHardware(config);
+    }
 }

@@ -18,6 +18,8 @@ import java.util.function.UnaryOperator;
  * only if another GPU has no gap, or if it cuts a GPU off.
  */
 public final class GpuLinks {
+    static final String PARTLY_LINKED = "partly-linked";
+
     private record Gap(String from, String to, LogLine line) {}
 
     private final Set<String> gpus = new HashSet<>();
@@ -50,7 +52,7 @@ public final class GpuLinks {
                 .toList();
         return faults.isEmpty() && !gaps.isEmpty()
                 ? List.of(Finding.warning(
-                        "partly-linked", "no GPU is linked to all others, so a lost link would not be noticed"))
+                        PARTLY_LINKED, "no GPU is linked to all others, so a lost link would not be noticed"))
                 : faults;
     }
 }

@@ -84,7 +84,7 @@ public final class ToolJob implements TrainingJob {
     public Outcome verify() {
         return Outcome.builder()
                 .addAllFindings(obstacles)
-                .from(recipe.outcome())
+                .from(TwinComparison.addTo(recipe.outcome(), context.thresholds()))
                 .build();
     }
 

@@ -53,7 +53,7 @@ public record ToolLogFormat(List<Metric> metrics, Supplier<ToolReader> readers)
                         .map(why -> Outcome.builder()
                                 .addFindings(Finding.error("too-large", why))
                                 .build())
-                        .orElseGet(output::outcome);
+                        .orElseGet(() -> TwinComparison.addTo(output.outcome(), List.of()));
             }
         };
     }

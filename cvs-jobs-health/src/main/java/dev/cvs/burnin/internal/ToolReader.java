@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the output of one run of a tool. The rules for a run that broke, or showed nothing, are the same for all tools. */
 public abstract class ToolReader {
+    /** The fact that lists the models of the GPUs, if the tool tells them. */
+    public static final String GPU_MODELS = "gpu-device-ids";
+
     /** The code of output in which no result was found. */
     public static final String NO_RESULTS = "no-results";
     /** The code of output that stops early. */

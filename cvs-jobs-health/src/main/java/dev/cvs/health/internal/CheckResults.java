@@ -3,21 +3,25 @@ package dev.cvs.health.internal;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.SlowDevices;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
+import dev.cvs.result.Threshold;
 import dev.cvs.result.Verdict;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +61,20 @@ final class CheckResults {
             node.ifPresent(outcome::addChecked);
         } else if (!visit.explained) {
             visit.report(Finding.error("not-measured", "the check saw nothing"));
+        }
+    }
+
+    /** Holds the rates of GPUs of one model to each other, unless they have a limit. A CPU has no model here. */
+    void compareRates(List<Threshold> thresholds) {
+        if (config.gpuCompute().stream().allMatch(own -> own.minTflops().isEmpty())) {
+            Maps.filterKeys(comparison.nodesByValue("torch-gpu-model"), models -> !models.contains(", "))
+                    .values()
+                    .stream()
+                    .map(twins -> twins.stream()
+                            .flatMap(node -> measuredByNode.get(Optional.of(node)).stream())
+                            .toList())
+                    .flatMap(values -> SlowDevices.among(values, Set.of("gpu_matmul"), thresholds).stream())
+                    .forEach(finding -> add(tempered(finding)));
         }
     }
 

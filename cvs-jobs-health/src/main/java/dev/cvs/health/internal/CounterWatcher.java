@@ -4,7 +4,6 @@ import com.google.common.collect.Sets;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
-import dev.cvs.result.Verdict;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +16,13 @@ public abstract class CounterWatcher extends ProbeWatcher<Map<String, Map<String
     /** A counter's value, which may take all of 64 bits. */
     public record Count(BigInteger value, LogLine line) {}
 
-    /** What it means that a counter rose by this much: {@code PASS} for a warning, and nothing if it is of no interest. */
-    protected abstract Optional<Verdict> verdictOn(String counter, BigInteger rise);
+    /** The finding about a counter that rose by this much, starting with the figures, unless that is of no interest. */
+    protected abstract Optional<Finding> judge(String counter, BigInteger rise, String figures);
+
+    /** Whether it can only rise. One that cannot is a gauge, which shows no reset. */
+    protected boolean onlyRises(String counter) {
+        return true;
+    }
 
     @Override
     protected final List<Finding> changes(
@@ -48,12 +52,12 @@ public abstract class CounterWatcher extends ProbeWatcher<Map<String, Map<String
             BigInteger rise = count.value().subtract(from);
             String change = name + " went from " + from + " to " + count.value();
             Optional<Finding> finding = Optional.empty();
-            if (rise.signum() < 0 && !reset) {
+            if (rise.signum() < 0 && !reset && onlyRises(name)) {
                 reset = true;
                 finding = Optional.of(
                         Finding.error("counter-reset", device + " was reset, so errors may be hidden: " + change));
             } else if (rise.signum() > 0) {
-                finding = verdictOn(name, rise).map(verdict -> Finding.of(verdict, "counter", device + ": " + change));
+                finding = judge(name, rise, device + ": " + change);
             }
             finding.ifPresent(found ->
                     findings.add(found.labelled(Map.of("counter", name)).shownBy(count.line())));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.BoundType;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.LinkedHashMultiset;
@@ -78,6 +79,10 @@ final class FleetComparison {
                                 ? value
                                 : value + " (" + HostList.fold(nodes.get(value)) + ")")
                         .collect(joining("; "))));
+    }
+
+    Map<String, Collection<String>> nodesByValue(String fact) {
+        return nodesByFact.getOrDefault(fact, ImmutableSetMultimap.of()).asMap();
     }
 
     List<Finding> oddOnesOut() {

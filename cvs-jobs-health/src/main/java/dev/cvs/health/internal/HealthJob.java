@@ -63,6 +63,7 @@ public final class HealthJob implements TrainingJob {
             Finding missed = Finding.error("not-run", "the job ended before " + nameOf(left) + " had run");
             answering.forEach(node -> inspector.add(missed.on(node)));
         }
+        inspector.compareRates(context.thresholds());
         return inspector.outcome();
     }
 

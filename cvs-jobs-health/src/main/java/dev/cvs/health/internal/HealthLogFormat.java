@@ -29,7 +29,7 @@ import java.util.TreeSet;
 public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings> {
     /** The keys of {@code --set}. */
     public record Settings(
-            @Help("The check: gpu, kernel-log, rdma, platform, nic-counters or a plug-in's.")
+            @Help("The check: gpu, kernel-log, rdma, platform, bmc, nic-counters or a plug-in's.")
             String check,
 
             @Help("Codes of findings that are only warnings.")
@@ -39,12 +39,13 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
             @Help("As in a suite.") Optional<KernelLogConfig> kernelLog,
             @Help("As in a suite.") Optional<RdmaConfig> rdma,
             @Help("As in a suite.") Optional<PlatformConfig> platform,
+            @Help("As in a suite.") Optional<HealthConfig.Bmc> bmc,
             @Help("As in a suite.") Map<String, Map<String, String>> options) {
         public Settings {
             Check chosen = ChosenChecks.find(ChosenChecks.registry(), check);
             // A limit that belongs to another check would look as if it had held.
             Set<String> owners = new TreeSet<>(options.keySet());
-            ImmutableMap.of("gpu", gpu, "kernel-log", kernelLog, "rdma", rdma, "platform", platform)
+            ImmutableMap.of("gpu", gpu, "kernel-log", kernelLog, "rdma", rdma, "platform", platform, "bmc", bmc)
                     .forEach((owner, section) -> section.ifPresent(given -> owners.add(owner)));
             owners.forEach(owner -> checkArgument(
                     owner.equals(check), "check is %s, so the settings of %s would not apply", check, owner));
@@ -58,6 +59,7 @@ public final class HealthLogFormat implements LogFormat<HealthLogFormat.Settings
                     .kernelLog(kernelLog)
                     .rdma(rdma)
                     .platform(platform)
+                    .bmc(bmc)
                     .options(options)
                     .build();
         }

@@ -1,11 +1,12 @@
 package dev.cvs.health.internal;
 
+import com.google.common.base.Splitter;
 import dev.cvs.Shell;
 import dev.cvs.health.Probe;
 import dev.cvs.internal.shared.Bundled;
 import java.util.List;
 
-/** The programs that run on the nodes. They are resources, so that the linters see them. */
+/** The programs that run on the nodes, and the tables by which their output is judged. Both are resources. */
 public final class ProbeScripts {
     private ProbeScripts() {}
 
@@ -24,5 +25,13 @@ public final class ProbeScripts {
     public static String python(String interpreter, String name, List<String> arguments) {
         return "exec " + Shell.path(interpreter) + " - " + Shell.join(arguments) + " <<'CVS_PROGRAM'\n"
                 + Bundled.text(ProbeScripts.class, name) + "CVS_PROGRAM\n";
+    }
+
+    /** The rows of a bundled table, whose cells are divided by tabs. */
+    public static List<List<String>> table(String name) {
+        return Bundled.script(ProbeScripts.class, name)
+                .lines()
+                .map(Splitter.on('\t')::splitToList)
+                .toList();
     }
 }

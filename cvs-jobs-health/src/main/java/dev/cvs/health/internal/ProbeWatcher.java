@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.Probe;
@@ -12,6 +13,7 @@ import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -58,30 +60,49 @@ public abstract class ProbeWatcher<T> implements Watcher {
         return reading.hung() ? Finding.fail("hung", reading.explain()) : Finding.error(NOT_WATCHED, reading.explain());
     }
 
+    /** Whether this fault is only a warning unless the job has asked for the watcher. */
+    protected boolean needsAsking(Finding finding) {
+        return false;
+    }
+
     @Override
     public final Snapshot snapshot(Orchestrator hosts) {
         List<Finding> early = new ArrayList<>();
-        Map<String, T> before = new LinkedHashMap<>();
+        Map<String, Look<T>> before = new LinkedHashMap<>();
         look(hosts).forEach((node, look) -> {
             // What was wrong already is not this job's doing, but it leaves nothing to compare with.
             List<String> reasons =
                     look.findings().isEmpty() ? look.lacks() : Lists.transform(look.findings(), Finding::message);
             reasons.forEach(reason -> early.add(on(node, Finding.error(NOT_WATCHED, "before the job: " + reason))));
             if (reasons.isEmpty()) {
-                before.put(node, look.seen().orElseThrow());
+                before.put(node, look);
             }
         });
         return () -> ImmutableList.copyOf(Iterables.concat(early, compare(hosts, before)));
     }
 
-    private List<Finding> compare(Orchestrator hosts, Map<String, T> before) {
+    /** It watches whatever it can read. A fault that it sees fails the node, and a doubt is a warning. */
+    @Override
+    public final Optional<Snapshot> snapshotUnasked(Orchestrator hosts) {
+        Map<String, Look<T>> before = Maps.filterValues(
+                look(hosts), look -> look.seen().isPresent() && look.lacks().isEmpty());
+        return Optional.of(() -> compare(hosts, before).stream()
+                .map(finding -> finding.verdict() == Verdict.ERROR || needsAsking(finding)
+                        ? finding.withVerdict(Verdict.PASS)
+                        : finding)
+                .toList());
+    }
+
+    private List<Finding> compare(Orchestrator hosts, Map<String, Look<T>> before) {
         if (before.isEmpty()) {
             return List.of();
         }
         List<Finding> all = new ArrayList<>();
         look(hosts.on(List.copyOf(before.keySet()))).forEach((node, after) -> {
+            Look<T> first = requireNonNull(before.get(node));
             List<Finding> own = new ArrayList<>(after.findings());
-            after.seen().ifPresent(now -> own.addAll(changes(requireNonNull(before.get(node)), now, own.isEmpty())));
+            own.removeAll(first.findings());
+            after.seen().ifPresent(now -> own.addAll(changes(first.seen().orElseThrow(), now, own.isEmpty())));
             own.forEach(finding -> all.add(on(node, finding)));
         });
         return all;

@@ -7,5 +7,5 @@ if [ "$EUID" != 0 ] && [ -z "${CVS_SUDO:-}" ] && [ -z "${CVS_SYSROOT:-}" ]; then
 fi
 set -o pipefail
 # The first line below a heading is kept, so that no device looks cut short.
-as_root lspci -D -vv | awk '/^[0-9a-f]/ || first || /(LnkCap|LnkSta|ACSCtl|DevSta|UESta|CESta):/ { print }
+as_root lspci -D -vv | awk '/^[0-9a-f]/ || first || /(Bus|LnkCap|LnkSta|ACSCtl|DevSta|UESta|CESta):/ { print }
   { first = /^[0-9a-f]/ }'

@@ -8,6 +8,7 @@ from typing import Any
 
 UNAVAILABLE = 127
 REPEATS = 20
+MIN_SECONDS = 0.25
 
 try:
     torch: Any = importlib.import_module("torch")
@@ -35,11 +36,15 @@ def run(device: Any, left: Any, right: Any) -> tuple[int, float]:
     a, b = left.to(device).bfloat16(), right.to(device).bfloat16()
     first = a @ b
     settle()
-    start = time.perf_counter()
-    for _ in range(REPEATS):
-        last = a @ b
-    settle()
-    seconds = (time.perf_counter() - start) / REPEATS
+    # The best batch counts, since an idle GPU takes a while to raise its clocks.
+    batches: list[float] = []
+    while sum(batches) < MIN_SECONDS:
+        start = time.perf_counter()
+        for _ in range(REPEATS):
+            last = a @ b
+        settle()
+        batches.append(time.perf_counter() - start)
+    seconds = min(batches) / REPEATS
     wrong = count_wrong(first, left, right) + int(torch.count_nonzero(first != last))
     return wrong, 2 * len(left) ** 3 / seconds / 1e12
 
@@ -56,6 +61,8 @@ def main() -> int:
     if allowed:
         print(f"allowed={min(allowed)}")
     print(f"torch={torch.__version__}\ndevices={count}", flush=True)
+    if on_gpus:
+        print("model=" + ", ".join(sorted({torch.cuda.get_device_name(index) for index in range(count)})))
     for index in range(count):
         try:
             wrong, rate = run(torch.device("cuda", index) if on_gpus else torch.device("cpu"), left, right)

@@ -14,6 +14,8 @@ for device in "${devices[@]}"; do
   echo "CA '${device##*/}'"
   echo " Number of ports: ${#ports[@]}"
   show ' Firmware version' "$device/fw_ver"
+  show ' CA type' "$device/board_id"
+  [ -n "$value" ] || show ' CA type' "$device/device/device"
   show ' PCIe speed' "$device/device/current_link_speed"
   show ' PCIe width' "$device/device/current_link_width"
   cd -P "$device/device" 2>/dev/null && echo " PCI path: $PWD"
@@ -23,6 +25,12 @@ for device in "${devices[@]}"; do
     show '  Physical state' "$port/phys_state"
     show '  Rate' "$port/rate"
     show "  GID $1" "$port/gids/$1"
+    # An entry that is not empty or link-local comes from an address of the port's interface.
+    addressed=0
+    for gid in "$port"/gids/[0-9]; do
+      read -r value <"$gid" && [[ $value != fe80:* && $value == *[1-9a-f]* ]] && addressed=1 && break
+    done 2>/dev/null
+    echo "  Addressed: $addressed"
     show '  Link layer' "$port/link_layer"
   done
 done

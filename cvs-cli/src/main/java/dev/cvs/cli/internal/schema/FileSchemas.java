@@ -23,6 +23,7 @@ import dev.cvs.job.Watcher;
 import dev.cvs.result.Threshold;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The JSON Schemas (draft 7) of whole files, from the classes that their readers fill. Rules that join values are not in them. */
 public final class FileSchemas {
@@ -49,15 +50,13 @@ public final class FileSchemas {
     }
 
     private ObjectNode job(Plugins plugins) {
-        List<String> watchers = Lists.transform(plugins.watchers(), Watcher::name);
+        List<String> watchers = Stream.concat(plugins.watchers().stream().map(Watcher::name), Stream.of(Watcher.NONE))
+                .toList();
         ObjectNode job = types.section(
                 SuiteFile.Entry.class,
                 Map.of(
                         "type", oneWordOf(Lists.transform(plugins.jobTypes(), TrainingJobFactory::type)),
-                        "watch",
-                                watchers.isEmpty()
-                                        ? typed("array", "null").put("maxItems", 0)
-                                        : listOf(oneWordOf(watchers)),
+                        "watch", listOf(oneWordOf(watchers)),
                         "container", anyOf(types.of(Container.class), oneWordOf(List.of(SuiteWriter.NO_CONTAINER))),
                         "matrix", typed("object", "null"),
                         "config", typed("object", "null"),

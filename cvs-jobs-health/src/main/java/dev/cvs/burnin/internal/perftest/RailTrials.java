@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.SlowDevices;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -126,8 +127,25 @@ final class RailTrials {
             if (nodes.size() > 2) {
                 NodePair.End weaker = Collections.min(ends, Comparator.comparing(this::best, BY_SPEED));
                 measure(best(weaker), node, proven(weaker) || guilty(weaker), outcome);
+                farBehind(weaker)
+                        .ifPresent(
+                                finding -> outcome.addFindings(finding.on(node).labelled(labels.apply(node))));
             }
         }
+    }
+
+    /** It takes no threshold to fail a device with a fraction of the others' bandwidth. Latency also depends on the path. */
+    private Optional<Finding> farBehind(NodePair.End end) {
+        Trial best = best(end);
+        return best.measurements().stream()
+                .filter(value -> value.metric().equals(PerftestReader.BANDWIDTH.name()))
+                .filter(value -> best.failure().isEmpty() && guilty(end) && lags(best, 1 - SlowDevices.MIN_SHARE))
+                .max(Comparator.comparingDouble(Measurement::value))
+                .map(value -> Finding.fail(
+                                SlowDevices.CODE,
+                                "with any partner the device reaches only "
+                                        + Math.round(100 * best.speed() / reference()) + "% of the others' bandwidth")
+                        .about(value));
     }
 
     private void measure(Trial trial, String node, boolean itsOwn, Outcome.Builder outcome) {

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -143,5 +144,9 @@ final class RvsCoverage {
                 && actions.stream()
                         .flatMap(action -> action.figures.keySet().stream())
                         .noneMatch(figure -> figure.metric().equals(RvsReader.P2P));
+    }
+
+    String models() {
+        return String.join(", ", new TreeSet<>(models));
     }
 }

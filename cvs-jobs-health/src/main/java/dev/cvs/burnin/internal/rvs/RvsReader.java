@@ -164,6 +164,7 @@ public final class RvsReader extends ToolReader {
         } else if (listing.lookingAt()) {
             addresses.put(listing.group(2), listing.group(1));
             coverage.list(listing.group(2), Strings.nullToEmpty(listing.group(3)));
+            fact(GPU_MODELS, coverage.models());
         } else if (message.contains("Function") && message.contains("Bytes/sec")) {
             kernelUnit = message.contains("MiBytes") ? 1 << 20 : 1e6;
         } else {

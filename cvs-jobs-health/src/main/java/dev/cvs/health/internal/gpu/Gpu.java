@@ -24,6 +24,8 @@ final class Gpu {
     private static final Pattern ADDRESS =
             Pattern.compile("(?:\\p{XDigit}*?(\\p{XDigit}{4}):)?(\\p{XDigit}{2}:\\p{XDigit}{2})\\.\\d");
     private static final Pattern LEVEL = Pattern.compile("([\\d.]+)GT/s,? x(\\d+)");
+    private static final Pattern ON_BOARD = Pattern.compile(
+            "(?!.*(PCIe|NVL|GH200))(NVIDIA|Tesla).*(SXM|HBM3|\\b(H[128]00|H20|G?B[23]00)\\b).*|.*MI3[025][058]X.*");
     private static final ImmutableList<Double> SPEEDS = ImmutableList.of(2.5, 5.0, 8.0, 16.0, 32.0, 64.0, 128.0);
     private static final ImmutableList<String> RETIRED = ImmutableList.of(
             "retired_pages_single_bit_ecc",
@@ -208,6 +210,16 @@ final class Gpu {
     boolean hasSteadyLink() {
         return field(GpuProperty.PCIE_GENERATION).isPresent()
                 || text(GpuProperty.NAME).orElse("").matches(".*(Instinct|\\bMI\\d{3}).*");
+    }
+
+    /** Whether it is a module on a board, which has ECC memory and links to its neighbours, and no card in a slot. */
+    boolean isOnBoard() {
+        return ON_BOARD.matcher(text(GpuProperty.NAME).orElse("")).matches();
+    }
+
+    /** GPUs with the same model should be alike. */
+    String model() {
+        return text(GpuProperty.NAME).orElse("");
     }
 
     private Optional<Figure> level(int group) {

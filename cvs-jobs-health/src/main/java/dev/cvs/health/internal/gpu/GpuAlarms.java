@@ -46,7 +46,17 @@ final class GpuAlarms {
             new Alarm("xgmi_err", "(AMDSMI_XGMI_STATUS_)?(MULTIPLE_)?ERRORS?", "gpu-fabric", "has XGMI errors"),
             new Alarm("fabric_state", "in progress|not started", "gpu-fabric", "has not joined the NVLink fabric"),
             new Alarm("fabric_status", "(?!.*success).*", "gpu-fabric", "has not joined the NVLink fabric"),
-            new Alarm("fabric_health_summary", "unhealthy", "gpu-fabric", "has an unhealthy NVLink fabric"));
+            new Alarm("xgmi_error_count", "[1-9].*", "gpu-fabric", "has XGMI errors"),
+            new Alarm(
+                    "fabric_health_(summary|bandwidth)",
+                    "limited capacity|degraded",
+                    "gpu-fabric",
+                    "has a degraded NVLink fabric"),
+            new Alarm(
+                    "fabric_health_(summary|route_unhealthy)",
+                    "unhealthy|true",
+                    "gpu-fabric",
+                    "has an unhealthy NVLink fabric"));
     // Only a field with one of these in its path can raise an alarm, which spares the expressions nine fields in ten.
     private static final ImmutableList<String> HINTS = ImmutableList.of(
             "clocks_", "violation", "reset", "pending", "recovery", "fail", "exceeded", "repair", "xgmi", "fabric");
@@ -55,7 +65,7 @@ final class GpuAlarms {
 
     private GpuAlarms() {}
 
-    /** Under load, a GPU may rightly be held back by its power limit. */
+    /** Under load, a GPU may rightly be held back by its power limit. Some Radeons always say that they are. */
     static List<Finding> of(Gpu gpu, boolean idle) {
         ListMultimap<Alarm, Field> raised = LinkedListMultimap.create();
         List<Field> refused = new ArrayList<>();
@@ -82,9 +92,11 @@ final class GpuAlarms {
         }
         gpu.at("power_throttle_status")
                 .filter(field -> field.value().equals("THROTTLED"))
-                .ifPresent(field -> findings.add(
-                        Finding.of(idle ? Verdict.FAIL : Verdict.PASS, "gpu-throttled", gpu.title() + " is throttled")
-                                .shownBy(field.line())));
+                .ifPresent(field -> findings.add(Finding.of(
+                                idle && gpu.hasSteadyLink() ? Verdict.FAIL : Verdict.PASS,
+                                "gpu-throttled",
+                                gpu.title() + " is throttled")
+                        .shownBy(field.line())));
         return findings;
     }
 

@@ -1,5 +1,6 @@
 package dev.cvs.health.internal.gpu;
 
+import com.google.common.collect.ImmutableList;
 import dev.cvs.Numbers;
 import dev.cvs.health.Check;
 import dev.cvs.health.GpuConfig;
@@ -7,6 +8,7 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.Described;
+import dev.cvs.health.internal.PciBus;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.PciListing;
 import dev.cvs.health.internal.text.UnreadableOutputException;
@@ -32,19 +34,24 @@ public final class GpuCheck extends Described implements Check {
     public GpuCheck() {
         super(
                 "gpu",
-                "GPU count, temperature, memory in use, foreign processes, ECC, retired pages, throttling and PCIe.",
-                Stream.concat(Stream.of(COUNT), GpuJudge.METRICS.stream()).toList());
+                "GPU count, temperature, use, ECC, retired pages, throttling, modes, PCIe, NVLink and xGMI.",
+                Stream.concat(Stream.of(COUNT, GpuInterconnect.LINKS), GpuJudge.METRICS.stream())
+                        .toList());
     }
 
     @Override
     public List<Probe> probes(HealthConfig config) {
-        return GpuTools.PROBES;
+        return ImmutableList.<Probe>builder()
+                .addAll(GpuTools.PROBES)
+                .add(PciBus.DEVICES, GpuPresence.OWED)
+                .build();
     }
 
     @Override
     public void judge(Inspection node) {
         GpuTools tools = new GpuTools(node::reading);
         tools.findings.forEach(node::report);
+        GpuPresence.judge(tools, node);
         if (!tools.gpus.isEmpty()) {
             judge(node, tools.gpus, tools.gpus, true);
         } else if (tools.findings.isEmpty()) {
@@ -69,6 +76,8 @@ public final class GpuCheck extends Described implements Check {
     private static void uncounted(Inspection node, List<Gpu> gpus, boolean live) {
         Set<Optional<String>> counting = new HashSet<>();
         gpus.forEach(gpu -> gpu.uncorrectedErrors().ifPresent(count -> counting.add(gpu.text(GpuProperty.NAME))));
+        node.compareWithBest(
+                "gpu-ecc-mode", counting.isEmpty() ? "off" : "on", COUNT.measured(counting.isEmpty() ? 0 : 1));
         for (Gpu gpu : gpus) {
             boolean doubt = counting.contains(gpu.text(GpuProperty.NAME));
             if (gpu.uncorrectedErrors().isEmpty() && (doubt || live)) {
@@ -113,6 +122,8 @@ public final class GpuCheck extends Described implements Check {
         distinct(gpus, Gpu::address).ifPresent(addresses -> node.fact("gpu-addresses", addresses));
         samples.forEach(gpu -> new GpuJudge(node, config, gpu, live).judge());
         uncounted(node, gpus, live);
+        GpuModes.judge(gpus, node);
+        GpuInterconnect.judge(gpus, node);
         if (config.pcieWidth().isEmpty()) {
             links(node, gpus, "gpu-pcie-width", "lanes", Gpu::pcieWidth);
         }

@@ -7,22 +7,25 @@ import dev.cvs.Numbers;
 import dev.cvs.Shell;
 import dev.cvs.health.Check;
 import dev.cvs.health.GpuComputeConfig;
+import dev.cvs.health.GpuConfig;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.TorchDevice;
 import dev.cvs.health.internal.Described;
+import dev.cvs.health.internal.PciBus;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
-import dev.cvs.result.Verdict;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
@@ -49,9 +52,11 @@ public final class GpuComputeCheck extends Described implements Check {
     public List<Probe> probes(HealthConfig config) {
         GpuComputeConfig own = settings(config);
         List<String> arguments = List.of(Ascii.toLowerCase(own.device().name()), String.valueOf(own.size()));
-        return List.of(Probe.of(NAME, ProbeScripts.python(config.python(), "matmul.py", arguments))
-                .withSummary(Shell.path(config.python()) + " matmul.py " + Shell.join(arguments))
-                .withTimeout(own.timeout()));
+        return List.of(
+                Probe.of(NAME, ProbeScripts.python(config.python(), "matmul.py", arguments))
+                        .withSummary(Shell.path(config.python()) + " matmul.py " + Shell.join(arguments))
+                        .withTimeout(own.timeout()),
+                PciBus.DEVICES);
     }
 
     @Override
@@ -69,20 +74,22 @@ public final class GpuComputeCheck extends Described implements Check {
             return;
         }
         answers.text("torch").ifPresent(version -> node.fact("torch", version));
+        answers.text("model").ifPresent(model -> node.fact("torch-gpu-model", model));
         int devices = (int) answers.required("devices");
         node.expectBest("torch-gpu-count", devices, "", answers.line("devices"));
         int expected = gpusOf(node);
         if (devices < expected && settings(node.config()).device() == TorchDevice.GPU) {
-            // A job that has part of a node is given its GPUs that way.
             boolean hidden = answers.number("allowed")
-                            .filter(allowed -> allowed <= devices)
-                            .isPresent()
-                    && configuredGpus(node) <= devices;
-            node.report(Finding.of(
-                    hidden ? Verdict.PASS : Verdict.ERROR,
-                    "not-measured",
-                    "PyTorch sees only " + devices + " of " + expected + " GPUs"
-                            + (hidden ? ", as *_VISIBLE_DEVICES asks" : "")));
+                    .filter(allowed -> allowed <= devices)
+                    .isPresent();
+            String message = "PyTorch sees only " + devices + " of " + expected + " GPUs";
+            node.report(
+                    hidden
+                            ? Finding.error(
+                                    GpuPresence.HIDDEN,
+                                    message + ", as *_VISIBLE_DEVICES asks; if that is meant, tolerate "
+                                            + GpuPresence.HIDDEN)
+                            : Finding.error("not-measured", message));
         }
         for (int device = 0; device < devices; device++) {
             if (answers.line("failed" + device) == null && answers.line("tflops" + device) == null) {
@@ -98,16 +105,17 @@ public final class GpuComputeCheck extends Described implements Check {
         }
     }
 
-    /** Those that the vendor's tool has seen or, without the {@code gpu} check's word, those that should be there. */
+    /** Those that the vendor's tool has seen or, without the {@code gpu} check's word, those that are expected or on the bus. */
     private static int gpusOf(Inspection node) {
         return node.measured(GpuCheck.COUNT.name()).stream()
                 .map(count -> (int) count.value())
                 .findFirst()
-                .orElse(configuredGpus(node));
+                .orElseGet(() -> configuredGpus(node)
+                        .orElseGet(() -> GpuPresence.onBus(node, Set.of()).size()));
     }
 
-    private static int configuredGpus(Inspection node) {
-        return node.config().gpu().map(gpu -> gpu.count().orElse(0)).orElse(0);
+    private static OptionalInt configuredGpus(Inspection node) {
+        return node.config().gpu().map(GpuConfig::count).orElse(OptionalInt.empty());
     }
 
     private static void judge(Inspection node, KeyValues answers, int device) {

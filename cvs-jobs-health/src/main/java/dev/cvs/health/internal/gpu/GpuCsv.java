@@ -25,7 +25,7 @@ final class GpuCsv {
     private static final Pattern NVIDIA_COLUMN = Pattern.compile("temperature_(gpu|gpu_tlimit|memory)|inforom_ecc"
             + "|ecc_mode_.*|ecc_errors_(un)?corrected_(volatile|aggregate)_.*"
             + "|retired_pages_(single_bit_ecc_count|double_bit_count|pending)"
-            + "|remapped_rows_(correctable|uncorrectable|pending|failure|histogram_.*)"
+            + "|remapped_rows_((un)?correctable(_inactive)?|pending|failure|histogram_.*)"
             + "|clocks_(event|throttle)_reasons_.*"
             + "|pcie_link_(gen_(current|gpucurrent|max|gpumax|hostmax)|width_(current|max))");
 

@@ -2,6 +2,7 @@ package dev.cvs.health.internal.gpu;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Collections2;
+import com.google.common.collect.ImmutableSet;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.CounterWatcher;
 import dev.cvs.health.internal.ProbeRound;
@@ -20,6 +21,9 @@ import java.util.stream.Stream;
 public final class GpuErrorsWatcher extends CounterWatcher {
     private static final String UNCORRECTED = "ecc_uncorrected";
     private static final String PENDING = "bad_pages_pending";
+    private static final String LINKS_DOWN = "links_down";
+    private static final ImmutableSet<String> FAULTS =
+            ImmutableSet.of(UNCORRECTED, PENDING, LINKS_DOWN, "link_failures");
 
     @Override
     public String name() {
@@ -28,7 +32,7 @@ public final class GpuErrorsWatcher extends CounterWatcher {
 
     @Override
     public String description() {
-        return "New ECC errors, retired pages and PCIe replays, and GPUs that vanish.";
+        return "New ECC errors, retired pages, PCIe replays, faults of NVLink or xGMI, and GPUs that vanish.";
     }
 
     @Override
@@ -58,7 +62,10 @@ public final class GpuErrorsWatcher extends CounterWatcher {
         put.accept("ecc_corrected", gpu.correctedErrors());
         put.accept("retired_pages", gpu.retiredPages());
         put.accept(PENDING, gpu.pendingPages());
+        put.accept(LINKS_DOWN, GpuInterconnect.down(gpu));
         Stream.of(
+                        GpuProperty.LINK_FAILURES,
+                        GpuProperty.LINK_ERRORS,
                         GpuProperty.DEFERRED_ERRORS,
                         GpuProperty.PCIE_REPLAYS,
                         GpuProperty.PCIE_RECOVERIES,
@@ -69,7 +76,7 @@ public final class GpuErrorsWatcher extends CounterWatcher {
     }
 
     @Override
-    protected Optional<Verdict> verdictOn(String counter, BigInteger rise) {
-        return Optional.of(counter.equals(UNCORRECTED) || counter.equals(PENDING) ? Verdict.FAIL : Verdict.PASS);
+    protected Optional<Finding> judge(String counter, BigInteger rise, String figures) {
+        return Optional.of(Finding.of(FAULTS.contains(counter) ? Verdict.FAIL : Verdict.PASS, "counter", figures));
     }
 }

@@ -39,6 +39,9 @@ final class GpuFormats {
         if (find(lines, text -> text.contains("NVSMI LOG") || text.startsWith("Attached GPUs")) >= 0) {
             return nvidia(IndentedFields.read(lines), true);
         }
+        if (find(lines, NvLinkText::isLink) >= 0) {
+            return NvLinkText.readSaved(lines);
+        }
         if (Json.isIn(lines)) {
             return amd(Json.read(lines));
         }
@@ -184,13 +187,20 @@ final class GpuFormats {
     private static List<Gpu> amd(List<Field> documents) {
         List<Gpu> gpus = new ArrayList<>();
         for (Field document : documents) {
+            // amd-smi of ROCm 6 exits with 0 after an error.
+            document.child("error").ifPresent(error -> {
+                throw new UnreadableOutputException("amd-smi says: " + error.value(), error.line());
+            });
+            // Newer versions list each link twice: by its port, and by its peer.
+            boolean byPort =
+                    document.children().stream().anyMatch(field -> field.key().equals("link_port_status"));
             List<Field> system = document.children().stream()
                     .filter(field -> field.key().equals("system"))
                     .flatMap(field -> field.children().stream())
                     .toList();
             for (Field field : Iterables.concat(List.of(document), document.children())) {
                 Optional<Field> index = field.child("gpu");
-                if (index.isPresent()) {
+                if (index.isPresent() && !(byPort && field.key().equals(GpuInterconnect.STATUS))) {
                     gpus.add(new Gpu(index.get().value(), index.get().line(), field.children()));
                 } else if (field.key().matches("card\\d+")) {
                     Gpu gpu = new Gpu(field.key().substring("card".length()), field.line(), field.children());

@@ -24,7 +24,7 @@ final class GpuJudge {
     private static final Metric MEMORY_TEMPERATURE =
             Metric.lower("gpu_memory_temperature", "C", DEVICE).asIncidental();
     private static final Metric POWER = Metric.neutral("gpu_power", "W", DEVICE);
-    private static final Metric POWER_LIMIT = Metric.higher("gpu_power_limit", "W", DEVICE);
+    static final Metric POWER_LIMIT = Metric.higher("gpu_power_limit", "W", DEVICE);
     private static final Metric MEMORY_TOTAL = Metric.higher("gpu_memory_total", "MiB", DEVICE);
     private static final Metric MEMORY_USED =
             Metric.lower("gpu_memory_used", "%", DEVICE).asIncidental();
@@ -57,6 +57,8 @@ final class GpuJudge {
 
     private static final double USUAL_TEMPERATURE = 90;
     private static final double USUAL_MEMORY_TEMPERATURE = 95;
+    private static final long USUAL_CORRECTED_ERRORS = 100_000;
+    private static final long USUAL_DEFERRED_ERRORS = 10;
     private static final double IDLE_MEMORY_PERCENT = 10;
 
     private final Inspection node;
@@ -114,18 +116,21 @@ final class GpuJudge {
                 CORRECTED,
                 gpu.correctedErrors(),
                 config.maxCorrectedErrors(),
+                USUAL_CORRECTED_ERRORS,
                 "gpu-ecc-corrected",
                 "has %s corrected ECC errors");
         counted(
                 RETIRED,
                 gpu.retiredPages(),
                 config.maxRetiredPages(),
+                Long.MAX_VALUE,
                 "gpu-retired-pages",
                 "has %s retired pages or remapped rows");
         gpu.lifetimeErrors()
                 .ifPresent(value -> remark("gpu-ecc-history", "has had %s uncorrected ECC errors in its life", value));
         gpu.figure(GpuProperty.DEFERRED_ERRORS)
-                .ifPresent(value -> remark("gpu-ecc-deferred", "has %s deferred ECC errors", value));
+                .ifPresent(
+                        value -> few("gpu-ecc-deferred", "has %s deferred ECC errors", value, USUAL_DEFERRED_ERRORS));
         gpu.pendingPages()
                 .ifPresent(value -> atMost("gpu-needs-reset", "has %s bad pages that wait for a reset", value, 0));
         gpu.badPages("un_res")
@@ -156,14 +161,24 @@ final class GpuJudge {
         }
     }
 
-    private void counted(Metric metric, Optional<Figure> figure, OptionalLong most, String code, String words) {
+    private void counted(
+            Metric metric, Optional<Figure> figure, OptionalLong most, long usual, String code, String words) {
         measure(metric, figure, most.isPresent()).ifPresent(value -> {
             if (most.isPresent()) {
                 atMost(code, words, value, (double) most.getAsLong());
             } else {
-                remark(code, words, value);
+                few(code, words, value, usual);
             }
         });
+    }
+
+    /** Some are a warning, and more than usual a fault. */
+    private void few(String code, String words, Figure value, long usual) {
+        if (value.value() > (double) usual) {
+            atMost(code, words, value, (double) usual);
+        } else {
+            remark(code, words, value);
+        }
     }
 
     @CanIgnoreReturnValue

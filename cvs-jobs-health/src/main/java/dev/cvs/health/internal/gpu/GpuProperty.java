@@ -95,6 +95,16 @@ enum GpuProperty {
     PCIE_RECOVERIES("pcie_l0_to_recovery_count"),
     PCIE_NAKS_SENT("pcie_nak_sent_count"),
     PCIE_NAKS_RECEIVED("pcie_nak_received_count"),
+    /** NVLink's recoveries that failed, and its other errors. */
+    LINK_FAILURES("link_failures"),
+    LINK_ERRORS("link_errors"),
+    /** xGMI's rate times its width. */
+    LINK_BANDWIDTH("link_metrics_max_bandwidth"),
+    MIG("mig_mode_current", "mig_mode_current_mig"),
+    COMPUTE_MODE("compute_mode"),
+    ECC_MODE("ecc_mode_current", "ecc_mode_current_ecc"),
+    COMPUTE_PARTITION("partition_compute_partition", "partition_accelerator_partition", "compute_partition"),
+    MEMORY_PARTITION("partition_memory_partition", "memory_partition"),
     POWER_STATE("performance_state", "pstate");
 
     final ImmutableList<String> paths;

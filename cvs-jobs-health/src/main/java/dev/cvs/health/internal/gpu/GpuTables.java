@@ -1,8 +1,10 @@
 package dev.cvs.health.internal.gpu;
 
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Table;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
@@ -25,6 +27,11 @@ final class GpuTables {
     private static final Pattern ROCM_LINE = Pattern.compile("GPU\\[(\\d+)]\\s*: (.*?): (.*)");
     private static final Pattern ROCM_ROW =
             Pattern.compile("(\\d+) .*? (\\d+\\.\\d+)\\S{0,2}[cC] +(\\S+) .* (\\S+) +(\\S+) +\\S+");
+    private static final Pattern ROCM_PARTITION = Pattern.compile("(?:NPS\\d|N/A), (N/A|\\w+)(?:, (\\d+))?");
+    private static final Pattern ROCM_TABLE = Pattern.compile("GPU\\[(\\d+)]:\\s+(?:RAS|\\w+ PAGES) INFO");
+    private static final Pattern ROCM_BLOCK = Pattern.compile("\\w+ +[A-Z ]+? +(\\d{1,18}) +(\\d{1,18})");
+    private static final Pattern ROCM_PAGE =
+            Pattern.compile("(0x\\p{XDigit}+) +0x\\p{XDigit}+ +(reserved|pending|unreservable)");
     private static final Pattern MONITOR_ROW = Pattern.compile(
             "(\\d+) +(?:\\d+ +)?(\\d+ W|N/A) +(?:\\d+ W +)?(\\d+ \\S{0,2}C|N/A) +(\\d+ \\S{0,2}C|N/A)\\b.*");
 
@@ -86,6 +93,12 @@ final class GpuTables {
             String text = line.text().strip();
             Matcher pair = ROCM_LINE.matcher(text);
             Matcher row = ROCM_ROW.matcher(text);
+            Matcher partition = ROCM_PARTITION.matcher(text);
+            boolean partitioned = concise && partition.find();
+            if (partitioned && partition.group(2) != null && !partition.group(2).equals("0")) {
+                // It is a further part of the GPU above it.
+                continue;
+            }
             if (pair.matches()) {
                 fields.put(pair.group(1), Field.of(pair.group(2), pair.group(3), line));
             } else if (concise && row.matches()) {
@@ -100,15 +113,56 @@ final class GpuTables {
                                 "power_limit",
                                 "gpu_memory_allocated_vram"));
             } else if (concise && text.matches("\\d+ .*")) {
-                // A partition has no sensors of its own.
-                fields.put(text.replaceFirst(" .*", ""), Field.of("hotspot", "N/A", line));
+                // Without the partition's number, a row that has no sensors may be a further part.
+                boolean owes = partitioned
+                        && (partition.group(2) != null || partition.group(1).equals("SPX"));
+                fields.put(text.replaceFirst(" .*", ""), Field.of(owes ? "temperature_gpu" : "hotspot", "N/A", line));
             } else if (text.startsWith("Driver version:")) {
                 common.add(Field.of("driver_version", text.replaceFirst(".*:", ""), line));
             }
             concise |= text.contains("Concise Info");
         }
+        fields.putAll(rocmSmiErrors(lines));
         return whole(
                 lines.stream().anyMatch(line -> line.text().contains("End of ROCm SMI Log")), lines, fields, common);
+    }
+
+    /** The tables of each GPU's blocks and bad pages, in amd-smi's terms. */
+    private static ListMultimap<String, Field> rocmSmiErrors(List<LogLine> lines) {
+        ListMultimap<String, Field> fields = LinkedListMultimap.create();
+        Table<String, String, Gpu.Figure> sums = HashBasedTable.create();
+        String gpu = "";
+        for (LogLine line : lines) {
+            String text = line.text().strip();
+            Matcher title = ROCM_TABLE.matcher(text);
+            Matcher block = ROCM_BLOCK.matcher(text);
+            Matcher page = ROCM_PAGE.matcher(text);
+            if (title.matches() || text.startsWith("=")) {
+                gpu = title.matches() ? title.group(1) : "";
+            } else if (!gpu.isEmpty() && block.matches()) {
+                sums.row(gpu)
+                        .merge(
+                                "total_correctable_count",
+                                new Gpu.Figure(Double.parseDouble(block.group(1)), line),
+                                Gpu.Figure::plus);
+                sums.row(gpu)
+                        .merge(
+                                "total_uncorrectable_count",
+                                new Gpu.Figure(Double.parseDouble(block.group(2)), line),
+                                Gpu.Figure::plus);
+            } else if (!gpu.isEmpty() && page.matches()) {
+                String kind = page.group(2).replace("unreservable", "un_res").replace("reserved", "retired");
+                fields.put(gpu, new Field(kind, "", line, List.of(Field.of("page_address", page.group(1), line))));
+            }
+        }
+        sums.cellSet()
+                .forEach(sum -> fields.put(
+                        sum.getRowKey(),
+                        Field.of(
+                                sum.getColumnKey(),
+                                String.valueOf((long) sum.getValue().value()),
+                                sum.getValue().line())));
+        return fields;
     }
 
     static boolean isMonitorHeading(String text) {

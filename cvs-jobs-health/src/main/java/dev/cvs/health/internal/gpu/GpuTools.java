@@ -1,5 +1,7 @@
 package dev.cvs.health.internal.gpu;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.ImmutableList;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
@@ -12,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -24,6 +27,9 @@ final class GpuTools {
     private static final String METRIC = "amd-smi-metric";
     private static final String PROCESS = "amd-smi-process";
     private static final String BAD_PAGES = "amd-smi-bad-pages";
+    private static final String XGMI = "amd-smi-xgmi";
+    private static final String NVLINK_STATES = "nvlink-states";
+    private static final String NVLINK_ERRORS = "nvlink-errors";
     private static final String ROCM = "rocm-smi";
     private static final String RAS = "amdgpu-ras";
     private static final Pattern NO_GPU = Pattern.compile(
@@ -32,19 +38,23 @@ final class GpuTools {
 
     static final ImmutableList<Probe> PROBES = ImmutableList.of(
             Probe.of(NVIDIA, "exec nvidia-smi -q").withSummary("nvidia-smi -q"),
-            Probe.of(STATIC, "exec amd-smi static --json").withSummary("amd-smi static --json"),
-            // All metrics run to a megabyte, but versions differ in their options.
+            Probe.of(NVLINK_STATES, "exec nvidia-smi nvlink -s").withSummary("nvidia-smi nvlink -s"),
+            // Most of its thousands of lines are zeros or traffic.
             Probe.of(
-                            METRIC,
-                            "need amd-smi; some=$(amd-smi metric --temperature --mem-usage --power --pcie --ecc --xgmi-err"
-                                    + " --throttle --json) && echo \"$some\" || amd-smi metric --json")
-                    .withSummary("amd-smi metric --json"),
+                            NVLINK_ERRORS,
+                            "need nvidia-smi; set -o pipefail; nvidia-smi nvlink -e | awk '/^GPU|(Errors|events): [1-9]/'")
+                    .withSummary("nvidia-smi nvlink -e"),
+            ProbeScripts.asRoot(STATIC, "amd-smi", "static --json"),
+            Probe.of(METRIC, ProbeScripts.shell("amd-smi-metric.sh")).withSummary("amd-smi metric --json"),
+            Probe.of(XGMI, "exec amd-smi xgmi --json").withSummary("amd-smi xgmi --json"),
             ProbeScripts.asRoot(PROCESS, "amd-smi", "process --json"),
             ProbeScripts.asRoot(BAD_PAGES, "amd-smi", "bad-pages --json"),
-            Probe.of(ROCM, "command -v amd-smi && exit 127; exec rocm-smi --showallinfo --showmeminfo vram --json")
-                    .withSummary("without amd-smi, rocm-smi --showallinfo --showmeminfo vram --json"),
+            Probe.of(
+                            ROCM,
+                            "command -v amd-smi && exit 127; exec rocm-smi --showallinfo --showmeminfo vram --showxgmierr --json")
+                    .withSummary("without amd-smi, rocm-smi --showallinfo --json and more"),
             Probe.of(RAS, ProbeScripts.shell("amdgpu-ras.sh"))
-                    .withSummary("without amd-smi, amdgpu's error counts in sysfs"));
+                    .withSummary("amdgpu's partitions and error counts in sysfs"));
 
     /** The GPUs, a partitioned one only once. */
     final List<Gpu> gpus = new ArrayList<>();
@@ -60,9 +70,10 @@ final class GpuTools {
 
     GpuTools(Function<String, ProbeReading> readings) {
         this.readings = readings;
-        gpus.addAll(vendor(NVIDIA));
-        List<Gpu> amd =
-                readings.apply(STATIC).unavailable() ? vendor(ROCM, RAS) : vendor(STATIC, METRIC, PROCESS, BAD_PAGES);
+        gpus.addAll(vendor(NVIDIA, NVLINK_STATES, NVLINK_ERRORS));
+        List<Gpu> amd = readings.apply(STATIC).unavailable()
+                ? vendor(ROCM, RAS)
+                : vendor(STATIC, METRIC, PROCESS, BAD_PAGES, XGMI, RAS);
         boolean both = !gpus.isEmpty();
         amd.forEach(gpu -> gpus.add(both ? new Gpu(gpu.index + "-amd", gpu.root.line(), gpu.root.children()) : gpu));
     }
@@ -82,12 +93,37 @@ final class GpuTools {
             return List.of();
         }
         List<Gpu> found = new ArrayList<>(read(reading));
+        Set<String> listed = found.stream()
+                .flatMap(gpu -> Stream.concat(Stream.of(gpu.index), gpu.address().stream()))
+                .collect(toSet());
         for (String other : others) {
             if (!found.isEmpty()) {
-                found.addAll(read(readings.apply(other)));
+                // sysfs also shows the GPUs that are hidden from the tool.
+                read(readings.apply(other)).stream()
+                        .filter(gpu -> listed.contains(gpu.index)
+                                || gpu.address().filter(listed::contains).isPresent())
+                        .forEach(found::add);
             }
         }
+        if (first.equals(NVIDIA)) {
+            requireLinks(found);
+        }
         return physical(found);
+    }
+
+    /** A GPU without NVLink may refuse the question. Several on one board may not. */
+    private void requireLinks(List<Gpu> descriptions) {
+        ProbeReading states = readings.apply(NVLINK_STATES);
+        boolean owed = physical(descriptions).stream().filter(Gpu::isOnBoard).count() > 1;
+        if (owed
+                && !states.hung()
+                && descriptions.stream()
+                        .allMatch(gpu -> GpuInterconnect.down(gpu).isEmpty())) {
+            findings.add(
+                    states.succeeded()
+                            ? Finding.warning("unavailable", "NVLinks are not checked: nvidia-smi lists none")
+                            : Finding.error("tool-failed", states.explain()));
+        }
     }
 
     private List<Gpu> read(ProbeReading reading) {
@@ -95,6 +131,9 @@ final class GpuTools {
         if (lost.isPresent() || reading.hung()) {
             findings.add(lost.orElseGet(() -> Finding.fail("hung", reading.explain())));
             return List.of();
+        }
+        if (reading.probe().equals(NVLINK_STATES) || reading.probe().equals(NVLINK_ERRORS)) {
+            return NvLinkText.read(reading.lines());
         }
         try {
             if (!reading.succeeded()) {
@@ -105,12 +144,14 @@ final class GpuTools {
                     ? List.of()
                     : GpuFormats.read(reading.lines());
         } catch (UnreadableOutputException e) {
-            // A virtual function has no list of bad pages. A limit on them still demands one.
-            boolean dispensable = reading.probe().equals(BAD_PAGES);
+            // A virtual function has no list of bad pages, and a card no xGMI. A limit on pages still demands one.
             findings.add(
-                    dispensable
-                            ? Finding.warning("unavailable", "bad pages are not checked: " + e.getMessage())
-                            : e.finding());
+                    switch (reading.probe()) {
+                        case BAD_PAGES ->
+                            Finding.warning("unavailable", "bad pages are not checked: " + e.getMessage());
+                        case XGMI -> Finding.warning("unavailable", "xGMI links are not checked: " + e.getMessage());
+                        default -> e.finding();
+                    });
             return List.of();
         }
     }

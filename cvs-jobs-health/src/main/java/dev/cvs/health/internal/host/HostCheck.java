@@ -36,7 +36,7 @@ public final class HostCheck extends Described implements Check {
     public HostCheck() {
         super(
                 "host",
-                "Free disk, mounts that answer, clock offset, memlock limit and /dev/shm.",
+                "Free disk, mounts that answer, clock offset, memlock limit, /dev/shm, memory errors, NVMe and RAID.",
                 List.of(DISK_FREE, SHM_FREE, CLOCK_OFFSET));
     }
 
@@ -64,6 +64,7 @@ public final class HostCheck extends Described implements Check {
             probes.add(
                     Probe.of("mount0", ProbeScripts.shell("mounts.sh")).withSummary("stat -f on each network mount"));
         }
+        probes.add(HostParts.PROBE);
         return probes;
     }
 
@@ -77,6 +78,7 @@ public final class HostCheck extends Described implements Check {
         for (int i = 0; i < Math.max(1, host.mounts().size()); i++) {
             mounts(node, node.reading("mount" + i));
         }
+        node.output(HostParts.PROBE.name()).ifPresent(lines -> HostParts.judge(lines, node));
         node.output("limits").map(KeyValues::new).ifPresent(limits -> limits(node, host, limits));
         node.output("clock").ifPresent(lines -> clock(node, host, node.reading("clock")));
     }

@@ -2,7 +2,6 @@ package dev.cvs.health.internal.host;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import dev.cvs.Numbers;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.internal.text.PciListing;
 import dev.cvs.log.LogLine;
@@ -15,7 +14,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Judges ACS, and the links and error bits of GPUs and fast NICs. */
+/** Judges what only lspci shows: ACS, and the error bits of GPUs and fast NICs. */
 final class PciJudge {
     private static final Metric DEVICES = Metric.neutral("pci_devices", "");
     private static final Metric GPUS = Metric.neutral("pci_gpus", "");
@@ -23,10 +22,8 @@ final class PciJudge {
     private static final Metric DOWNGRADED =
             Metric.lower("pci_downgraded_links", "").asIncidental();
     private static final Metric ACS = Metric.lower("acs_bridges", "");
-    private static final Metric SPEED =
-            Metric.higher("pcie_speed", "GT/s", Measurement.DEVICE).asIncidental();
-    private static final Metric WIDTH = Metric.higher("pcie_width", "lanes", Measurement.DEVICE);
-    static final ImmutableList<Metric> METRICS = ImmutableList.of(DEVICES, GPUS, LINKS, DOWNGRADED, ACS, SPEED, WIDTH);
+    static final ImmutableList<Metric> METRICS =
+            ImmutableList.of(DEVICES, GPUS, LINKS, DOWNGRADED, ACS, PciPaths.SPEED, PciPaths.WIDTH);
 
     // Any bus scan sets UnsupReq and AdvNonFatalErr.
     private static final Pattern ERROR_BIT = Pattern.compile("\\b(?!UnsupReq|AdvNonFatalErr)(\\w+)\\+");
@@ -54,42 +51,23 @@ final class PciJudge {
                 validating.isEmpty() ? "off" : "on",
                 acs.map(on -> on ? "on" : "off"),
                 Iterables.getFirst(validating, null));
-        for (PciListing.Device device : listing.devices) {
-            if (device.matters()) {
-                Map<String, String> label = Map.of(Measurement.DEVICE, device.address());
-                device.link("LnkSta").ifPresent(link -> {
-                    node.measure(SPEED.measured(link.speed()).labelled(label).shownBy(link.line()));
-                    node.measure(WIDTH.measured(link.width()).labelled(label).shownBy(link.line()));
-                });
-                Stream.concat(downgrade(device).stream(), errorBits(device))
-                        .forEach(finding -> node.report(finding.labelled(label)));
-            }
+        if (acs.isEmpty()) {
+            validating.stream()
+                    .filter(line -> line.text().contains("ReqRedir+"))
+                    .findFirst()
+                    .ifPresent(line -> node.report(redirected(line)));
         }
+        listing.devices.stream()
+                .filter(PciListing.Device::matters)
+                .forEach(device -> errorBits(device)
+                        .forEach(finding ->
+                                node.report(finding.labelled(Map.of(Measurement.DEVICE, device.address())))));
     }
 
     private static List<LogLine> registers(PciListing listing, String name) {
         return listing.devices.stream()
                 .flatMap(device -> device.register(name).stream())
                 .toList();
-    }
-
-    /** An idle GPU may slow its link, but it does not give up lanes. */
-    private static Optional<Finding> downgrade(PciListing.Device device) {
-        return device.link("LnkSta")
-                .flatMap(link -> device.link("LnkCap")
-                        .filter(best -> link.width() < best.width() || link.speed() < best.speed())
-                        .map(best -> {
-                            String message = (device.isGpu() ? "the GPU at " : "the NIC at ") + device.address()
-                                    + " has a link of " + describe(link) + ", but can do " + describe(best);
-                            return (link.width() < best.width()
-                                            ? Finding.fail("pcie-downgraded", message)
-                                            : Finding.warning("pcie-slow", message))
-                                    .shownBy(link.line());
-                        }));
-    }
-
-    private static String describe(PciListing.Link link) {
-        return Numbers.format(link.speed(), SPEED.unit()) + " x" + link.width();
     }
 
     /** The bits stay set until they are cleared, and may date from the training of the link. */
@@ -112,5 +90,13 @@ final class PciJudge {
                                 .shownBy(line))
                         .stream());
         return Stream.concat(fatal, others);
+    }
+
+    /** A host of virtual machines needs it, so it is no fault. */
+    private static Finding redirected(LogLine line) {
+        return Finding.warning(
+                        "acs",
+                        "ACS sends traffic between devices through the CPU, which slows GPUs and NICs; set platform.acs to what is meant")
+                .shownBy(line);
     }
 }

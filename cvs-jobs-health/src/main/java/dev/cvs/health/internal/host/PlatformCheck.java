@@ -14,6 +14,7 @@ import dev.cvs.health.PlatformConfig;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.Described;
+import dev.cvs.health.internal.PciBus;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.gpu.GpuFirmware;
 import dev.cvs.health.internal.text.KeyValues;
@@ -45,7 +46,7 @@ public final class PlatformCheck extends Described implements Check {
     public PlatformCheck() {
         super(
                 "platform",
-                "OS, kernel, driver, ROCm or CUDA, BIOS and firmware versions; IOMMU, ACS, NUMA balancing and memory.",
+                "OS, kernel, driver, ROCm or CUDA, BIOS and firmware versions; PCIe links, IOMMU, ACS, NUMA balancing and memory.",
                 Stream.concat(Stream.of(MEMORY, GpuFirmware.PARTS), PciJudge.METRICS.stream())
                         .toList());
     }
@@ -58,6 +59,7 @@ public final class PlatformCheck extends Described implements Check {
         probes.add(Probe.of(VERSIONS, ProbeScripts.shell("platform.sh", lsmem ? "lsmem" : ""))
                 .withSummary("versions and settings in /etc, /proc and /sys" + (lsmem ? ", and lsmem" : "")));
         probes.add(Probe.of(PCI, ProbeScripts.shell("lspci.sh")).withSummary("lspci -D -vv, with root or sudo"));
+        probes.add(PciBus.PATHS);
         if (!expected.firmware().isEmpty()) {
             probes.add(ProbeScripts.asRoot(FIRMWARE, "amd-smi", "firmware --json"));
         }
@@ -78,24 +80,29 @@ public final class PlatformCheck extends Described implements Check {
         pci(node, expected);
     }
 
-    /** Unless ACS is asked for, a listing that cannot be had is no reason to doubt the node. */
+    /** Links come from sysfs if it has them. Unless ACS is asked for, a listing that cannot be had is no reason to doubt the node. */
     private static void pci(Inspection node, PlatformConfig expected) {
+        List<PciListing.Device> sysfs = PciBus.read(node, PciBus.PATHS);
+        String unchecked = sysfs.isEmpty() ? "ACS and PCIe links are not checked: " : "ACS is not checked: ";
         ProbeReading pci = node.reading(PCI);
+        Optional<PciListing> listing = Optional.empty();
         if (expected.acs().isPresent() || pci.hung()) {
-            node.output(PCI).ifPresent(lines -> PciJudge.judge(new PciListing(lines), expected.acs(), node));
+            listing = node.output(PCI).map(PciListing::new);
         } else if (!pci.succeeded()) {
-            node.report(unchecked(pci.explain()));
+            node.report(Finding.warning("unavailable", unchecked + pci.explain()));
         } else if (!pci.lines().isEmpty()) {
-            PciListing listing = new PciListing(pci.lines());
-            PciJudge.judge(listing, Optional.empty(), node);
-            if (!listing.showsCapabilities() && listing.devices.stream().anyMatch(PciListing.Device::matters)) {
-                node.report(unchecked("lspci shows them only to root"));
+            listing = Optional.of(new PciListing(pci.lines()));
+            if (!listing.get().showsCapabilities()
+                    && listing.get().devices.stream().anyMatch(PciListing.Device::matters)) {
+                node.report(Finding.warning("unavailable", unchecked + "lspci shows them only to root"));
             }
         }
-    }
-
-    private static Finding unchecked(String why) {
-        return Finding.warning("unavailable", "ACS and PCIe links are not checked: " + why);
+        listing.ifPresent(seen -> PciJudge.judge(seen, expected.acs(), node));
+        PciPaths.judge(
+                listing.filter(seen -> sysfs.isEmpty())
+                        .map(seen -> seen.devices)
+                        .orElse(sysfs),
+                node);
     }
 
     @Override
@@ -103,7 +110,9 @@ public final class PlatformCheck extends Described implements Check {
         PlatformConfig expected = settings(file.config());
         PlatformConfig.Builder shown = PlatformConfig.builder();
         if (PciListing.isIn(lines)) {
-            PciJudge.judge(new PciListing(lines), expected.acs(), file);
+            PciListing listing = new PciListing(lines);
+            PciJudge.judge(listing, expected.acs(), file);
+            PciPaths.judge(listing.devices, file);
             shown.acs(expected.acs());
         } else {
             GpuFirmware.judge(lines, expected.firmware(), file);

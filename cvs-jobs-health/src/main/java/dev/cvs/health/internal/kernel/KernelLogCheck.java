@@ -13,6 +13,7 @@ import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.regex.Pattern;
 
 /** Looks for faults in the kernel log. */
@@ -41,7 +42,7 @@ public final class KernelLogCheck extends Described implements Check {
     public void judge(Inspection node) {
         node.output(KernelLog.PROBE.name()).map(KernelLog::of).ifPresent(log -> {
             node.measure(LINES.measured(log.length()));
-            log.gapSince(settings(node).since()).ifPresent(node::report);
+            log.reportGap(settings(node).since(), node);
             report(node, scan(node, log.messages(), log.uptime()), Severity.CRITICAL);
         });
     }
@@ -73,6 +74,7 @@ public final class KernelLogCheck extends Described implements Check {
                 message -> KernelScan.timeOf(message).orElse(start) >= start
                         && ignored.stream()
                                 .noneMatch(pattern -> pattern.matcher(message).find()),
+                config.since().isPresent() ? OptionalDouble.empty() : OptionalDouble.of(now),
                 false);
     }
 

@@ -9,6 +9,7 @@ import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** Reports the kernel messages that are new. Each node's own log says where it stood, so no two clocks are compared. */
 public final class KernelLogWatcher extends ProbeWatcher<KernelLog> {
@@ -48,8 +49,15 @@ public final class KernelLogWatcher extends ProbeWatcher<KernelLog> {
         KernelScan.of(
                         after.messages(),
                         message -> KernelScan.timeOf(message).orElse(Double.MAX_VALUE) > before.newest(),
+                        OptionalDouble.empty(),
                         true)
                 .forEach(tally -> findings.add(tally.finding(KernelLogConfig.Severity.FAULT)));
         return findings;
+    }
+
+    /** Another user's program may have caused it, and the job's own would have ended the job. */
+    @Override
+    protected boolean needsAsking(Finding finding) {
+        return "fault".equals(finding.labels().get("severity"));
     }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -24,11 +25,10 @@ final class KernelScan {
     private static final Pattern INTERFACE = Pattern.compile("([\\w.:-]*[\\w]):? (?:Port: \\d+ )?(?:NIC )?Link ");
     private static final Pattern STAMP = Pattern.compile("\\[ *(\\d+\\.\\d+)]|^\\d+,\\d+,(\\d+),[^;]*;");
     private static final int MAX_MESSAGE_LENGTH = 2000;
-    private static final int FLAPPING = 3;
-    private static final int FLOOD = 100;
+    private static final String LINK_DOWN = "link-down";
 
-    /** All messages of one kind about one device. */
-    record Tally(KernelEvent event, String device, int count, LogLine first) {
+    /** All messages of one kind about one device, and how many of them are recent enough to count. */
+    record Tally(KernelEvent event, String device, int count, int recent, LogLine first) {
         Map<String, String> labels() {
             return device.isEmpty()
                     ? ImmutableMap.of("event", event.code())
@@ -61,9 +61,9 @@ final class KernelScan {
 
     /**
      * Tallies the messages that are wanted. Drivers say that a link is down while they start, so that counts only once
-     * it has been up, or if links are known to have settled.
+     * it has been up, or if links are known to have settled. Without the present time, no message is old.
      */
-    static List<Tally> of(List<LogLine> lines, Predicate<String> wanted, boolean settled) {
+    static List<Tally> of(List<LogLine> lines, Predicate<String> wanted, OptionalDouble now, boolean settled) {
         Map<List<Object>, Tally> tallies = new LinkedHashMap<>();
         Set<String> up = new HashSet<>();
         for (LogLine line : lines) {
@@ -73,30 +73,39 @@ final class KernelScan {
                 continue;
             }
             KernelEvent event = match.get();
-            boolean down = event.equals(KernelRules.LINK_DOWN);
-            boolean link = down || event.equals(KernelRules.LINK_UP);
+            boolean down = event.code().equals(LINK_DOWN);
+            boolean link = down || event.code().equals("link-up");
             Matcher name = (link ? INTERFACE : ADDRESS).matcher(message);
             String device = name.find() ? name.group(link ? 1 : 0) : "";
             if (link && !down) {
                 up.add(device);
             } else if ((!down || up.remove(device) || settled) && wanted.test(message)) {
+                boolean old = now.isPresent()
+                        && timeOf(message)
+                                .filter(time -> now.getAsDouble() - time > event.seconds())
+                                .isPresent();
                 tallies.merge(
                         List.of(event, device),
-                        new Tally(event, device, 1, line),
-                        (first, next) -> new Tally(event, device, first.count() + 1, first.first()));
+                        new Tally(event, device, 1, old ? 0 : 1, line),
+                        (first, next) -> new Tally(
+                                event,
+                                device,
+                                first.count() + 1,
+                                first.recent() + next.recent(),
+                                first.recent() > 0 ? first.first() : next.first()));
             }
         }
         return tallies.values().stream().map(tally -> weighed(tally, settled)).toList();
     }
 
-    /** What is harmless once is not when it goes on. */
+    /** What is harmless once is not when it goes on, and what has not recurred for long is over. */
     private static Tally weighed(Tally tally, boolean settled) {
         KernelEvent event = tally.event();
-        if (event.equals(KernelRules.LINK_DOWN) && (settled || tally.count() >= FLAPPING)) {
-            event = KernelEvent.critical("link-flap", event.meaning(), event.action());
-        } else if (event.equals(KernelRules.AER_CORRECTED) && tally.count() >= FLOOD) {
-            event = KernelEvent.critical("pcie-flood", event.meaning(), KernelEvent.RESEAT);
+        if (tally.recent() >= event.flood() || (settled && event.code().equals(LINK_DOWN))) {
+            event = event.flooding();
+        } else if (tally.recent() == 0) {
+            event = event.outlived();
         }
-        return new Tally(event, tally.device(), tally.count(), tally.first());
+        return new Tally(event, tally.device(), tally.count(), tally.recent(), tally.first());
     }
 }

@@ -1,6 +1,5 @@
 package dev.cvs.health.internal.net;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
@@ -13,30 +12,16 @@ import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.Json;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
-import dev.cvs.result.Verdict;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads {@code ethtool -S} and {@code rdma statistic}, and knows what their counters mean. */
+/** Reads {@code ethtool -S} and {@code rdma statistic}. */
 final class NicCounters {
-    private static final String WARNINGS =
-            "retry|retries|retrans|timeout|exceeded|ooo|out_of_seq|outouf_seq|duplicate|dup_";
-    private static final String ERRORS =
-            "err|drop|discard|overflow|oflow|overrun|fcs|icrc|crc|nak|uncorrect|loss|bad|inval|out_of_buf|outof_buf|reset|fail|down|flap";
-    private static final String CONGESTION = "cnp|ecn";
-    // Counted in normal operation: bits that FEC corrected, a filter's verdicts, and the teardown of a queue.
-    private static final Pattern ROUTINE = Pattern.compile("err_lane|xdp|flush|steer_missed|(^|_)corrected");
-    private static final Pattern FATAL = word("(retry|retries)_(excd|exceeded)|max_retry");
-    private static final Pattern WARNING = word(WARNINGS);
-    private static final Pattern ERROR = word(ERRORS);
-    private static final Pattern CONGESTED = word(CONGESTION);
-    private static final BigInteger MAX_CONGESTION = BigInteger.valueOf(1000);
     private static final Pattern PORT = Pattern.compile("\\s*link (\\S+)(.*)");
     private static final Pattern COUNTER = Pattern.compile("\\s*(\\S.*?):\\s+(-?\\d+)\\s*");
 
@@ -44,34 +29,12 @@ final class NicCounters {
     static final ImmutableList<Probe> PROBES = ImmutableList.of(
             Probe.of("rdma", ProbeScripts.shell("rdma-counters.sh"))
                     .withSummary("rdma statistic show, and the ports' counters in sysfs"),
-            Probe.of(
-                            "ethtool",
-                            ProbeScripts.shell(
-                                    "ethtool.sh", String.join("|", WARNINGS, ERRORS, CONGESTION, "^ *[rt]x_packets:")))
+            Probe.of("ethtool", ProbeScripts.shell("ethtool.sh", NicCounterMeaning.FILTER))
                     .withSummary("ethtool -S INTERFACE"));
 
     private static final String ABSENT = "absent=";
 
     private NicCounters() {}
-
-    /** Anchored, so that "interrupts" and "deferred" are no errors. */
-    private static Pattern word(String beginnings) {
-        return Pattern.compile("(?<![a-z])(" + beginnings + ")");
-    }
-
-    /** {@code PASS} stands for a warning. */
-    static Optional<Verdict> verdictOn(String counter, BigInteger rise) {
-        String name = Ascii.toLowerCase(counter.replaceAll("([a-z])([A-Z])", "$1_$2"));
-        if (ROUTINE.matcher(name).find()) {
-            return Optional.empty();
-        }
-        if (FATAL.matcher(name).find()
-                || (!WARNING.matcher(name).find() && ERROR.matcher(name).find())) {
-            return Optional.of(Verdict.FAIL);
-        }
-        boolean congested = CONGESTED.matcher(name).find() && rise.compareTo(MAX_CONGESTION) > 0;
-        return congested || WARNING.matcher(name).find() ? Optional.of(Verdict.PASS) : Optional.empty();
-    }
 
     /** What should have counters and has none: an interface that the user has named, or the whole node. */
     static List<String> lacks(List<ProbeReading> readings, Set<String> devices) {

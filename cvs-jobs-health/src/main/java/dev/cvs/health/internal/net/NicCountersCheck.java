@@ -12,7 +12,6 @@ import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
-import dev.cvs.result.Verdict;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,9 +69,14 @@ public final class NicCountersCheck extends Described implements Check {
                     .labelled(Map.of("counter", counter.getKey()))
                     .shownBy(count.line());
             node.measure(value);
-            if (NicCounters.verdictOn(counter.getKey(), count.value()).equals(Optional.of(Verdict.FAIL))) {
+            Optional<NicCounterMeaning> error = NicCounterMeaning.of(counter.getKey())
+                    .filter(known -> known.failAt().isPresent());
+            if (error.isPresent()) {
                 errors += value.value();
-                node.report(Finding.warning("counter", device + ": " + counter.getKey() + " is " + count.value())
+                node.report(Finding.warning(
+                                "counter",
+                                device + ": " + counter.getKey() + " is " + count.value() + ": "
+                                        + error.get().meaning())
                         .about(value));
             }
         }

@@ -5,7 +5,6 @@ import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.CounterWatcher;
 import dev.cvs.health.internal.ProbeRound;
 import dev.cvs.result.Finding;
-import dev.cvs.result.Verdict;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -45,7 +44,12 @@ public final class NicCountersWatcher extends CounterWatcher {
     }
 
     @Override
-    protected Optional<Verdict> verdictOn(String counter, BigInteger rise) {
-        return NicCounters.verdictOn(counter, rise);
+    protected Optional<Finding> judge(String counter, BigInteger rise, String figures) {
+        return NicCounterMeaning.of(counter).flatMap(meaning -> meaning.judge(rise, figures));
+    }
+
+    @Override
+    protected boolean onlyRises(String counter) {
+        return NicCounterMeaning.of(counter).isPresent();
     }
 }

@@ -11,6 +11,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.RdmaConfig;
 import dev.cvs.health.internal.Described;
+import dev.cvs.health.internal.PciBus;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.KeyValues;
@@ -47,14 +48,17 @@ public final class RdmaCheck extends Described implements Check {
 
     @Override
     public List<Probe> probes(HealthConfig config) {
-        return List.of(Probe.of(
-                        NAME,
-                        NodeDiscovery.SYSFS
-                                + ProbeScripts.shell(
-                                        "rdma.sh",
-                                        String.valueOf(
-                                                settings(config).gidIndex().orElse(0))))
-                .withSummary("the ports in /sys/class/infiniband"));
+        return List.of(
+                Probe.of(
+                                NAME,
+                                NodeDiscovery.SYSFS
+                                        + ProbeScripts.shell(
+                                                "rdma.sh",
+                                                String.valueOf(settings(config)
+                                                        .gidIndex()
+                                                        .orElse(0))))
+                        .withSummary("the ports in /sys/class/infiniband"),
+                PciBus.DEVICES);
     }
 
     @Override
@@ -65,13 +69,30 @@ public final class RdmaCheck extends Described implements Check {
             if (ports.isEmpty()
                     && config.devices().isEmpty()
                     && config.activePorts().isEmpty()) {
-                node.unavailable("there is no RDMA device");
+                none(node);
                 // Even if the check is optional, a node that lacks what the others have is at fault.
                 compareCount(node, ports);
             } else {
                 judge(node, config, ports, new KeyValues(lines).all("gpu"), true);
             }
         });
+    }
+
+    /** Broadcom's adapters often serve without RDMA. The others have it whenever their drivers are loaded. */
+    private static void none(Inspection node) {
+        PciBus.read(node, PciBus.DEVICES).stream()
+                .filter(device -> device.matters()
+                        && !device.isGpu()
+                        && !device.description().contains("Broadcom"))
+                .filter(device -> !device.driver().startsWith("vfio"))
+                .findFirst()
+                .ifPresentOrElse(
+                        nic -> node.report(Finding.error(
+                                        "rdma-device",
+                                        "there is no RDMA device, but the bus has an adapter at " + nic.address()
+                                                + "; load its RDMA driver")
+                                .shownBy(nic.line())),
+                        () -> node.unavailable("there is no RDMA device"));
     }
 
     @Override
@@ -104,6 +125,12 @@ public final class RdmaCheck extends Described implements Check {
                 .ifPresent(rate ->
                         node.measure(RATE.measured(rate).labelled(port.label()).shownBy(port.line()))));
         List<RdmaPort> good = rates(node, config, active);
+        if (config.devices().isEmpty() && config.activePorts().isEmpty()) {
+            if (config.rate().isEmpty()) {
+                RdmaTwins.judgeRates(active, node);
+            }
+            RdmaTwins.judgeAddresses(active, node);
+        }
         config.gidIndex().ifPresent(index -> good.forEach(port -> gid(node, port, index)));
         for (RdmaPort port : config.devices().isEmpty() ? nearest(good, gpuPaths) : good) {
             atLeast(node, port, "pcie_speed", "GT/s", config.pcieSpeed().orElse(0));
@@ -138,12 +165,8 @@ public final class RdmaCheck extends Described implements Check {
                     ACTIVE.measured(port.active() ? 1 : 0)
                             .labelled(port.label())
                             .shownBy(port.line()));
-            if (!port.active()) {
-                node.report(Finding.warning("rdma-port", port.name() + " is " + port.state())
-                        .labelled(port.label())
-                        .shownBy(port.line()));
-            }
         }
+        RdmaTwins.judgeStates(ports, node);
     }
 
     private static void presence(Inspection node, RdmaConfig config, List<RdmaPort> ports, List<RdmaPort> active) {

@@ -14,6 +14,7 @@ import dev.cvs.internal.shared.Registry;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,18 +23,22 @@ import java.util.TreeSet;
 /** The checks that a configuration asks for, with their probes, in the order in which they run. */
 public final class ChosenChecks {
     private static final ImmutableList<String> USUAL = ImmutableList.of("gpu", "kernel-log", "platform", "host");
-    private static final ImmutableList<String> USUALLY_OPTIONAL = ImmutableList.of("rdma");
+    private static final ImmutableList<String> USUALLY_OPTIONAL = ImmutableList.of("rdma", "bmc");
 
     private final ImmutableMap<Check, List<Probe>> probes;
     private final List<String> optional;
 
     private ChosenChecks(HealthConfig config) {
-        Set<String> names = namedIn(config);
-        optional = names.isEmpty() ? USUALLY_OPTIONAL : config.optional();
-        if (names.isEmpty()) {
+        Set<String> named = namedIn(config);
+        Set<String> names = new LinkedHashSet<>();
+        List<String> excused = new ArrayList<>(config.optional());
+        if (config.checks().isEmpty()) {
             names.addAll(USUAL);
             names.addAll(USUALLY_OPTIONAL);
+            USUALLY_OPTIONAL.stream().filter(name -> !named.contains(name)).forEach(excused::add);
         }
+        names.addAll(named);
+        optional = List.copyOf(excused);
         Registry<Check> registry = registry();
         probes =
                 Maps.toMap(names.stream().map(name -> find(registry, name)).toList(), check -> probesOf(check, config));
@@ -71,6 +76,11 @@ public final class ChosenChecks {
         Maps.filterKeys(probes, Check::exclusive).forEach((check, own) -> rounds.add(Map.of(check, own)));
         rounds.removeIf(Map::isEmpty);
         return rounds;
+    }
+
+    /** Whether any of them loads the nodes. */
+    public boolean loadsNodes() {
+        return probes.keySet().stream().anyMatch(Check::exclusive);
     }
 
     /** The names of the checks that may lack a tool. */
@@ -118,6 +128,7 @@ public final class ChosenChecks {
         config.rdma().ifPresent(settings -> names.add("rdma"));
         config.platform().ifPresent(settings -> names.add("platform"));
         config.host().ifPresent(settings -> names.add("host"));
+        config.bmc().ifPresent(settings -> names.add("bmc"));
         config.pythonPackages().ifPresent(settings -> names.add("python-packages"));
         config.tcp().forEach(target -> names.add("tcp"));
         config.script().forEach(script -> names.add("script"));

@@ -1,5 +1,6 @@
 package dev.cvs.health.internal.text;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import dev.cvs.log.LogLine;
 import java.util.ArrayList;
@@ -37,6 +38,28 @@ public final class PciListing {
                             .filter(Matcher::find)
                             .map(link -> new Link(
                                     Double.parseDouble(link.group(1)), Integer.parseInt(link.group(2)), detail)));
+        }
+
+        /** What follows the name of a register. */
+        public Optional<String> value(String name) {
+            return register(name)
+                    .map(detail -> detail.text().replaceFirst("[^:]*:", "").strip());
+        }
+
+        /** Whether it is known that no driver has taken it. */
+        public boolean lacksDriver() {
+            return driver().equals("none");
+        }
+
+        /** The name of its driver, or nothing if the listing does not say. */
+        public String driver() {
+            return value("Kernel driver in use").orElse("");
+        }
+
+        /** Its address without the function, with the domain: what the ports of a card or the partitions of a GPU share. */
+        public String slot() {
+            return Ascii.toLowerCase(
+                    address.replaceFirst("^(?=..:..\\.)", "0000:").replaceFirst("\\..$", ""));
         }
 
         public boolean isGpu() {

@@ -33,8 +33,14 @@ final class HealthConfigDraft {
         others.put(key, value);
     }
 
+    /** Runs a check whose settings are a list. */
+    void list(String check, List<?> settings) {
+        checks.add(check);
+        others.put(check, settings);
+    }
+
     boolean isEmpty() {
-        return checks.isEmpty() && !others.containsKey("tcp");
+        return checks.isEmpty();
     }
 
     Map<String, Object> job() {

@@ -67,7 +67,7 @@ final class VetnodeTranslator {
         file.drop("pip", "nothing is installed");
         file.sections("evals").forEach(this::evaluation);
         if (!targets.isEmpty()) {
-            health.put("tcp", targets);
+            health.list("tcp", targets);
         }
         if (health.isEmpty() && collectives.isEmpty()) {
             file.refuse("evals", "there is nothing to evaluate, so no node could be vetted");

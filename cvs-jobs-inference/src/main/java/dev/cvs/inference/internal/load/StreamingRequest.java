@@ -11,14 +11,18 @@ import org.apache.hc.client5.http.async.methods.AbstractBinResponseConsumer;
 import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
 import org.apache.hc.client5.http.async.methods.SimpleRequestProducer;
 import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
+import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.apache.hc.core5.http.ConnectionClosedException;
 import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.EndpointDetails;
 import org.apache.hc.core5.http.HttpResponse;
 import org.jspecify.annotations.Nullable;
 
 /** One request under way. It stamps each piece of the answer as it arrives, on the thread that read it. */
 final class StreamingRequest {
+    private static final int MAX_ATTEMPTS = 100;
+
     private final CompletableFuture<RequestResult> answer = new CompletableFuture<>();
     private final EventStream events = new EventStream();
     private final ClientLagMonitor lagMonitor;
@@ -37,7 +41,7 @@ final class StreamingRequest {
 
     /** The result is never exceptional. */
     CompletableFuture<RequestResult> send(CloseableHttpAsyncClient client, SimpleHttpRequest request) {
-        attempt(client, request, true);
+        attempt(client, request, 1);
         return answer;
     }
 
@@ -52,8 +56,9 @@ final class StreamingRequest {
         }
     }
 
-    private void attempt(CloseableHttpAsyncClient client, SimpleHttpRequest request, boolean first) {
-        sending = client.execute(SimpleRequestProducer.create(request), new Body(), new FutureCallback<>() {
+    private void attempt(CloseableHttpAsyncClient client, SimpleHttpRequest request, int number) {
+        HttpClientContext context = HttpClientContext.create();
+        sending = client.execute(SimpleRequestProducer.create(request), new Body(), context, new FutureCallback<>() {
             @Override
             public void completed(RequestResult whole) {
                 answer.complete(whole);
@@ -64,9 +69,13 @@ final class StreamingRequest {
                 // A server may close a kept connection just as it is used again. The lost time still counts.
                 boolean closed = failure instanceof ConnectionClosedException
                         || (failure instanceof SocketException && !(failure instanceof ConnectException));
-                if (first && status == 0 && closed && !answer.isDone()) {
+                // The next one from the pool may be stale too, so only a new connection's failure is final.
+                EndpointDetails used = context.getEndpointDetails();
+                boolean fresh = used != null && used.getRequestCount() <= 1;
+                boolean again = number == 1 || (!fresh && number < MAX_ATTEMPTS);
+                if (again && status == 0 && closed && !answer.isDone()) {
                     lagMonitor.noteResent();
-                    attempt(client, request, false);
+                    attempt(client, request, number + 1);
                 } else {
                     answer.complete(RequestResult.failed(
                             (status == 0 ? "" : "the stream broke off: ") + LoadTarget.reason(failure)));

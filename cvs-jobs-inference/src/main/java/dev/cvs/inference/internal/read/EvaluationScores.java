@@ -9,12 +9,15 @@ import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Reads a {@code results*.json} of lm-eval. */
 public final class EvaluationScores {
+    public static final String NO_SCORE = "no-score";
+
     private static final String STDERR = "_stderr";
 
     private EvaluationScores() {}
@@ -41,6 +44,25 @@ public final class EvaluationScores {
             outcome.putFacts("lm-eval", item.json().path("lm_eval_version").asText());
         }
         return outcome.build();
+    }
+
+    /** Whether there are scores, and not one of them is above zero. */
+    public static boolean allZero(Collection<Measurement> values) {
+        List<Measurement> scores = values.stream()
+                .filter(value -> value.metric().equals(InferenceMetrics.ACCURACY.name()))
+                .toList();
+        return !scores.isEmpty() && scores.stream().allMatch(score -> score.value() == 0);
+    }
+
+    /** Like {@link #read}, for a file whose model is unknown, and which shows nothing if no answer was right. */
+    static Outcome readSaved(JsonRecords.Item item) {
+        Outcome scores = read(item);
+        return allZero(scores.measurements())
+                ? Outcome.builder()
+                        .from(scores)
+                        .addFindings(Finding.error(NO_SCORE, "every score is 0"))
+                        .build()
+                : scores;
     }
 
     private static Optional<Measurement> score(String task, String key, JsonNode value) {

@@ -114,7 +114,10 @@ public record RequestGate(
         if (planned.isEmpty() || served.isEmpty()) {
             String unknown =
                     "the output does not say how many requests were sent, so failures cannot be counted; set num_prompts";
-            return maxFailed.isPresent()
+            // A client that was to keep so many under way was hardly given fewer.
+            boolean tooFew = figures.get(InferenceMetrics.COMPLETED).orElse(0)
+                    < Double.parseDouble(figures.labels().getOrDefault(InferenceMetrics.CONCURRENCY, "0"));
+            return maxFailed.isPresent() || tooFew
                     ? Finding.error("failures-unknown", unknown)
                     : Finding.warning("failures-unknown", unknown);
         }

@@ -143,7 +143,7 @@ final class SavedFile implements LogFormat.Judge {
             return judged(ResultJsonReader.read(item), !ResultJsonReader.dummyWeights(item));
         }
         return EvaluationScores.recognizes(item)
-                ? EvaluationScores.read(item)
+                ? EvaluationScores.readSaved(item)
                 : Outcome.builder()
                         .addFindings(Finding.error(
                                 RequestGate.UNREADABLE,

@@ -1,8 +1,10 @@
 package dev.cvs.inference.internal.serve;
 
+import com.google.common.collect.Collections2;
 import com.google.common.collect.Maps;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.config.SweepPoint;
+import dev.cvs.inference.internal.read.EvaluationScores;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -49,7 +51,7 @@ final class GateCoverage {
                 .toList();
     }
 
-    /** A warning for each evaluation that would have passed with any score, also where the job's speed is gated. */
+    /** A warning for each evaluation that would have passed with any score, also where the job's speed is gated. Zero does not pass. */
     List<Finding> ungatedEvaluations() {
         Map<String, Boolean> gated = new LinkedHashMap<>();
         for (Measurement value : measurements) {
@@ -59,10 +61,19 @@ final class GateCoverage {
             }
         }
         return Maps.filterValues(gated, limited -> !limited).keySet().stream()
-                .map(name -> Finding.warning(
-                                "ungated", "no threshold limits the accuracy of " + name + ", so any score passes")
-                        .about(InferenceMetrics.ACCURACY)
-                        .labelled(Map.of(InferenceMetrics.EVAL, name)))
+                .map(name ->
+                        ungated(name).about(InferenceMetrics.ACCURACY).labelled(Map.of(InferenceMetrics.EVAL, name)))
                 .toList();
+    }
+
+    private Finding ungated(String evaluation) {
+        return EvaluationScores.allZero(Collections2.filter(
+                        measurements, value -> evaluation.equals(value.labels().get(InferenceMetrics.EVAL))))
+                ? Finding.error(
+                        EvaluationScores.NO_SCORE,
+                        "every score of " + evaluation
+                                + " is 0; if that is meant, give accuracy a threshold with min: 0")
+                : Finding.warning(
+                        "ungated", "no threshold limits the accuracy of " + evaluation + ", so any score passes");
     }
 }

@@ -51,8 +51,8 @@ final class SustainedLoads {
                 .measured(best)
                 .labelled(shown));
         if (best == 0) {
-            outcome.addFindings(Finding.warning("latency-limits", "no cell met latency_limits")
-                    .labelled(shown));
+            outcome.addFindings(
+                    Finding.fail("latency-limits", "no cell met latency_limits").labelled(shown));
         }
     }
 
