@@ -9,8 +9,8 @@ from pathlib import Path
 from fan_out import CVS, HERE, JAR, race
 from loopback_hosts import serve
 
-CHECKS = ["gpu", "host", "kernel-log", "platform", "rdma"]
-SUITE = "jobs: [{type: health, config: {checks: [gpu, kernel-log, platform, host], optional: rdma}}]\n"
+CHECKS = ["gpu", "host", "kernel-log", "platform", "rdma", "bmc"]
+SUITE = "jobs: [{type: health}]\n"
 HELPERS = 'need() { command -v "$1" >/dev/null || exit 127; }; as_root() { "$@"; }\n'
 FILLER_LINES = 190  # A real report has about 200 lines for each GPU.
 
@@ -45,7 +45,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir="/var/tmp") as name, serve(Path(name), options.hosts) as hosts:
         folder = hosts.folder
         (folder / "report").write_text(report_of_eight_gpus())
-        (folder / "nvidia-smi").write_text(f"#!/bin/sh\nexec cat {folder}/report\n")
+        (folder / "nvidia-smi").write_text(f"#!/bin/sh\n[ $1 = nvlink ] || exec cat {folder}/report\n")
         (folder / "nvidia-smi").chmod(0o755)
         cluster, suite = hosts.cluster_file(options.hosts), folder / "suite.yaml"
         cluster.write_text(f"{cluster.read_text()}work_dir: {folder}\nenv: {{PATH: '{folder}:$PATH'}}\n")

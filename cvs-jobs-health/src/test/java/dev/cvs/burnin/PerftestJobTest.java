@@ -67,6 +67,13 @@ class PerftestJobTest {
     }
 
     @Test
+    void aDeviceAtATenthOfTheSpeedFailsWithoutAThresholdAndOneAtHalfDoesNot() {
+        assertThat(blame(run(FakeFabric.of("n[1-4]", slow(38, "n2")), "")))
+                .containsExactly("FAIL slow-device n2 mlx5_1");
+        assertThat(blame(run(FakeFabric.of("n[1-4]", slow(190, "n2")), ""))).isEmpty();
+    }
+
+    @Test
     void aGoodNodeBetweenTwoSlowOnesIsCleared() {
         JobResult job =
                 run(FakeFabric.of("n[1-6]", slow(190, "n2", "n4")), "thresholds: {metric: bandwidth, min: 350}");

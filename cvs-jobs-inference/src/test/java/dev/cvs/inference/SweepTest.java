@@ -220,7 +220,7 @@ class SweepTest {
         FakeOrchestrator two = FakeEngine.on("n[1-2]")
                 .reply(
                         "lm_eval --model",
-                        FakeReply.printing("cvs-result\n{\"results\": {\"t\": {\"acc,none\": 0}}}\n"));
+                        FakeReply.printing("cvs-result\n{\"results\": {\"t\": {\"acc,none\": 0.1}}}\n"));
 
         JobResult job = gated(two, "sweep: {concurrency: 1}, accuracy: [{task: a}, {task: b}]", threshold);
 
@@ -238,7 +238,7 @@ class SweepTest {
     void theHighestConcurrencyWithinTheLimitsIsReported(int limit, double best) {
         JobResult job = vllm("latency_limits: {mean_ttft_ms: " + limit + "}, " + THREE_CELLS);
 
-        assertThat(job.verdict()).isEqualTo(Verdict.PASS);
+        assertThat(job.verdict()).isEqualTo(best > 0 ? Verdict.PASS : Verdict.FAIL);
         assertThat(job.measurements())
                 .filteredOn(value -> value.metric().equals("max_concurrency_within_limits"))
                 .extracting(Measurement::value, Measurement::labels)
@@ -296,5 +296,18 @@ class SweepTest {
 
     private JobResult vllm(String keys) {
         return FakeEngine.run(cluster, folder, "type: vllm, config: {model: m, " + keys + "}");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"accuracy, ERROR", "'accuracy, min: 0', PASS"})
+    void aModelThatGetsNothingRightPassesOnlyIfThatIsMeant(String threshold, Verdict verdict) {
+        FakeOrchestrator one = FakeEngine.on("n1")
+                .reply(
+                        "lm_eval --model",
+                        FakeReply.printing("cvs-result\n{\"results\": {\"t\": {\"acc,none\": 0}}}\n"));
+
+        assertThat(gated(one, "sweep: {concurrency: 1}, accuracy: {task: a}", threshold)
+                        .verdict())
+                .isEqualTo(verdict);
     }
 }

@@ -28,6 +28,7 @@ public final class CustomSuite {
     /** A health check, and then a write test for each block size on the nodes that passed it. */
     static Suite suite() {
         HealthConfig checks = HealthConfig.builder()
+                .addChecks("free-memory")
                 .putOptions("free-memory", Map.of("min", "16MiB"))
                 .build();
         List<JobSpec> jobs = new ArrayList<>();

@@ -93,7 +93,7 @@ class VetThenTrainLabTest {
         copy(Docs.ROOT.resolve(STAND_IN), folder.resolve("model"));
         Files.writeString(
                 folder.resolve("vet.yaml"),
-                "jobs: [{type: health, config: {script: {name: s, run: '[ $CVS_NODE != lab2 ]'}}}]");
+                "jobs: [{type: health, config: {checks: script, script: {name: s, run: '[ $CVS_NODE != lab2 ]'}}}]");
         Files.writeString(folder.resolve("train.yaml"), """
                 jobs:
                 - type: megatron

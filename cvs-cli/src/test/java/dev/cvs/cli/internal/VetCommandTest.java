@@ -32,6 +32,7 @@ class VetCommandTest {
             jobs:
               - type: health
                 config:
+                  checks: script
                   script: {name: own, run: 'case $CVS_NODE in bad*) echo too hot; exit 1 ;; lost*) no-such-tool ;; esac'}
             """;
     private static final ImmutableMap<String, String> PROLOG =

@@ -175,6 +175,7 @@ class VetLabTest {
                   - type: health
                     nodes: lab1
                     config:
+                      checks: gpu-compute
                       python: TORCH
                       gpu_compute: {device: cpu, size: 256}
                       python_packages: {required: torch>=2, wanted: [torch<1, no-such-package]}
@@ -222,7 +223,7 @@ class VetLabTest {
                     nodes: lab1
                     env: &spoilt {PYTHONPATH: /mnt/vet-test, PYTHONDONTWRITEBYTECODE: 1, GLOO_SOCKET_IFNAME: lo}
                     config: {python: TORCH, device: cpu, topology: intranode, ranks_per_node: 2, size: 4KiB, iterations: 1, warmup_iterations: 0}
-                  - {type: health, nodes: lab2, env: *spoilt, config: {python: TORCH, gpu_compute: {device: cpu, size: 64}}}
+                  - {type: health, nodes: lab2, env: *spoilt, config: {checks: gpu-compute, python: TORCH, gpu_compute: {device: cpu, size: 64}}}
                 """);
 
         assertThat(result.jobs())

@@ -1,7 +1,10 @@
 package dev.cvs.health.internal.host;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
@@ -47,9 +50,9 @@ public final class BmcCheck extends Described implements Check {
     /** A row of {@code bmc-states.tsv}. */
     private record State(Pattern words, String kind, String action) {}
 
-    private static final List<State> STATES = ProbeScripts.table("bmc-states.tsv").stream()
+    private static final ImmutableList<State> STATES = ProbeScripts.table("bmc-states.tsv").stream()
             .map(row -> new State(Pattern.compile(row.get(0)), row.get(1), row.get(2)))
-            .toList();
+            .collect(toImmutableList());
 
     public BmcCheck() {
         super("bmc", "Fans, power supplies, temperatures and the event log, through ipmitool.", List.of(SENSORS, FANS));

@@ -1,8 +1,10 @@
 package dev.cvs.health.internal.kernel;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import dev.cvs.health.internal.ProbeScripts;
 import java.util.List;
 import java.util.Optional;
@@ -14,12 +16,12 @@ final class KernelRules {
     /** A message must have one of the phrases, which are plain text, and then match the pattern. */
     private record Rule(List<String> phrases, Pattern pattern, KernelEvent event) {}
 
-    private static final List<Rule> RULES = ProbeScripts.table("kernel-messages.tsv").stream()
+    private static final ImmutableList<Rule> RULES = ProbeScripts.table("kernel-messages.tsv").stream()
             .map(row -> new Rule(
                     Splitter.on('|').splitToList(row.get(1)),
                     KernelEvent.pattern(row.get(2)),
                     KernelEvent.of(row.get(0), "", row)))
-            .toList();
+            .collect(toImmutableList());
 
     /** An expression for awk that lets through every message which a rule could match. */
     static final String FILTER = Stream.concat(

@@ -1,5 +1,7 @@
 package dev.cvs.health.internal.kernel;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableRangeSet;
@@ -21,8 +23,8 @@ final class Xids {
     private static final Pattern MESSAGE = Pattern.compile("(NVRM: Xid|SXid) \\([^)]*\\): (\\d{1,6})(.*)");
     // The driver follows each SXid with lines of raw data under the same number.
     private static final Pattern DETAIL = Pattern.compile(", (Severity \\d|Data \\{)");
-    private static final List<Row> GPU = rows("xids.tsv", 1);
-    private static final List<Row> SWITCH = rows("sxids.tsv", 2);
+    private static final ImmutableList<Row> GPU = rows("xids.tsv", 1);
+    private static final ImmutableList<Row> SWITCH = rows("sxids.tsv", 2);
 
     private Xids() {}
 
@@ -43,10 +45,10 @@ final class Xids {
                                 : KernelEvent.of("xid-" + number, "Xid " + number + ", ", row.cells()));
     }
 
-    private static List<Row> rows(String table, int patternColumn) {
+    private static ImmutableList<Row> rows(String table, int patternColumn) {
         return ProbeScripts.table(table).stream()
                 .map(cells -> new Row(numbers(cells.get(0)), KernelEvent.pattern(cells.get(patternColumn)), cells))
-                .toList();
+                .collect(toImmutableList());
     }
 
     private static RangeSet<Integer> numbers(String list) {

@@ -1,5 +1,6 @@
 package dev.cvs.inference.internal.load;
 
+import static com.google.common.base.Preconditions.checkState;
 import static dev.cvs.inference.ScriptedServer.TOKEN;
 import static dev.cvs.inference.ScriptedServer.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -26,6 +27,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
@@ -288,5 +291,18 @@ class LoadGeneratorTest {
 
     private static Prompts prompts() {
         return new Prompts(CONFIG, 8, 2, 1);
+    }
+
+    @Test
+    void aRequestIsSentUntilItGetsANewConnection() throws Exception {
+        Set<Integer> used = ConcurrentHashMap.newKeySet();
+        // Like llama-server, it serves one stream on a connection, and does not say so.
+        try (ScriptedServer server = new ScriptedServer((number, request, exchange) -> {
+            checkState(used.add(exchange.getRemoteAddress().getPort()));
+            ScriptedServer.generate(request, exchange);
+        })) {
+            assertThat(measure(server, AMPLE, closedLoop(200, 16)).get("completed"))
+                    .hasValue(200);
+        }
     }
 }
