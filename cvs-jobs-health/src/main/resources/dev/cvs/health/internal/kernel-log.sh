@@ -27,7 +27,8 @@ filter=$1 log=.kernel.$BASHPID
 need awk
 if as_root dmesg >|"$log" 2>>"$log.err" && scan "" <"$log" >|"$log.out"; then
   # Once the kernel's buffer has wrapped, only the journal has the beginning. Of two values of oldest, the first counts.
-  [[ $(<"$log.out") =~ $'\n'oldest=\ *(([0-9]+)[.0-9]*) ]]
+  form=$'\n''oldest= *(([0-9]+)[.0-9]*)'
+  [[ $(<"$log.out") =~ $form ]]
   [ "${BASH_REMATCH[2]}" -lt 60 ] || journal | scan "${BASH_REMATCH[1]}"
   printf '%s\n' "$(<"$log.out")"
 elif ! { journal >|"$log" && scan "" <"$log"; }; then

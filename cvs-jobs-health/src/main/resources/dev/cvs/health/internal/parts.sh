@@ -9,7 +9,9 @@ for folder in "$sys"/block/md*; do
   read -r value <"$folder/md/degraded" && echo "raid=${folder##*/} $value"
 done 2>/dev/null
 for folder in "$sys"/class/nvme/nvme*; do
-  read -r value <"$folder/transport" && [ "$value" = pcie ] && read -r value <"$folder/state" || continue
+  read -r value <"$folder/transport" || continue
+  [ "$value" = pcie ] || continue
+  read -r value <"$folder/state" || continue
   echo "nvme=${folder##*/} $value"
   if [ "$value" = live ] && command -v nvme >/dev/null; then
     as_root nvme smart-log "/dev/${folder##*/}" | while IFS=$': \t' read -r name value _; do

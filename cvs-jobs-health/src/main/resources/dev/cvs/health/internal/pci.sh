@@ -54,11 +54,13 @@ folders=("${CVS_SYSROOT:-}"/sys/bus/pci/devices/*)
 for folder in "${folders[@]}"; do
   value "$folder/class"
   # A virtual function beside its physical one is no further device.
-  [[ $value == 0x0[23]* || $value == 0x1200* ]] && [ ! -e "$folder/physfn" ] && cd -P "$folder" || continue
+  [[ ($value == 0x0[23]* || $value == 0x1200*) && ! -e $folder/physfn ]] || continue
+  cd -P "$folder" || continue
   while [ -e class ] && [ -z "${shown[$PWD]:-}" ]; do
     shown[$PWD]=1
     describe "$1"
-    [ "$1" = paths ] && cd .. || break
+    [ "$1" = paths ] || break
+    cd .. || break
   done
 done
 if [ ${#folders[@]} = 0 ] && [ "$1" != paths ]; then lspci -D 2>/dev/null; fi

@@ -1,6 +1,5 @@
 package dev.cvs.health.internal.gpu;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimaps;
 import dev.cvs.Numbers;
 import dev.cvs.health.Inspection;
@@ -30,7 +29,7 @@ final class GpuInterconnect {
     static Optional<Gpu.Figure> down(Gpu gpu) {
         return gpu.at(STATUS).map(first -> {
             List<Field> down = links(gpu, "D");
-            return new Gpu.Figure(down.size(), Iterables.getFirst(down, first).line());
+            return new Gpu.Figure(down.size(), (down.isEmpty() ? first : down.get(0)).line());
         });
     }
 

@@ -155,13 +155,9 @@ final class GpuTables {
                 fields.put(gpu, new Field(kind, "", line, List.of(Field.of("page_address", page.group(1), line))));
             }
         }
-        sums.cellSet()
-                .forEach(sum -> fields.put(
-                        sum.getRowKey(),
-                        Field.of(
-                                sum.getColumnKey(),
-                                String.valueOf((long) sum.getValue().value()),
-                                sum.getValue().line())));
+        sums.rowMap()
+                .forEach((index, own) -> own.forEach((key, sum) ->
+                        fields.put(index, Field.of(key, String.valueOf((long) sum.value()), sum.line()))));
         return fields;
     }
 

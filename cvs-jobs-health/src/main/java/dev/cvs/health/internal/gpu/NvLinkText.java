@@ -1,6 +1,5 @@
 package dev.cvs.health.internal.gpu;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.UnreadableOutputException;
@@ -44,7 +43,7 @@ final class NvLinkText {
     /** Text has no end mark, so a last GPU with fewer lines than the one before was cut. */
     static List<Gpu> readSaved(List<LogLine> lines) {
         List<Gpu> gpus = read(lines);
-        LogLine end = Iterables.getLast(lines);
+        LogLine end = lines.get(lines.size() - 1);
         if (gpus.size() > 1 && !end.text().contains(ALL_DOWN)) {
             long last = gpus.get(gpus.size() - 1).root.line().line();
             if (end.line() - last < last - gpus.get(gpus.size() - 2).root.line().line() - 2) {

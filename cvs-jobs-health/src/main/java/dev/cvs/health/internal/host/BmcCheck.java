@@ -81,7 +81,7 @@ public final class BmcCheck extends Described implements Check {
     public void judgeSaved(List<LogLine> lines, Inspection file) {
         List<LogLine> rows =
                 lines.stream().filter(line -> line.text().contains("|")).toList();
-        LogLine last = Iterables.getLast(rows, lines.get(0));
+        LogLine last = rows.isEmpty() ? lines.get(0) : rows.get(rows.size() - 1);
         if (!SENSOR.matcher(last.text()).matches()
                 && !EVENT.matcher(last.text()).matches()) {
             throw new UnreadableOutputException("this is no whole output of ipmitool sdr elist or sel list", last);

@@ -116,7 +116,7 @@ class SavedOutputTest {
         String record = RECORD.replace("\"num_prompts\": 10,", "");
 
         assertThat(findings(verify(bare))).containsExactly("PASS failures-unknown -");
-        assertThat(findings(verify(bare.replace("\"completed\"", "\"max_concurrency\": 64, \"completed\""))))
+        assertThat(findings(verify(record.replace("\"completed\"", "\"max_concurrency\": 64, \"completed\""))))
                 .containsExactly("ERROR failures-unknown -");
         assertThat(findings(verify(bare, "max_failed=0"))).containsExactly("ERROR failures-unknown -");
         assertThat(findings(verify(record, "max_failed=1%"))).containsExactly("ERROR failures-unknown -");
