@@ -180,4 +180,16 @@ class GpuLinksAndModesTest {
         assertThat(saved.values("gpu_count")).containsExactly(2.0);
         assertThat(saved.codes()).contains("gpu-ecc", "gpu-needs-reset", "gpu-fabric", "not-measured");
     }
+
+    @Test
+    void aDegradedFabricFails() {
+        String fabric = "    Fabric\n        Health\n            Bandwidth : %s\n    Processes";
+
+        assertThat(Saved.text(folder, Smi.nvidia(30).replace("    Processes", fabric.formatted("Full")), "gpu")
+                        .codes())
+                .isEmpty();
+        assertThat(Saved.text(folder, Smi.nvidia(30).replace("    Processes", fabric.formatted("Degraded")), "gpu")
+                        .codes())
+                .containsExactly("gpu-fabric");
+    }
 }

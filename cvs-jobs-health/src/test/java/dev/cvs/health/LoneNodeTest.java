@@ -180,4 +180,36 @@ class LoneNodeTest {
                         finding -> finding.verdict() + " " + finding.labels().get("device"))
                 .containsExactly("FAIL mc1", "FAIL md0", "FAIL nvme1", "FAIL nvme2");
     }
+
+    @Test
+    void aSwitchThatAGpuSharesWithANicIsHeldToWhatTheGpuNeeds() {
+        Machines node = node().pci("n1", SWITCH + "/0000:02:02.0", "0x060400", "0x1000", "pcieport")
+                .pci("n1", SWITCH + "/0000:02:02.0/0000:03:00.0", "0x020700", "0x15b3", "mlx5_core")
+                .file("n1", "sys/devices/pci0000:00/" + SWITCH + "/current_link_width", "8");
+
+        assertThat(blocking(node, "{checks: platform}"))
+                .singleElement()
+                .asString()
+                .contains("above the GPU");
+    }
+
+    @Test
+    void aBmcWithoutSensorsIsNoFaultOfItsHost() {
+        Machines node = node().env("CVS_SUDO", "1").file("n1", "dev/ipmi0", "").tool("n1", "ipmitool", "exit 0");
+
+        assertThat(node.check("{checks: platform, optional: bmc}").verdict()).isEqualTo(Verdict.PASS);
+        assertThat(node.check("{checks: [platform, bmc]}").verdict()).isEqualTo(Verdict.ERROR);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "Fan1 | 01h | ok  |  7.1 | 8000 RPM, PASS",
+        "Fan1 | 01h | lcr |  7.1 | 200 RPM, FAIL",
+        "Fan1 | 01h | lc, ERROR",
+        "Fan1 | 200 RPM | cr, ERROR",
+        "1 | 11/20/2026 | 08:08:32 | Processor #0x01 | IERR | Asserted, FAIL"
+    })
+    void savedOutputOfIpmitoolIsJudgedOrRefused(String row, Verdict verdict) {
+        assertThat(Saved.text(folder, row + "\n", "bmc").verdict()).isEqualTo(verdict);
+    }
 }

@@ -128,7 +128,8 @@ final class GpuTools {
 
     private List<Gpu> read(ProbeReading reading) {
         Optional<Finding> lost = GpuFormats.lostGpu(reading.lines()).or(() -> GpuFormats.lostGpu(reading.errors()));
-        if (lost.isPresent() || reading.hung()) {
+        // With 64 partitions, listing every pair takes long. A GPU that hangs stops the other commands too.
+        if (lost.isPresent() || (reading.hung() && !reading.probe().equals(XGMI))) {
             findings.add(lost.orElseGet(() -> Finding.fail("hung", reading.explain())));
             return List.of();
         }

@@ -3,6 +3,7 @@ package dev.cvs.health.internal.host;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -74,7 +75,10 @@ public final class BmcCheck extends Described implements Check {
         Stream.of(sensors, events)
                 .filter(reading -> !reading.succeeded())
                 .findFirst()
-                .ifPresent(reading -> node.unavailable(reading.explain()));
+                .map(ProbeReading::explain)
+                .or(() -> Optional.of("the BMC has no sensor with a reading")
+                        .filter(why -> node.measured(SENSORS.name()).isEmpty()))
+                .ifPresent(node::unavailable);
     }
 
     @Override
@@ -82,8 +86,11 @@ public final class BmcCheck extends Described implements Check {
         List<LogLine> rows =
                 lines.stream().filter(line -> line.text().contains("|")).toList();
         LogLine last = rows.isEmpty() ? lines.get(0) : rows.get(rows.size() - 1);
-        if (!SENSOR.matcher(last.text()).matches()
-                && !EVENT.matcher(last.text()).matches()) {
+        // A vendor's own events have other cells, but no row has fewer than five.
+        if (CharMatcher.is('|').countIn(last.text()) < 4
+                || rows.stream()
+                        .map(LogLine::text)
+                        .noneMatch(SENSOR.asMatchPredicate().or(EVENT.asMatchPredicate()))) {
             throw new UnreadableOutputException("this is no whole output of ipmitool sdr elist or sel list", last);
         }
         sensors(rows, file);

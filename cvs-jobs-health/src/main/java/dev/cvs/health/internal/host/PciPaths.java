@@ -1,6 +1,5 @@
 package dev.cvs.health.internal.host;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Doubles;
@@ -14,6 +13,7 @@ import dev.cvs.result.Metric;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -60,10 +60,12 @@ final class PciPaths {
 
     static void judge(List<Device> devices, Inspection node) {
         PciPaths paths = new PciPaths(devices, node);
-        Multimaps.index(Iterables.filter(devices, Device::matters), Device::description)
-                .asMap()
-                .values()
-                .forEach(paths::judge);
+        // A link is judged once, and one that also serves a GPU is held to more.
+        List<Device> ends = devices.stream()
+                .filter(Device::matters)
+                .sorted(Comparator.comparing(device -> !device.isGpu()))
+                .toList();
+        Multimaps.index(ends, Device::description).asMap().values().forEach(paths::judge);
     }
 
     private void judge(Collection<Device> twins) {
