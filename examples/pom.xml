@@ -25,12 +25,10 @@
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-rccl</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-training</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>

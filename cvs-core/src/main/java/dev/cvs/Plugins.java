@@ -23,10 +23,10 @@ public final class Plugins {
     private final Registry<Watcher> watchers;
     private final Registry<Reporter> reporters;
 
-    private Plugins(ClassLoader loader) {
+    private Plugins(ClassLoader loader, Registry<TrainingJobFactory<?>> jobTypes) {
         this.loader = loader;
+        this.jobTypes = jobTypes;
         backEnds = new Registry<>(loader, "orchestrator", OrchestratorProvider.class, OrchestratorProvider::name);
-        jobTypes = new Registry<>(loader, "job type", jobTypeClass(), TrainingJobFactory::type);
         watchers = new Registry<>(loader, "watcher", Watcher.class, Watcher::name);
         reporters = new Registry<>(loader, "reporter", Reporter.class, Reporter::fileName);
     }
@@ -40,7 +40,12 @@ public final class Plugins {
 
     /** The plug-ins that the given class loader sees. */
     public static Plugins load(ClassLoader loader) {
-        return new Plugins(loader);
+        return new Plugins(loader, new Registry<>(loader, "job type", jobTypeClass(), TrainingJobFactory::type));
+    }
+
+    /** The same plug-ins with this job type, which needs no service file. It takes the place of any other of its name. */
+    public Plugins with(TrainingJobFactory<?> jobType) {
+        return new Plugins(loader, jobTypes.with(jobType.type(), jobType));
     }
 
     /**

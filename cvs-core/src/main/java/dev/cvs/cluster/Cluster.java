@@ -120,6 +120,8 @@ public interface Cluster {
         port().ifPresent(port -> ConfigChecks.port("port", port));
         user().ifPresent(ConfigChecks::user);
         env().keySet().forEach(Shell::checkVariableName);
+        ConfigChecks.positive("connect_timeout", connectTimeout());
+        ConfigChecks.notTooLong("reconnect_timeout", reconnectTimeout());
         checkArgument(workDir().matches("/.*|~|~/.*"), "work_dir must start with / or ~/");
     }
 
@@ -153,6 +155,25 @@ public interface Cluster {
     /** Reads a cluster file whose back end is one of these plug-ins. */
     static Cluster read(Path file, Plugins plugins) {
         return ClusterFile.read(file, plugins);
+    }
+
+    /**
+     * Reads the text of a cluster file. Files that it names are sought from the current folder.
+     *
+     * @throws ConfigException with every problem of the text
+     */
+    static Cluster parse(String text) {
+        return parse(text, Plugins.load());
+    }
+
+    /** Reads the text of a cluster file whose back end is one of these plug-ins. */
+    static Cluster parse(String text, Plugins plugins) {
+        return ClusterFile.parse(text, plugins);
+    }
+
+    /** A builder that starts from this cluster. */
+    default Builder toBuilder() {
+        return new Builder().from(this);
     }
 
     /** Starts a cluster with no nodes. */

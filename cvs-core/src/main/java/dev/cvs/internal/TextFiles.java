@@ -119,4 +119,9 @@ public final class TextFiles {
         }
         return requireNonNullElse(e.getMessage(), e.toString());
     }
+
+    /** Text that a program has decoded by itself may still start with one. */
+    public static String withoutByteOrderMark(String text) {
+        return CharMatcher.is('\uFEFF').trimLeadingFrom(text);
+    }
 }

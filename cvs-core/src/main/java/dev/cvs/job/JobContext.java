@@ -3,6 +3,7 @@ package dev.cvs.job;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.cluster.CheckedOrchestrator;
 import dev.cvs.result.Threshold;
 import java.time.Instant;
 import java.util.List;
@@ -56,9 +57,9 @@ public interface JobContext {
         return FreePorts.on(orchestrator(), count, random().nextLong());
     }
 
-    /** For tests: a context around a mock or a fake. */
+    /** For tests: a context around a mock or a fake. A call that a mock does not answer is refused by its name. */
     static JobContext of(Orchestrator orchestrator) {
-        return builder().orchestrator(orchestrator).build();
+        return builder().orchestrator(CheckedOrchestrator.over(orchestrator)).build();
     }
 
     /**

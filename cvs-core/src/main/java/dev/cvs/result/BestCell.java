@@ -1,5 +1,6 @@
 package dev.cvs.result;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.collect.ImmutableMap;
 import java.util.Map;
 
@@ -11,7 +12,11 @@ import java.util.Map;
  * @param measurement what it measured; there is one winner for each set of the metric's labels
  * @param runnerUp the second-best value
  */
-public record BestCell(String job, Map<String, String> cell, Measurement measurement, double runnerUp) {
+public record BestCell(
+        String job,
+        Map<String, String> cell,
+        Measurement measurement,
+        @JsonProperty("runner_up") double runnerUp) {
     public BestCell {
         cell = ImmutableMap.copyOf(cell);
     }

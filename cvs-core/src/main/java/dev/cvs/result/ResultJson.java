@@ -44,24 +44,28 @@ final class ResultJson {
     }
 
     static RunResult read(Path file) {
+        return parse(file.toString(), TextFiles.read(file));
+    }
+
+    static RunResult parse(String source, String json) {
         try {
-            JsonNode document = MAPPER.readTree(TextFiles.read(file));
-            requireKnownFormat(file, document.path("format"));
+            JsonNode document = MAPPER.readTree(json);
+            requireKnownFormat(source, document.path("format"));
             return MAPPER.treeToValue(document, RunResult.class);
         } catch (JsonProcessingException e) {
-            throw new ConfigException(file + ": not a whole result document: " + e.getOriginalMessage());
+            throw new ConfigException(source + ": not a whole result document: " + e.getOriginalMessage());
         }
     }
 
-    private static void requireKnownFormat(Path file, JsonNode format) {
+    private static void requireKnownFormat(String source, JsonNode format) {
         if (format.isMissingNode()) {
-            throw new ConfigException(file + ": not a result document: it has no 'format'");
+            throw new ConfigException(source + ": not a result document: it has no 'format'");
         }
         if (!format.isInt() || format.intValue() < 1) {
-            throw new ConfigException(file + ": 'format' must be an integer from 1 up, but is " + format);
+            throw new ConfigException(source + ": 'format' must be an integer from 1 up, but is " + format);
         }
         if (format.intValue() > FORMAT) {
-            throw new ConfigException(file + ": format " + format + " needs a newer release of CVS");
+            throw new ConfigException(source + ": format " + format + " needs a newer release of CVS");
         }
     }
 }

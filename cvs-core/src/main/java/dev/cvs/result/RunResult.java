@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
+import dev.cvs.internal.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -15,7 +16,18 @@ import org.immutables.value.Value;
 /** What a run found. It is saved as {@code result.json} and holds everything that a report needs. */
 @Value.Immutable
 @JsonDeserialize(builder = RunResult.Builder.class)
-@JsonPropertyOrder({"format", "name", "verdict", "complete", "started", "seconds", "nodes", "racks", "warnings", "jobs"
+@JsonPropertyOrder({
+    "format",
+    "name",
+    "verdict",
+    "complete",
+    "cancelled",
+    "started",
+    "seconds",
+    "nodes",
+    "racks",
+    "warnings",
+    "jobs"
 })
 public interface RunResult {
     /** The name of the result document in a run folder. */
@@ -35,6 +47,12 @@ public interface RunResult {
 
     /** False while the run goes on, and after it was interrupted. */
     boolean complete();
+
+    /** Whether it was ended early on request: by a cancel, an interrupt or a stop. */
+    @Value.Default
+    default boolean cancelled() {
+        return false;
+    }
 
     /** When it began. */
     Instant started();
@@ -85,6 +103,20 @@ public interface RunResult {
      */
     static RunResult read(Path fileOrFolder) {
         return ResultJson.read(Files.isDirectory(fileOrFolder) ? fileOrFolder.resolve(FILE_NAME) : fileOrFolder);
+    }
+
+    /**
+     * Reads what {@link #toJson} gave.
+     *
+     * @throws ConfigException if it is damaged, or of a newer format
+     */
+    static RunResult fromJson(String json) {
+        return ResultJson.parse("result", TextFiles.withoutByteOrderMark(json));
+    }
+
+    /** A builder that starts from this result. */
+    default Builder toBuilder() {
+        return new Builder().from(this);
     }
 
     /** Starts an empty result. */

@@ -2,6 +2,7 @@ package dev.cvs.result;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.cvs.Help;
 import dev.cvs.internal.shared.LabelText;
@@ -32,6 +33,7 @@ public interface Threshold {
 
     /** Another metric; if given, {@link #min} and {@link #max} bound the ratio of this metric to that one. */
     @Help("Apply min and max to the ratio of the metric to this one.")
+    @JsonProperty("ratio_to")
     Optional<String> ratioTo();
 
     /** Narrows the gate to measurements with these labels. */

@@ -2,20 +2,29 @@ package dev.cvs.suite;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Iterables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Container;
 import dev.cvs.internal.judge.ThresholdRules;
+import dev.cvs.internal.shared.ConfigChecks;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.shared.LabelText;
 import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Metric;
+import dev.cvs.result.RunResult;
 import dev.cvs.result.Threshold;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.immutables.value.Value;
 
 /** One job of a suite, or one cell of a matrix: what to run, where, for how long, and with which gates. */
@@ -24,7 +33,8 @@ public interface JobSpec {
     /** What results and {@link #needs} call it. The cells of a matrix share a name and differ in their labels. */
     String name();
 
-    /** The job type. */
+    /** The job type. Two jobs are equal whichever instance of it they have. */
+    @Value.Auxiliary
     TrainingJobFactory<?> factory();
 
     /** An instance of its {@link TrainingJobFactory#configClass}. */
@@ -33,8 +43,30 @@ public interface JobSpec {
     /** What sets this cell apart from the others of its name. */
     Map<String, String> labels();
 
-    /** The nodes to run on, the head first. Empty means all. */
-    List<String> nodes();
+    /** The nodes to run on, as a host list with the head first. Without one, it runs on all. */
+    @Value.Auxiliary
+    Optional<String> hostList();
+
+    /** The nodes of the {@link #hostList}, or none if the job has no such list. */
+    @Value.Derived
+    default List<String> nodes() {
+        hostList()
+                .ifPresent(list -> checkArgument(
+                        !list.isBlank(),
+                        "nodes is empty; leave it out to run on all, or use onNodes to skip the job then"));
+        return hostList().map(HostList::expand).orElse(List.of());
+    }
+
+    /** Whether the job runs. It is asked just before, with the result that the run would have if it ended there. */
+    Optional<Predicate<RunResult>> when();
+
+    /** Narrows the job's nodes, and is asked like {@link #when}. If it names none of them, the job is skipped. */
+    Optional<Function<RunResult, Collection<String>>> onNodes();
+
+    /** Whether it has {@link #when} or {@link #onNodes}. */
+    default boolean hasCondition() {
+        return when().isPresent() || onNodes().isPresent();
+    }
 
     /** Earlier jobs. This one runs on the nodes that passed every cell of them. */
     List<String> needs();
@@ -78,6 +110,7 @@ public interface JobSpec {
     Optional<String> origin();
 
     /** The name of the job type. */
+    @Value.Derived
     default String type() {
         return factory().type();
     }
@@ -97,9 +130,8 @@ public interface JobSpec {
     default void check() {
         checkArgument(factory().configClass().isInstance(config()), "the configuration is not one of a %s job", type());
         checkArgument(!name().isBlank(), "a job's name cannot be blank");
-        checkArgument(
-                timeout().toMillis() > 0 && idleTimeout().orElse(timeout()).toMillis() > 0,
-                "a timeout must be positive");
+        ConfigChecks.positive("timeout", timeout());
+        idleTimeout().ifPresent(limit -> ConfigChecks.positive("idle_timeout", limit));
         checkArgument(!onHost() || container().isEmpty(), "a job cannot have a container and run on the host");
         checkArgument(Set.copyOf(nodes()).size() == nodes().size(), "nodes lists a node twice");
         for (String variable : env().keySet()) {
@@ -131,6 +163,53 @@ public interface JobSpec {
         return new Builder().name(name).factory(factory).config(config);
     }
 
+    /** A builder that starts from this job. */
+    default Builder toBuilder() {
+        return new Builder().from(this);
+    }
+
     /** Builds a {@link JobSpec}. */
-    final class Builder extends ImmutableJobSpec.Builder {}
+    final class Builder extends ImmutableJobSpec.Builder {
+        private Optional<List<String>> added = Optional.empty();
+        private boolean replacing;
+
+        /** Sets the nodes to run on, as names or host lists. An empty selection is refused, and never means all. */
+        @CanIgnoreReturnValue
+        public Builder nodes(Iterable<String> hostLists) {
+            added = Optional.empty();
+            replacing = true;
+            return addAllNodes(hostLists);
+        }
+
+        /** Adds a name or a host list. */
+        @CanIgnoreReturnValue
+        public Builder addNodes(String hostList) {
+            return addAllNodes(List.of(hostList));
+        }
+
+        /** Adds names or host lists. */
+        @CanIgnoreReturnValue
+        public Builder addNodes(String... hostLists) {
+            return addAllNodes(List.of(hostLists));
+        }
+
+        /** Adds names or host lists. */
+        @CanIgnoreReturnValue
+        public Builder addAllNodes(Iterable<String> hostLists) {
+            added = Optional.of(added.orElseGet(ArrayList::new));
+            hostLists.forEach(added.get()::add);
+            return this;
+        }
+
+        @Override
+        public JobSpec build() {
+            if (added.isPresent()) {
+                List<String> before = replacing ? List.of() : super.build().nodes();
+                hostList(String.join(",", Iterables.concat(before, added.get())));
+                added = Optional.empty();
+                replacing = false;
+            }
+            return super.build();
+        }
+    }
 }

@@ -28,19 +28,27 @@ import java.util.function.Supplier;
  */
 public final class RunHandle implements AutoCloseable {
     private final CompletableFuture<RunResult> result = new CompletableFuture<>();
+    private final Runnable cancellation;
+    private final Supplier<RunProgress> progress;
     private final Thread thread;
-    private boolean cancellable = true;
 
-    private RunHandle(Supplier<RunResult> run) {
+    private RunHandle(Supplier<RunResult> run, Runnable cancellation, Supplier<RunProgress> progress) {
+        this.cancellation = cancellation;
+        this.progress = progress;
         thread = new Thread(() -> complete(run), "cvs-run");
         // A JVM that ends without waiting would cut the run short.
         thread.setDaemon(false);
     }
 
-    static RunHandle start(Supplier<RunResult> run) {
-        RunHandle handle = new RunHandle(run);
+    static RunHandle start(Supplier<RunResult> run, Runnable cancellation, Supplier<RunProgress> progress) {
+        RunHandle handle = new RunHandle(run, cancellation, progress);
         handle.thread.start();
         return handle;
+    }
+
+    /** How far the run has come, with the results so far. It never waits. */
+    public RunProgress snapshot() {
+        return progress.get();
     }
 
     /**
@@ -74,15 +82,11 @@ public final class RunHandle implements AutoCloseable {
     }
 
     /**
-     * Asks the run to stop, and returns at once. Its job is ended and cleaned up, and its result is not {@link
-     * RunResult#complete}. A run that has a folder can be resumed. Further calls do nothing.
+     * Asks the run to stop, and returns at once. No listener or job can overrule that. The running job is ended and cleaned
+     * up, and the result is {@link RunResult#cancelled}. A run that has a folder can be resumed. Further calls do nothing.
      */
-    public synchronized void cancel() {
-        // A second interrupt would cut the cleanup short.
-        if (cancellable) {
-            cancellable = false;
-            thread.interrupt();
-        }
+    public void cancel() {
+        cancellation.run();
     }
 
     /** Cancels the run unless it has ended, and waits for its thread to end, even if the caller is interrupted. */
@@ -97,17 +101,16 @@ public final class RunHandle implements AutoCloseable {
     private void complete(Supplier<RunResult> run) {
         try {
             RunResult outcome = run.get();
-            endCancellation();
+            forgetInterrupt();
             result.complete(outcome);
         } catch (Throwable e) {
-            endCancellation();
+            forgetInterrupt();
             result.completeExceptionally(e);
         }
     }
 
     /** Callbacks run on this thread next, and must not meet an interrupt that was meant for the run. */
-    private synchronized void endCancellation() {
-        cancellable = false;
+    private static void forgetInterrupt() {
         boolean unused = Thread.interrupted();
     }
 

@@ -6,6 +6,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.internal.config.SuiteFile;
 import dev.cvs.internal.config.SuiteWriter;
+import dev.cvs.internal.tree.TreeParser;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +24,18 @@ public interface Suite {
 
     /** In the order in which they run. */
     List<JobSpec> jobs();
+
+    /**
+     * Whether the jobs after one that is {@code FAIL} or {@code ERROR} are skipped, except for those that have a {@linkplain
+     * JobSpec#hasCondition condition}. A node that missed a job in this way is {@code SKIPPED} in the run, and not {@code PASS}.
+     */
+    @Value.Default
+    default boolean stopAtFirstFault() {
+        return false;
+    }
+
+    /** The same suite with {@link #stopAtFirstFault} set. */
+    Suite withStopAtFirstFault(boolean stop);
 
     /** Refuses a suite with no jobs, with two jobs that cannot be told apart, or with a need that comes too late. */
     @Value.Check
@@ -64,5 +77,20 @@ public interface Suite {
     /** Reads a suite file whose job types and watchers are among these plug-ins. */
     static Suite read(Path file, Plugins plugins) {
         return plugins.inContext(() -> SuiteFile.read(file, plugins));
+    }
+
+    /**
+     * Reads the text of a suite file. Files that it names are sought from the current folder.
+     *
+     * @throws ConfigException with every problem of the text
+     */
+    static Suite parse(String text) {
+        return parse(text, Plugins.load());
+    }
+
+    /** Reads the text of a suite file whose job types and watchers are among these plug-ins. */
+    static Suite parse(String text, Plugins plugins) {
+        Path name = Path.of("suite");
+        return plugins.inContext(() -> SuiteFile.parse(name, TreeParser.text(name, text), plugins));
     }
 }

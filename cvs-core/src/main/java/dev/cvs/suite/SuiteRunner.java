@@ -7,9 +7,11 @@ import dev.cvs.Plugins;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.cluster.CheckedOrchestrator;
 import dev.cvs.internal.engine.RunLauncher;
 import dev.cvs.internal.engine.RunSetup;
 import dev.cvs.internal.engine.SuiteValidator;
+import dev.cvs.internal.shared.Simulation;
 import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.RunResult;
@@ -35,13 +37,16 @@ public final class SuiteRunner {
         this.setup = setup;
     }
 
-    /** A runner that writes no files and tells nobody of its progress. */
+    /**
+     * A runner that writes no files and tells nobody of its progress. On the test kit's fake it keeps the fake's time. On the
+     * fake or a mock it runs only the watchers that a job lists.
+     */
     public static SuiteRunner on(Orchestrator orchestrator) {
         return new SuiteRunner(new RunSetup.Builder()
                 .orchestrator(orchestrator)
                 .plugins(Plugins.load())
-                .clock(RunClock.system())
-                .listener(RunSetup.NO_LISTENER)
+                .clock(orchestrator instanceof Simulation simulation ? simulation.clock() : RunClock.system())
+                .defaultWatchers(!(orchestrator instanceof Simulation) && CheckedOrchestrator.hasViews(orchestrator))
                 .build());
     }
 
@@ -50,9 +55,9 @@ public final class SuiteRunner {
         return new SuiteRunner(setup.toBuilder().folder(folder).build());
     }
 
-    /** Tells this listener, in place of any earlier one, of the run's progress. */
+    /** Tells this listener of the run's progress, after those that were given earlier. */
     public SuiteRunner withListener(RunListener listener) {
-        return new SuiteRunner(setup.toBuilder().listener(listener).build());
+        return new SuiteRunner(setup.toBuilder().addListeners(listener).build());
     }
 
     /** Keeps deadlines and waits between polls by this clock. */
@@ -79,21 +84,22 @@ public final class SuiteRunner {
      * Runs the suite to its end.
      *
      * <p>If the thread is interrupted, or the JVM shuts down as on Ctrl-C, the running job is ended and cleaned up, and
-     * the result is saved and returned as not {@link RunResult#complete}, with the interrupt flag set.
+     * the result is saved and returned as {@link RunResult#cancelled}, with the interrupt flag set.
      *
      * @throws ConfigException before any node is touched, if the suite does not fit the cluster or the run folder is taken
      */
     public RunResult run(Suite suite) {
-        return claim(suite).get();
+        return claim(setup.forRun(suite), suite).get();
     }
 
     /**
-     * Like {@link #run}, on a thread of its own, on which the listener is called too.
+     * Like {@link #run}, on a thread of its own, on which the listeners are called too.
      *
      * @throws ConfigException at once, as from {@link #run}
      */
     public RunHandle start(Suite suite) {
-        return RunHandle.start(claim(suite));
+        RunSetup own = setup.forRun(suite);
+        return handle(own, claim(own, suite));
     }
 
     /**
@@ -105,7 +111,13 @@ public final class SuiteRunner {
      * @throws CvsException if no node answers; nothing is changed then
      */
     public RunResult resume(Suite suite) {
-        return setup.plugins().inContext(() -> RunLauncher.resume(setup, suite));
+        return reclaim(setup.forRun(suite), suite).get();
+    }
+
+    /** Like {@link #resume}, on a thread of its own. It throws the same exceptions, at once. */
+    public RunHandle startResuming(Suite suite) {
+        RunSetup own = setup.forRun(suite);
+        return handle(own, reclaim(own, suite));
     }
 
     /**
@@ -117,13 +129,13 @@ public final class SuiteRunner {
      * @throws ConfigException if the folder holds no run, another runner has it, or the nodes are others
      */
     public List<ExecResult> stop(Suite suite) {
-        return setup.plugins().inContext(() -> RunLauncher.stop(setup, suite));
+        return setup.plugins().inContext(() -> RunLauncher.stop(setup.forRun(suite), suite));
     }
 
     /**
      * Checks that the suite fits the cluster, and says what each node would run, without connecting.
      *
-     * @return for each job, what its {@link TrainingJobFactory#plan} gives if every needed job passes
+     * @return for each job, what its {@link TrainingJobFactory#plan} gives if every needed job passes and no condition leaves a node out
      */
     public Map<JobSpec, Map<String, String>> plan(Suite suite) {
         return setup.plugins().inContext(() -> {
@@ -134,11 +146,23 @@ public final class SuiteRunner {
         });
     }
 
-    private Supplier<RunResult> claim(Suite suite) {
-        Supplier<RunResult> run = setup.plugins().inContext(() -> {
-            SuiteValidator.check(setup, suite);
-            return RunLauncher.claim(setup, suite);
+    private static Supplier<RunResult> claim(RunSetup own, Suite suite) {
+        return inContext(own.plugins(), () -> {
+            SuiteValidator.check(own, suite);
+            return RunLauncher.claim(own, suite);
         });
-        return () -> setup.plugins().inContext(run);
+    }
+
+    private static Supplier<RunResult> reclaim(RunSetup own, Suite suite) {
+        return inContext(own.plugins(), () -> RunLauncher.reclaim(own, suite));
+    }
+
+    private static Supplier<RunResult> inContext(Plugins plugins, Supplier<Supplier<RunResult>> claim) {
+        Supplier<RunResult> run = plugins.inContext(claim);
+        return () -> plugins.inContext(run);
+    }
+
+    private static RunHandle handle(RunSetup own, Supplier<RunResult> run) {
+        return RunHandle.start(run, own.cancellation()::request, own.events()::latest);
     }
 }

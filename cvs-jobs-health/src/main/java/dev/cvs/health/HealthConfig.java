@@ -98,7 +98,7 @@ public interface HealthConfig {
     /** Refuses an unknown check, and settings that a check cannot use. */
     @Value.Check
     default void check() {
-        checkArgument(checkTimeout().toMillis() > 0, "check_timeout must be positive");
+        ConfigChecks.positive("check_timeout", checkTimeout());
         ChosenChecks.of(this);
     }
 

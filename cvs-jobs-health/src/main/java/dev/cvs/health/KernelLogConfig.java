@@ -3,6 +3,7 @@ package dev.cvs.health;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.Help;
+import dev.cvs.internal.shared.ConfigChecks;
 import dev.cvs.log.Patterns;
 import java.time.Duration;
 import java.util.List;
@@ -37,7 +38,7 @@ public interface KernelLogConfig {
     /** Refuses an expression that cannot be read, and what would hide everything. */
     @Value.Check
     default void check() {
-        since().ifPresent(window -> checkArgument(window.toMillis() > 0, "since must be positive"));
+        since().ifPresent(window -> ConfigChecks.positive("since", window));
         for (String expression : ignore()) {
             Patterns.check("ignore", expression);
             checkArgument(

@@ -2,6 +2,7 @@ package dev.cvs.health;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import dev.cvs.internal.shared.ConfigChecks;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -21,7 +22,7 @@ public record Probe(String name, String script, String summary, Optional<Duratio
                 name.matches("[A-Za-z0-9][A-Za-z0-9_.-]{0,79}"),
                 "name '%s' may only have letters, digits, '_', '.' and '-'",
                 name);
-        timeout.ifPresent(limit -> checkArgument(limit.toMillis() > 0, "timeout must be positive"));
+        timeout.ifPresent(limit -> ConfigChecks.positive("timeout", limit));
     }
 
     /** A probe under the job's usual time limit, which a dry run shows whole. */

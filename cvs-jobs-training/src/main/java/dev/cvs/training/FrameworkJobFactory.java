@@ -11,31 +11,48 @@ import dev.cvs.job.LogFormat;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.Metric;
+import dev.cvs.training.internal.plan.CommandRecipe;
 import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.plan.Launch;
 import dev.cvs.training.internal.plan.Placement;
 import dev.cvs.training.internal.read.LineFormat;
 import dev.cvs.training.internal.read.SavedOutput;
 import dev.cvs.training.internal.read.TrainingMetrics;
-import dev.cvs.training.internal.rocm.RocmTranslator;
+import dev.cvs.training.internal.read.UserLines;
 import dev.cvs.training.internal.run.FrameworkJob;
-import dev.cvs.translate.Translator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
- * What the training job types share. Each adds a launch recipe and a line format.
+ * The base of every training job type. A framework of your own gives the command of a node and the step in a line. It gets the
+ * shared keys and metrics, the checks before the launch, the timeouts, the early stop on a NaN, and the blame for a crash.
  *
- * @param <C> the configuration class
+ * @param <C> {@link FrameworkConfig}, or an Immutables interface of your own that extends {@link TrainingConfig}
  */
-abstract sealed class FrameworkJobFactory<C extends TrainingConfig> extends NamedJobType<C>
-        implements TrainingJobFactory<C>
-        permits MaxTextJobFactory, MegatronJobFactory, PrimusJobFactory, TorchTitanJobFactory {
+public abstract class FrameworkJobFactory<C extends TrainingConfig> extends NamedJobType<C>
+        implements TrainingJobFactory<C> {
     private final Function<C, FrameworkRecipe> recipes;
     private final LineFormat format;
 
+    /**
+     * Takes the values of the methods of the same names, and what sets the framework apart.
+     *
+     * @param command the bash script of one node, which runs in the job's work folder until the training ends
+     * @param steps the step that a line reports, if it reports one; the last of {@link TrainingConfig#steps} must be logged
+     */
+    protected FrameworkJobFactory(
+            String type,
+            String description,
+            Class<C> configClass,
+            BiFunction<C, TrainingNode, String> command,
+            Function<String, Optional<Step>> steps) {
+        this(type, description, configClass, config -> new CommandRecipe<>(config, command), new UserLines(steps));
+    }
+
+    /** For a framework whose files are checked before the launch, or whose lines say more than a {@link Step} can. */
     FrameworkJobFactory(
             String type,
             String description,
@@ -57,7 +74,10 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> extends Name
     @Override
     public TrainingJob create(JobContext context, C config) {
         return new FrameworkJob(
-                context, recipes.apply(config), format, Lists.transform(ConfigKey.of(configClass()), ConfigKey::path));
+                context,
+                recipes.apply(config),
+                format(config),
+                Lists.transform(ConfigKey.of(configClass()), ConfigKey::path));
     }
 
     /**
@@ -84,12 +104,11 @@ abstract sealed class FrameworkJobFactory<C extends TrainingConfig> extends Name
     }
 
     @Override
-    public Optional<Translator> translator() {
-        return Optional.of(new RocmTranslator());
-    }
-
-    @Override
     public boolean loadsHardware(C config) {
         return true;
+    }
+
+    LineFormat format(C config) {
+        return format;
     }
 }

@@ -59,7 +59,6 @@ public interface MaxTextConfig extends TrainingConfig {
     /** Refuses keys that contradict each other. */
     @Value.Check
     default void check() {
-        TrainingRules.checkTraining(this);
         checkArgument(
                 device() == Device.GPU || masterPort().orElse(1234) == 1234,
                 "master_port has no effect with device: cpu, where MaxText always takes port 1234");

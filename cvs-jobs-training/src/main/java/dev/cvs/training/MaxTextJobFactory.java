@@ -2,6 +2,9 @@ package dev.cvs.training;
 
 import dev.cvs.training.internal.plan.MaxTextRecipe;
 import dev.cvs.training.internal.read.MaxTextLines;
+import dev.cvs.training.internal.rocm.RocmTranslator;
+import dev.cvs.translate.Translator;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code maxtext} job type. */
@@ -14,5 +17,10 @@ public final class MaxTextJobFactory extends FrameworkJobFactory<MaxTextConfig> 
                 MaxTextConfig.class,
                 MaxTextRecipe::new,
                 new MaxTextLines());
+    }
+
+    @Override
+    public Optional<Translator> translator() {
+        return Optional.of(new RocmTranslator());
     }
 }

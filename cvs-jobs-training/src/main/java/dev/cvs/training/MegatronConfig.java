@@ -83,7 +83,6 @@ public interface MegatronConfig extends TrainingConfig {
     /** Refuses what the script would silently replace. */
     @Value.Check
     default void check() {
-        TrainingRules.checkTraining(this);
         ConfigChecks.positive("tensor_parallel", tensorParallel());
         ConfigChecks.positive("pipeline_parallel", pipelineParallel());
         checkArgument(modelSize().matches("[\\w.-]+"), "model_size '%s' is not a size such as 8 or 70", modelSize());

@@ -2,6 +2,9 @@ package dev.cvs.training;
 
 import dev.cvs.training.internal.plan.MegatronRecipe;
 import dev.cvs.training.internal.read.MegatronLines;
+import dev.cvs.training.internal.rocm.RocmTranslator;
+import dev.cvs.translate.Translator;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code megatron} job type. */
@@ -14,5 +17,10 @@ public final class MegatronJobFactory extends FrameworkJobFactory<MegatronConfig
                 MegatronConfig.class,
                 MegatronRecipe::new,
                 new MegatronLines());
+    }
+
+    @Override
+    public Optional<Translator> translator() {
+        return Optional.of(new RocmTranslator());
     }
 }

@@ -72,7 +72,6 @@ public interface PrimusConfig extends TrainingConfig {
     /** Refuses a configuration that does not name exactly one experiment. */
     @Value.Check
     default void check() {
-        TrainingRules.checkTraining(this);
         if (experiment().isPresent()) {
             checkArgument(
                     model().isEmpty() && gpuArch().isEmpty() && precision().isEmpty(),

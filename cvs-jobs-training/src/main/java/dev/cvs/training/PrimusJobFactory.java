@@ -5,6 +5,9 @@ import dev.cvs.training.internal.read.LineFormat;
 import dev.cvs.training.internal.read.MaxTextLines;
 import dev.cvs.training.internal.read.MegatronLines;
 import dev.cvs.training.internal.read.TorchTitanLines;
+import dev.cvs.training.internal.rocm.RocmTranslator;
+import dev.cvs.translate.Translator;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code primus} job type. */
@@ -17,5 +20,10 @@ public final class PrimusJobFactory extends FrameworkJobFactory<PrimusConfig> {
                 PrimusConfig.class,
                 PrimusRecipe::new,
                 LineFormat.anyOf(new MegatronLines(), new TorchTitanLines(), new MaxTextLines()));
+    }
+
+    @Override
+    public Optional<Translator> translator() {
+        return Optional.of(new RocmTranslator());
     }
 }

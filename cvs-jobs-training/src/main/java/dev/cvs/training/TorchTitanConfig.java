@@ -73,7 +73,6 @@ public interface TorchTitanConfig extends TrainingConfig {
     /** Refuses an unknown model, and a precision that could not be applied. */
     @Value.Check
     default void check() {
-        TrainingRules.checkTraining(this);
         checkArgument(
                 Stream.of(flavor(), configFile(), configName())
                                 .filter(Optional::isPresent)

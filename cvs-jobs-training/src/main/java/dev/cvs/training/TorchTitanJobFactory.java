@@ -2,6 +2,9 @@ package dev.cvs.training;
 
 import dev.cvs.training.internal.plan.TorchTitanRecipe;
 import dev.cvs.training.internal.read.TorchTitanLines;
+import dev.cvs.training.internal.rocm.RocmTranslator;
+import dev.cvs.translate.Translator;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The {@code torchtitan} job type. */
@@ -14,5 +17,10 @@ public final class TorchTitanJobFactory extends FrameworkJobFactory<TorchTitanCo
                 TorchTitanConfig.class,
                 TorchTitanRecipe::new,
                 new TorchTitanLines());
+    }
+
+    @Override
+    public Optional<Translator> translator() {
+        return Optional.of(new RocmTranslator());
     }
 }

@@ -2,6 +2,7 @@ package dev.cvs.training;
 
 import dev.cvs.Help;
 import dev.cvs.Secret;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -104,5 +105,11 @@ public interface TrainingConfig extends TrainingCriteria {
     @Value.Default
     default Duration stepTimeout() {
         return Duration.ofMinutes(10);
+    }
+
+    /** Refuses sizes that could not run on any cluster, and gates that could never be evaluated. */
+    @Value.Check
+    default void checkSharedKeys() {
+        TrainingRules.checkTraining(this);
     }
 }

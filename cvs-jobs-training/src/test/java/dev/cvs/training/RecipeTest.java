@@ -209,7 +209,8 @@ class RecipeTest {
         assertThat(values(job)).containsEntry("last_step", 25.0);
         assertThat(nodes.saw("n2", "arguments"))
                 .startsWith(
-                        "--nnodes 2 --node_rank 1 --nproc_per_node 8 --master_addr localhost --master_port 1234 --role rank --tee 3 --module torchtitan.train --job.config_file /")
+                        "--nnodes 2 --node_rank 1 --nproc_per_node 8 --master_addr localhost --master_port 1234 --log_dir /")
+                .contains(" --role rank --tee 3 --module torchtitan.train --job.config_file /")
                 .endsWith("--model.hf_assets_path ~/.cache/cvs/tokenizers/org/name\n");
         assertThat(nodes.saw("any", "fetched")).isEqualTo("org/name\n");
         assertThat(nodes.saw("n2", "file"))

@@ -26,13 +26,7 @@ class TrainingContractTest {
 
         @Override
         protected FakeOrchestrator healthyCluster() {
-            return FakeOrchestrator.of("n[1-2]")
-                    .reply("", FakeReply.ok())
-                    // One answer for each number of files that a recipe may look for.
-                    .reply(
-                            "bash check.sh",
-                            FakeReply.printing("cvs-training 8\ncvs-training 0 8\ncvs-training 0 0 8\n"))
-                    .reply("exec bash \"$CVS_WORK_DIR\"/main.sh", FakeReply.printing(log));
+            return FakeOrchestrator.of("n[1-2]").training(8, FakeReply.printing(log));
         }
     }
 
@@ -79,6 +73,18 @@ class TrainingContractTest {
                     new MaxTextJobFactory(),
                     MaxTextConfig.builder().model("llama3-8b").build(),
                     Logs.steps(0, 9, Logs::maxText));
+        }
+    }
+
+    @Nested
+    class Torchrun extends Framework<TorchrunConfig> {
+        Torchrun() {
+            super(new TorchrunJobFactory(), TorchrunConfig.builder().build(), "");
+        }
+
+        @Override
+        protected FakeOrchestrator healthyCluster() {
+            return TorchrunTest.cluster(2, (node, log) -> log);
         }
     }
 }

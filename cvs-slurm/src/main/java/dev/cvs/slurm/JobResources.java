@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.Sets;
 import dev.cvs.ByteSize;
 import dev.cvs.Help;
+import dev.cvs.internal.shared.ConfigChecks;
 import dev.cvs.internal.shared.HostList;
 import java.time.Duration;
 import java.util.List;
@@ -86,7 +87,7 @@ public interface JobResources {
         constraint().ifPresent(features -> SbatchDirectives.checkLine("constraint", features));
         Map.of("nodes", nodes(), "tasks", tasks(), "tasks_per_node", tasksPerNode(), "gpus_per_node", gpusPerNode())
                 .forEach((key, count) -> checkArgument(count.orElse(1) >= 1, "%s must be at least 1", key));
-        timeLimit().ifPresent(limit -> checkArgument(limit.toMillis() > 0, "the time limit must be positive"));
+        timeLimit().ifPresent(limit -> ConfigChecks.positive("the time limit", limit));
         modules()
                 .forEach(module ->
                         checkArgument(module.matches("\\w[\\w./@+:-]*"), "'%s' is not the name of a module", module));

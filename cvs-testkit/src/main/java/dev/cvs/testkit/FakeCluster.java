@@ -23,6 +23,7 @@ import java.util.function.UnaryOperator;
 /** What all views of one {@link FakeOrchestrator} share. */
 final class FakeCluster {
     static final String CUT_OFF = "the fake node is cut off";
+    static final String CLOSED = "the orchestrator is closed";
 
     private record Rule(Predicate<FakeCommand> condition, Function<FakeCommand, FakeReply> reply) {}
 
@@ -32,6 +33,10 @@ final class FakeCluster {
     final FakeFiles files = new FakeFiles();
     final List<FakeCommand> commands = new CopyOnWriteArrayList<>();
     final Map<String, Instant> cutOffAt = new ConcurrentHashMap<>();
+
+    final Map<String, FakeJob> jobs = new ConcurrentHashMap<>();
+
+    volatile boolean closed;
 
     /** Changes every scripted reply. */
     volatile UnaryOperator<FakeReply> spoiler = UnaryOperator.identity();
@@ -81,7 +86,9 @@ final class FakeCluster {
                 .filter(rule -> rule.condition().test(command))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError(
-                        "No reply is scripted for this command on " + command.node() + ":\n" + command.script()))
+                        "No reply is scripted for this command on " + command.node() + ":\n" + command.script()
+                                + (command.stdin().isEmpty() ? "" : "\nIts input is:\n" + command.stdin())
+                                + "\nScript it with reply(), or the whole job with job()."))
                 .reply()
                 .andThen(spoiler)
                 .apply(command);

@@ -3,6 +3,7 @@ package dev.cvs.testkit;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
@@ -15,8 +16,14 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
+import dev.cvs.cluster.ProcessStatus;
 import dev.cvs.cluster.Ranks;
+import dev.cvs.cluster.State;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.Simulation;
+import dev.cvs.job.JobContext;
+import dev.cvs.job.TrainingJob;
+import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,10 +35,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * A cluster that runs nothing. Commands get the replies that a test has scripted, in virtual time; one that has no reply
- * fails the test with an {@link AssertionError} that shows it.
+ * fails the test with an {@link AssertionError} that shows it. A whole job can be scripted instead, as a {@link FakeJob}.
  *
  * <pre>{@code
  * FakeOrchestrator cluster = FakeOrchestrator.of("n[1-4]")
@@ -40,12 +48,18 @@ import java.util.function.Predicate;
  * RunResult result = cluster.runner().run(suite);
  * }</pre>
  */
-public final class FakeOrchestrator implements Orchestrator {
+public final class FakeOrchestrator implements Orchestrator, Simulation {
     final FakeCluster cluster;
     private final List<Node> nodes;
     private final FakeScope scope;
+    private final boolean isView;
 
     private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, FakeScope scope) {
+        this(cluster, nodes, scope, true);
+    }
+
+    private FakeOrchestrator(FakeCluster cluster, List<Node> nodes, FakeScope scope, boolean isView) {
+        this.isView = isView;
         this.cluster = cluster;
         this.nodes = List.copyOf(nodes);
         this.scope = scope;
@@ -60,7 +74,7 @@ public final class FakeOrchestrator implements Orchestrator {
     public static FakeOrchestrator of(List<Node> nodes) {
         checkArgument(!nodes.isEmpty(), "a cluster needs at least one node");
         return new FakeOrchestrator(
-                new FakeCluster(), nodes, new FakeScope("", Node.names(nodes), Map.of(), Optional.empty()));
+                new FakeCluster(), nodes, new FakeScope("", Node.names(nodes), Map.of(), Optional.empty()), false);
     }
 
     /** Answers every command whose script contains the text. A later rule comes before an earlier one. */
@@ -84,6 +98,39 @@ public final class FakeOrchestrator implements Orchestrator {
                 command -> names.contains(command.node()) && command.script().contains(scriptPart), command -> reply);
     }
 
+    /** Has the jobs of this name, or else of this type, find what the fake job says. They run no command. */
+    @CanIgnoreReturnValue
+    public FakeOrchestrator job(String nameOrType, FakeJob job) {
+        select(job.nodes());
+        cluster.jobs.put(nameOrType, job);
+        return this;
+    }
+
+    /**
+     * Answers all that a training job asks before its launch, as nodes with so many GPUs would, and has the training itself give
+     * this reply on every node of this view. With it, a test of your own framework needs only that framework's lines.
+     */
+    @CanIgnoreReturnValue
+    public FakeOrchestrator training(int gpusPerNode, FakeReply run) {
+        // There is an answer for each number of files that a framework may look for.
+        String survey = IntStream.range(0, 4)
+                .mapToObj(files -> "cvs-training " + "0 ".repeat(files) + gpusPerNode + "\n")
+                .collect(joining());
+        String own = HostList.fold(Node.names(nodes));
+        return reply("node_home=", FakeReply.ok())
+                .reply("/proc/net/tcp", FakeReply.ok())
+                .reply("bash cache_dir.sh", FakeReply.ok())
+                .replyOn(own, "bash check.sh", FakeReply.printing(survey))
+                .replyOn(own, "exec bash \"$CVS_WORK_DIR\"/main.sh", run);
+    }
+
+    /** For the engine: what runs in the place of a job that {@link #job} has scripted. */
+    @Override
+    public Optional<TrainingJob> standIn(JobSpec job, JobContext context) {
+        return Optional.ofNullable(cluster.jobs.getOrDefault(job.name(), cluster.jobs.get(job.type())))
+                .map(script -> new StandInJob(script, job, context, cluster::isCutOff));
+    }
+
     /** Makes the nodes of a host list unreachable, from this long after now. */
     @CanIgnoreReturnValue
     public FakeOrchestrator cutOff(String hostList, Duration after) {
@@ -94,13 +141,14 @@ public final class FakeOrchestrator implements Orchestrator {
     }
 
     /** The clock by which the replies unfold. */
+    @Override
     public VirtualClock clock() {
         return cluster.clock;
     }
 
-    /** A runner on this fake that keeps its deadlines by the fake's clock, and runs only the watchers that a job lists. */
+    /** Short for {@link SuiteRunner#on}, which keeps the fake's time and runs only the watchers that a job lists. */
     public SuiteRunner runner() {
-        return SuiteRunner.on(this).withClock(cluster.clock).withDefaultWatchers(false);
+        return SuiteRunner.on(this);
     }
 
     /** Every command that was run or started, in order. An MPI program counts once, on the head. */
@@ -153,6 +201,15 @@ public final class FakeOrchestrator implements Orchestrator {
     public ProcessGroup startEach(String name, Map<String, Command> commands) {
         checkArgument(
                 name.matches("\\w[\\w.-]*"), "process name '%s' may hold only letters, digits, '_', '.' and '-'", name);
+        if (cluster.closed) {
+            return ProcessGroup.of(inOrder(commands.keySet()).stream()
+                    .map(node -> ProcessStatus.builder()
+                            .node(node)
+                            .state(State.BROKEN)
+                            .problem(FakeCluster.CLOSED)
+                            .build())
+                    .toArray(ProcessStatus[]::new));
+        }
         FakeStep start = cluster.begin(FakeStep.Kind.START, inOrder(commands.keySet()));
         return new FakeGroup(
                 cluster,
@@ -222,9 +279,13 @@ public final class FakeOrchestrator implements Orchestrator {
         return reachable.stream().map(node -> ExecResult.ok(node, "")).toList();
     }
 
-    /** Does nothing, so that a test can still ask what was left {@link #running}. */
+    /** Later commands are refused, as on a real cluster. No process is ended, so that a test can ask what was left {@link #running}. */
     @Override
-    public void close() {}
+    public void close() {
+        if (!isView) {
+            cluster.closed = true;
+        }
+    }
 
     private List<ExecResult> transfer(Function<String, ExecResult> copy) {
         return onEach(
@@ -235,6 +296,11 @@ public final class FakeOrchestrator implements Orchestrator {
 
     private List<ExecResult> onEach(
             FakeStep.Kind kind, Collection<String> names, Function<String, ExecResult> operation) {
+        if (cluster.closed) {
+            return inOrder(names).stream()
+                    .map(node -> ExecResult.broken(node, FakeCluster.CLOSED))
+                    .toList();
+        }
         return cluster.begin(kind, inOrder(names)).nodes().stream()
                 .map(node -> cluster.isCutOff(node)
                         ? ExecResult.unreachable(node, FakeCluster.CUT_OFF)

@@ -47,6 +47,15 @@ public final class SuiteExtension implements ParameterResolver {
 
     private final Supplier<? extends Orchestrator> opener;
 
+    /** JUnit closes what is in its store: up to 5.12 by the one interface, and since then by the other. */
+    @SuppressWarnings("deprecation")
+    private record Closer(Orchestrator cluster) implements ExtensionContext.Store.CloseableResource, AutoCloseable {
+        @Override
+        public void close() {
+            cluster.close();
+        }
+    }
+
     private SuiteExtension(Supplier<? extends Orchestrator> opener) {
         this.opener = opener;
     }
@@ -57,7 +66,7 @@ public final class SuiteExtension implements ParameterResolver {
     }
 
     /**
-     * Starts the suite, with a listener in place of the runner's. Each test ends with its job: {@code FAIL} is a failed
+     * Starts the suite, and each test ends with its job: {@code FAIL} is a failed
      * assertion, {@code ERROR} is a {@link CvsException}, and {@code SKIPPED} aborts it. If the run does not pass, neither
      * do all the tests. Closing the stream, as JUnit does, waits for the run.
      */
@@ -95,9 +104,8 @@ public final class SuiteExtension implements ParameterResolver {
     @Override
     public SuiteRunner resolveParameter(ParameterContext parameter, ExtensionContext context) {
         Orchestrator cluster = opener.get();
-        // JUnit closes what is in the store.
-        context.getStore(ExtensionContext.Namespace.create(this)).put(new Object(), cluster);
-        return cluster instanceof FakeOrchestrator fake ? fake.runner() : SuiteRunner.on(cluster);
+        context.getStore(ExtensionContext.Namespace.create(this)).put(new Object(), new Closer(cluster));
+        return SuiteRunner.on(cluster);
     }
 
     private static JobResult awaitJob(CompletableFuture<JobResult> job, RunHandle run) throws InterruptedException {

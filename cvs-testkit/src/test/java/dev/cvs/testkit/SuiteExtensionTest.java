@@ -4,11 +4,9 @@ import static dev.cvs.testkit.Jobs.running;
 import static dev.cvs.testkit.Jobs.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.mockito.AdditionalAnswers.delegatesTo;
-import static org.mockito.Mockito.clearInvocations;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.verify;
 
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.ScriptJobFactory;
@@ -16,7 +14,9 @@ import dev.cvs.log.LogLine;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
+import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -30,10 +30,13 @@ import org.junit.platform.testkit.engine.Event;
 class SuiteExtensionTest {
     /** It fails on purpose, and is nested so that only {@link #outcomes} runs it. */
     static final class Sample {
-        static final Orchestrator WATCHED = mock(Orchestrator.class, delegatesTo(cluster()));
+        static final Deque<Orchestrator> OPENED = new ConcurrentLinkedDeque<>();
 
         @RegisterExtension
-        static final SuiteExtension CLUSTER = SuiteExtension.on(() -> WATCHED);
+        static final SuiteExtension CLUSTER = SuiteExtension.on(() -> {
+            OPENED.add(cluster());
+            return OPENED.getLast();
+        });
 
         @TestFactory
         Stream<DynamicTest> mixed(SuiteRunner runner) {
@@ -61,7 +64,6 @@ class SuiteExtensionTest {
 
     @Test
     void eachJobIsATestWithItsVerdictAndTheClusterIsClosed() {
-        clearInvocations(Sample.WATCHED);
 
         assertThat(outcomes("mixed"))
                 .satisfiesExactly(
@@ -73,7 +75,7 @@ class SuiteExtensionTest {
                         unsure -> assertThat(unsure)
                                 .startsWith("unsure FAILED dev.cvs.CvsException")
                                 .contains("ERROR n1"));
-        verify(Sample.WATCHED).close();
+        assertThat(Sample.OPENED.getLast().exec(Command.of("fine"))).noneMatch(ExecResult::succeeded);
     }
 
     @Test

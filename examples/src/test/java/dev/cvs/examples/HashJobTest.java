@@ -6,6 +6,7 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.cluster.ProcessStatus;
@@ -14,6 +15,11 @@ import dev.cvs.job.Outcome;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
+import dev.cvs.result.RunResult;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.SuiteRunner;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -49,5 +55,20 @@ class HashJobTest {
         job.poll();
 
         assertThat(job.verify().findings()).extracting(Finding::message).containsExactly("unreachable: timed out");
+    }
+
+    @Test
+    void aWholeSuiteRunsOnTheMock() {
+        when(cluster.nodes()).thenReturn(Node.list("n[1-2]"));
+        when(cluster.start(any(), any()))
+                .thenAnswer(call -> ProcessGroup.of(
+                        ProcessStatus.exited("n1", 0, "c0ffee  -\n1.50\n"),
+                        ProcessStatus.exited("n2", 0, "decaf  -\n2.00\n")));
+        JobSpec hash = JobSpec.builder("data", new HashJobFactory(), new HashJobFactory.Config("/data/set", "c0ffee"))
+                .build();
+
+        RunResult result = SuiteRunner.on(cluster).run(Suite.of("test", List.of(hash)));
+
+        assertThat(result.failedNodes()).containsExactly("n2");
     }
 }

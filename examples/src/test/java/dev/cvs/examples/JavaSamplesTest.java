@@ -18,6 +18,8 @@ import java.util.concurrent.Callable;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The Java in the pages. A sample that is quoted from a file must be in that file. Any other must compile, as a class or
@@ -70,9 +72,10 @@ class JavaSamplesTest {
         }
     }
 
-    @Test
-    void theCustomJobTypeIsAsShortAsThePagesSay() {
-        assertThat(Docs.read(Docs.ROOT.resolve("examples/src/main/java/dev/cvs/examples/HashJobFactory.java"))
+    @ParameterizedTest
+    @ValueSource(strings = {"HashJobFactory", "TrainerJobFactory"})
+    void aCustomJobTypeIsAsShortAsThePagesSay(String name) {
+        assertThat(Docs.read(Docs.ROOT.resolve("examples/src/main/java/dev/cvs/examples/" + name + ".java"))
                         .lines())
                 .hasSizeLessThan(60);
     }

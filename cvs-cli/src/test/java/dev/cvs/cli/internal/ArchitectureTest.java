@@ -215,6 +215,7 @@ class ArchitectureTest {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
             case "Workload", "GroupJudge", "SeparateJudges", "LogSources" -> "job";
+            case "Simulation" -> "suite";
             default ->
                 type.getPackageName()
                         .replaceFirst("^dev\\.cvs\\.?", "")

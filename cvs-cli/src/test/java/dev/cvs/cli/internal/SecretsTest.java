@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import com.sun.net.httpserver.HttpServer;
@@ -36,6 +37,7 @@ class SecretsTest {
             - {type: megatron, config: {<<: *train, hf_token_file: ~/hub-token}}
             - {type: primus, config: {root: ~/code, backend: megatron, experiment: e.yaml, hf_token: {file: token}}}
             - {type: torchtitan, config: {root: ~/code, model: llama3, flavor: 8B, tokenizer: ~/code, hf_token: TOKEN}}
+            - {type: torchrun, config: {hf_token: TOKEN}}
             - {type: maxtext, config: {root: ~/code, model: m, hf_token: TOKEN}}
             - {type: vllm, config: {<<: *serve, allow_download: true, hf_token_file: ~/hub-token}}
             - {type: sglang, config: {<<: *serve, allow_download: true, hf_token: TOKEN}}
@@ -104,27 +106,10 @@ class SecretsTest {
     }
 
     private void assertThatEachProgramGotItsSecret(Cli run) {
-        Map<String, String> expected = Map.of(
-                "megatron",
-                "HUB",
-                "primus",
-                "TOKEN",
-                "torchtitan",
-                "TOKEN",
-                "maxtext",
-                "TOKEN",
-                "vllm",
-                "HUB",
-                "sglang",
-                "TOKEN",
-                "openai",
-                "API_KEY",
-                "command",
-                "JOB_PASSWORD",
-                "registry",
-                "REGISTRY",
-                "remote",
-                "API_KEY");
+        Map<String, String> expected = Splitter.on(' ')
+                .withKeyValueSeparator('=')
+                .split("megatron=HUB primus=TOKEN torchtitan=TOKEN torchrun=TOKEN maxtext=TOKEN vllm=HUB sglang=TOKEN"
+                        + " openai=API_KEY command=JOB_PASSWORD registry=REGISTRY remote=API_KEY");
         expected.forEach((job, secret) -> assertThat(home.resolve("got").resolve(job))
                 .as("%s: %s", job, run.out())
                 .content()

@@ -23,10 +23,10 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,7 +59,7 @@ class ThirdPartyTypeTest {
         }
     }
 
-    record Unusable(Set<String> names) {}
+    record Unusable(Deque<String> names) {}
 
     abstract static class Type<C> implements TrainingJobFactory<C> {
         private final Class<C> configClass;
@@ -153,7 +153,7 @@ class ThirdPartyTypeTest {
         Cli init = run("init", "unusable");
 
         assertThat(init.exitCode()).isEqualTo(ExitCode.ERROR);
-        assertThat(init.err()).contains("java.util.Set<java.lang.String> cannot be read from a file");
+        assertThat(init.err()).contains("java.util.Deque<java.lang.String> cannot be read from a file");
     }
 
     private Cli run(String... arguments) throws IOException {

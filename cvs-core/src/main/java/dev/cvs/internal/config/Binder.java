@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import dev.cvs.CvsException;
 import dev.cvs.Secret;
 import dev.cvs.internal.shared.ConfigType;
@@ -12,15 +13,19 @@ import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.internal.tree.Problems;
 import dev.cvs.internal.tree.Tree;
 import dev.cvs.internal.tree.TypoHints;
+import java.io.File;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Turns a {@link Tree} into a typed value. It goes on after a mistake; an empty answer means that one was noted. */
@@ -55,16 +60,24 @@ public final class Binder {
 
     private Optional<Object> value(Tree tree, Type type, String name) {
         if (type instanceof ParameterizedType generic) {
+            Type raw = generic.getRawType();
             Type[] arguments = generic.getActualTypeArguments();
-            if (generic.getRawType() == List.class) {
-                return list(tree, arguments[0], name);
+            if (raw == List.class || raw == Collection.class || raw == Set.class) {
+                return list(tree, arguments[0], name)
+                        .map(items -> raw == Set.class ? ImmutableSet.copyOf(items) : items);
             }
-            if (generic.getRawType() == Map.class && arguments[0] == String.class) {
-                return mapping(tree, name).flatMap(mapping -> map(mapping, arguments[1]));
+            if (raw == Map.class) {
+                return mapping(tree, name)
+                        .flatMap(mapping -> arguments[0] == String.class && arguments[1] == Object.class
+                                ? Optional.ofNullable(FreeForm.of(mapping))
+                                : map(mapping, arguments[0], arguments[1]));
             }
         }
         if (!(type instanceof Class<?> plain)) {
-            throw new CvsException(name + " has the type " + type + ", which cannot be read from a file");
+            throw unreadable(name, type);
+        }
+        if (plain == Object.class) {
+            return Optional.ofNullable(FreeForm.of(tree)).or(() -> mismatch(tree, name, "a value"));
         }
         if (plain == Tree.class) {
             return Optional.of(tree);
@@ -77,10 +90,20 @@ public final class Binder {
             return bind(tree, SecretSource.class, name).flatMap(source -> problems.attempt(tree.place(), source::read));
         }
         Optional<Function<String, Object>> parser = parsers.computeIfAbsent(plain, Scalars::parserFor);
+        if (parser.isEmpty() && !ConfigType.fits(plain)) {
+            throw unreadable(name, type);
+        }
         return parser.isPresent()
                 ? scalar(tree, parser.get(), name)
                 : mapping(tree, name)
                         .flatMap(mapping -> object(mapping, shapes.computeIfAbsent(plain, ConfigType::new), name));
+    }
+
+    /** The fault is the class's, and not the file's. */
+    private static CvsException unreadable(String name, Type type) {
+        return new CvsException(
+                "the configuration class gives " + name + " the type " + type.getTypeName()
+                        + ", which cannot be read from a file; use a record, a List, a Map, or a type with a static parse(String)");
     }
 
     private Optional<Object> scalar(Tree tree, Function<String, Object> parser, String name) {
@@ -91,8 +114,11 @@ public final class Binder {
             checkArgument(scalar.text().indexOf('\0') < 0, "it holds a NUL character");
             checkArgument(scalar.text().indexOf(TypoHints.UNDECODED) < 0, "it cannot be decoded");
             Object value = parser.apply(scalar.text());
+            if (value instanceof File file) {
+                return Optional.of(onRunner(file.toPath()).toFile());
+            }
             return Optional.of(value instanceof Path path ? onRunner(path) : value);
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | DateTimeException e) {
             problems.add(
                     tree.place(),
                     name + ": " + e.getMessage()
@@ -111,20 +137,26 @@ public final class Binder {
         return folder.resolve(path);
     }
 
-    private Optional<Object> list(Tree tree, Type itemType, String name) {
+    private Optional<List<Object>> list(Tree tree, Type itemType, String name) {
         List<Tree> items = Tree.items(tree);
         List<Object> values = new ArrayList<>();
         items.forEach(item -> value(item, itemType, name).ifPresent(values::add));
         return values.size() == items.size() ? Optional.of(List.copyOf(values)) : Optional.empty();
     }
 
-    private Optional<Object> map(Tree.Mapping mapping, Type valueType) {
-        Map<String, Object> values = new LinkedHashMap<>();
+    private Optional<Object> map(Tree.Mapping mapping, Type keyType, Type valueType) {
+        Map<Object, Object> values = new LinkedHashMap<>();
         mapping.entries().forEach((key, entry) -> {
             Optional<String> slip = TypoHints.gluedValue(key).filter(advice -> entry.value() instanceof Tree.Empty);
             slip.ifPresentOrElse(
                     advice -> problems.add(entry.place(), advice),
-                    () -> value(entry.value(), valueType, key).ifPresent(value -> values.put(key, value)));
+                    () -> value(new Tree.Scalar(entry.place(), key), keyType, "a key")
+                            .ifPresent(typed -> value(entry.value(), valueType, key)
+                                    .ifPresent(value -> {
+                                        if (values.put(typed, value) != null) {
+                                            problems.add(entry.place(), "key '" + key + "' is given twice");
+                                        }
+                                    })));
         });
         return values.size() == mapping.entries().size() ? Optional.of(ImmutableMap.copyOf(values)) : Optional.empty();
     }
@@ -134,7 +166,7 @@ public final class Binder {
         List<String> complaints = new ArrayList<>();
         boolean whole = true;
         for (Map.Entry<String, Tree.Entry> entry : mapping.entries().entrySet()) {
-            ConfigType.Key key = configType.keys().get(entry.getKey());
+            ConfigType.Key key = configType.key(entry.getKey()).orElse(null);
             if (key != null) {
                 Optional<Object> value = value(entry.getValue().value(), key.valueType(), key.name());
                 value.ifPresent(present -> values.put(key.name(), present));
@@ -148,7 +180,7 @@ public final class Binder {
             }
         }
         for (ConfigType.Key key : configType.keys().values()) {
-            if (key.required() && mapping.get(key.name()).isEmpty()) {
+            if (key.required() && mapping.get(key.name()).isEmpty() && !values.containsKey(key.name())) {
                 whole = false;
                 // A mistyped key is one mistake, not two.
                 if (complaints.stream().noneMatch(complaint -> complaint.endsWith("'" + key.name() + "'?"))) {

@@ -22,9 +22,18 @@ public final class ClusterFile {
 
     /** See {@link Cluster#read}. */
     public static Cluster read(Path file, Plugins plugins) {
+        return parse(file, TreeParser.text(file), plugins);
+    }
+
+    /** See {@link Cluster#parse}. */
+    public static Cluster parse(String text, Plugins plugins) {
+        Path name = Path.of("cluster");
+        return parse(name, TreeParser.text(name, text), plugins);
+    }
+
+    private static Cluster parse(Path file, String text, Plugins plugins) {
         Problems problems = new Problems();
         Binder binder = Binder.forFile(file, problems);
-        String text = TreeParser.text(file);
         Tree given = HostFile.recognizes(text)
                 ? inAllocation(HostFile.read(file, text, problems), plugins)
                 : TreeParser.parse(file, text, problems);

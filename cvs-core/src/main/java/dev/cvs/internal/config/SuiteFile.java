@@ -20,6 +20,7 @@ import dev.cvs.internal.tree.TreeParser;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.job.Watcher;
 import dev.cvs.result.Metric;
+import dev.cvs.result.RunResult;
 import dev.cvs.result.Threshold;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Locate;
@@ -34,16 +35,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Reads a suite file. A job with a matrix becomes one {@link JobSpec} for each cell. */
 public final class SuiteFile {
+    /** Stands for the condition of a saved job. With it a run can be cleaned up, but not resumed. */
+    public static final Predicate<RunResult> LOST_CONDITION = soFar -> {
+        throw new IllegalStateException("a saved suite has no conditions");
+    };
+
     private static final long MAX_THRESHOLDS_TIMES_CELLS = 10_000_000;
 
     public record Document(
             @Help("What the result calls the suite. Default: the file's name.")
             Optional<String> name,
 
-            @Help("The jobs, which run one after another.") Tree jobs) {}
+            @Help("The jobs, which run one after another.") Tree jobs,
+
+            @Help("Skip the jobs after one that does not pass.")
+            Optional<Boolean> stopAtFirstFault) {}
 
     /** The keys of a job. Those typed as trees are read apart, so that a mistake in one key hides none in another. */
     public record Entry(
@@ -83,7 +93,10 @@ public final class SuiteFile {
             @Help("Gates, or the names of files of gates.") Optional<Tree> thresholds,
 
             @Help("Checks of a converted file that have no counterpart. Each makes the job ERROR.")
-            List<String> unchecked) {}
+            List<String> unchecked,
+
+            @Help("Marks a job of a saved suite that Java code decided on. Only that code can run it.")
+            Optional<String> condition) {}
 
     private final Problems problems;
     private final Binder binder;
@@ -105,7 +118,7 @@ public final class SuiteFile {
     }
 
     /** The same for the file's text. */
-    static Suite parse(Path file, String text, Plugins plugins) {
+    public static Suite parse(Path file, String text, Plugins plugins) {
         Problems problems = new Problems();
         return read(file, TreeParser.parse(file, text, problems), problems, plugins);
     }
@@ -121,8 +134,10 @@ public final class SuiteFile {
                 binder.mapping(job, "a job").map(reader::cells).ifPresent(jobs::addAll);
             }
         }
-        String name = problems.resolve(document).name().orElse(MoreFiles.getNameWithoutExtension(file));
-        return problems.resolve(problems.attempt(root.place(), () -> Suite.of(name, jobs)));
+        Document keys = problems.resolve(document);
+        String name = keys.name().orElse(MoreFiles.getNameWithoutExtension(file));
+        return problems.resolve(problems.attempt(root.place(), () -> Suite.of(name, jobs)))
+                .withStopAtFirstFault(keys.stopAtFirstFault().orElse(false));
     }
 
     private List<JobSpec> cells(Tree.Mapping job) {
@@ -155,6 +170,7 @@ public final class SuiteFile {
                 .unchecked(entry.unchecked())
                 .watch(entry.watch());
         entry.timeout().ifPresent(spec::timeout);
+        entry.condition().ifPresent(lost -> spec.when(LOST_CONDITION));
         entry.container().ifPresent(container -> {
             if (container instanceof Tree.Scalar word && word.text().equals(SuiteWriter.NO_CONTAINER)) {
                 spec.onHost(true);
@@ -166,7 +182,7 @@ public final class SuiteFile {
             problems.attempt(job.placeOf("nodes"), () -> HostList.expand(String.join(",", entry.nodes())))
                     .ifPresent(nodes -> {
                         spendOnNodes(job, nodes);
-                        spec.nodes(nodes);
+                        spec.hostList(String.join(",", entry.nodes()));
                     });
         }
         entry.watch().stream()

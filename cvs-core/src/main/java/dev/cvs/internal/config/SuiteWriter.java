@@ -2,7 +2,6 @@ package dev.cvs.internal.config;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableMap;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.internal.shared.ConfigYaml;
@@ -27,13 +26,15 @@ public final class SuiteWriter {
 
     private SuiteWriter() {}
 
-    /** Text that {@link Suite#read} reads back to the same suite, secrets apart. */
+    /** Text that {@link Suite#read} reads back to the same suite, apart from secrets and what only code can give. */
     public static String write(Suite suite) {
-        return ConfigYaml.dump(ImmutableMap.of(
-                "name",
-                suite.name(),
-                "jobs",
-                suite.jobs().stream().map(SuiteWriter::job).toList()));
+        Map<String, Object> keys = new LinkedHashMap<>();
+        keys.put("name", suite.name());
+        if (suite.stopAtFirstFault()) {
+            keys.put("stop_at_first_fault", true);
+        }
+        keys.put("jobs", suite.jobs().stream().map(SuiteWriter::job).toList());
+        return ConfigYaml.dump(keys);
     }
 
     /** Whether this or an earlier release, which knew fewer keys and so wrote fewer defaults, wrote the text for the suite. */
@@ -66,6 +67,9 @@ public final class SuiteWriter {
         ConfigYaml.put(keys, "labels", job.labels());
         if (!job.nodes().isEmpty()) {
             keys.put("nodes", HostList.fold(job.nodes()));
+        }
+        if (job.hasCondition()) {
+            keys.put("condition", ConfigYaml.IN_CODE);
         }
         ConfigYaml.put(keys, "needs", job.needs());
         ConfigYaml.put(keys, "watch", job.watch());

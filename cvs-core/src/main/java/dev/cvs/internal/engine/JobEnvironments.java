@@ -3,6 +3,7 @@ package dev.cvs.internal.engine;
 import dev.cvs.cluster.Container;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.cluster.CheckedOrchestrator;
 import dev.cvs.internal.cluster.OrchestratorDecorator;
 import dev.cvs.internal.container.ContainerOrchestrator;
 import dev.cvs.suite.JobSpec;
@@ -19,7 +20,7 @@ import java.util.stream.Stream;
 /** Where a run's jobs run, on the bare hosts or in containers, and the removal of what they left there. */
 final class JobEnvironments implements AutoCloseable {
 
-    private final Orchestrator cluster;
+    private final CheckedOrchestrator cluster;
     private final Suite suite;
     private final StateFolder state;
 
@@ -31,7 +32,7 @@ final class JobEnvironments implements AutoCloseable {
 
     /** The containers of an earlier runner of this run are taken over, also those that no job needs any more. */
     JobEnvironments(Orchestrator cluster, Suite suite, StateFolder state) {
-        this.cluster = cluster;
+        this.cluster = CheckedOrchestrator.over(cluster);
         this.suite = suite;
         this.state = state;
         for (int index = 0; index < suite.jobs().size(); index++) {
@@ -58,7 +59,7 @@ final class JobEnvironments implements AutoCloseable {
                 && !state.state().containers().containsKey(name)) {
             state.save(state.state().withContainers(name, containers.token()));
         }
-        return place;
+        return CheckedOrchestrator.over(place);
     }
 
     /** Ends and removes what these instances have on their nodes, and returns the failures. */
@@ -92,11 +93,17 @@ final class JobEnvironments implements AutoCloseable {
 
     @Override
     public void close() {
-        owned.values().forEach(Orchestrator::close);
+        // A mock that makes no containers stands for them itself.
+        owned.values().stream()
+                .filter(place -> !place.equals(cluster.delegate()))
+                .forEach(Orchestrator::close);
     }
 
     private Orchestrator open(JobSpec job) {
-        return job.container().map(cluster::inContainer).orElseGet(() -> job.onHost() ? cluster.host() : cluster);
+        return job.container()
+                .map(cluster::inContainer)
+                .orElseGet(() -> job.onHost() ? cluster.host() : cluster)
+                .delegate();
     }
 
     private String nameOf(JobSpec job) {

@@ -3,6 +3,7 @@ package dev.cvs.internal.engine;
 import dev.cvs.CancelledException;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.Simulation;
 import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
@@ -35,7 +36,7 @@ final class JobLifecycle {
         this.execution = execution;
         this.stages = stages;
         this.view = view;
-        supervisor = new JobSupervisor(clock, execution.spec(), execution.logs());
+        supervisor = new JobSupervisor(clock, execution.spec(), execution.logs(), setup.cancellation());
     }
 
     /** If the thread is interrupted, the job is ended and cleaned up, and the interrupt flag is set again. */
@@ -52,6 +53,7 @@ final class JobLifecycle {
             stages.watch(setup, supervised, () -> create(supervised).ifPresent(this::drive));
         } finally {
             cleanUp();
+            setup.events().jobPrinted(execution.spec(), supervisor.takePrinted());
         }
     }
 
@@ -64,10 +66,15 @@ final class JobLifecycle {
                 .clock(clock)
                 .heardUntil(supervisor::heardUntil)
                 .build();
-        return stages.get(
-                "creating the job",
-                () -> Workload.of(execution.spec().factory(), execution.spec().config())
-                        .create(context));
+        Workload<?> workload =
+                Workload.of(execution.spec().factory(), execution.spec().config());
+        return stages.get("creating the job", () -> standIn(context).orElseGet(() -> workload.create(context)));
+    }
+
+    private Optional<TrainingJob> standIn(JobContext context) {
+        return setup.orchestrator() instanceof Simulation simulation
+                ? simulation.standIn(execution.spec(), context)
+                : Optional.empty();
     }
 
     private void drive(TrainingJob job) {
@@ -78,7 +85,9 @@ final class JobLifecycle {
                     .filter(found -> found.stream().noneMatch(Finding::blocks))
                     .isPresent();
             boolean verified = false;
-            if (ready && stages.attempt("launch", job::launch)) {
+            if (ready
+                    && stages.attempt("launch", setup.cancellation()::check)
+                    && stages.attempt("launch", job::launch)) {
                 stages.attempt("poll", () -> follow(job));
                 supervisor.windDown();
                 if (!stages.wasInterrupted()) {
@@ -107,14 +116,13 @@ final class JobLifecycle {
         Duration pause = FIRST_PAUSE;
         String status = "";
         supervisor.noteActivity();
-        for (Progress progress = job.poll(); !progress.over(); progress = job.poll()) {
+        for (Progress progress = poll(job); !progress.over(); progress = poll(job)) {
             if (!progress.status().equals(status)) {
                 status = progress.status();
                 supervisor.noteProgress();
             }
-            String shown = status;
-            Duration elapsed = supervisor.elapsed();
-            setup.tell(listener -> listener.jobPolled(execution.spec(), shown, elapsed));
+            setup.events().jobPolled(execution.spec(), progress, supervisor.elapsed());
+            setup.cancellation().check();
             Optional<String> missed = supervisor.missedDeadline();
             if (missed.isPresent()) {
                 expire(job, missed.get());
@@ -124,6 +132,13 @@ final class JobLifecycle {
             sleep(pause);
         }
         supervisor.stall().ifPresent(stages::missDeadline);
+    }
+
+    private Progress poll(TrainingJob job) {
+        Progress progress = job.poll();
+        setup.events().jobPrinted(execution.spec(), supervisor.takePrinted());
+        setup.cancellation().check();
+        return progress;
     }
 
     /** The job hears of it through its processes, and gets the last of their output. */

@@ -1,23 +1,23 @@
 package dev.cvs.internal.engine;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Sets;
 import dev.cvs.CancelledException;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.journal.ReplayException;
 import dev.cvs.internal.judge.Verdicts;
-import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.shared.LabelText;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
+import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Suite;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Runs or resumes one job of a suite. On the nodes that passed what it needs, it is picked up if it had begun, and else started. */
 final class JobScheduler {
@@ -31,7 +31,6 @@ final class JobScheduler {
     private final JobSpec job;
     private final int index;
     private final List<String> asked;
-    private final List<String> eligible;
     private final List<JobResult> earlier;
 
     JobScheduler(RunSetup setup, RunFolder folder, JobEnvironments environments, JobSpec job, List<JobResult> earlier) {
@@ -42,38 +41,55 @@ final class JobScheduler {
         this.earlier = earlier;
         index = earlier.size();
         asked = Node.names(setup.nodesOf(job));
-        List<JobResult> needed = earlier.stream()
-                .filter(result -> job.needs().contains(result.name()))
-                .toList();
-        eligible = asked.stream()
-                .filter(node ->
-                        needed.stream().allMatch(result -> result.nodes().get(node) == Verdict.PASS))
-                .toList();
     }
 
-    /** Runs the job. The caller adds its name and times. */
-    JobResult.Builder take() {
-        if (eligible.isEmpty()) {
-            return Verdicts.job(asked, leftOut().build(), job.metrics(), List.of());
+    /**
+     * Runs the job. The caller adds its name and times.
+     *
+     * @param soFar the result that the run would have if it ended here
+     */
+    JobResult.Builder take(Suite suite, Supplier<RunResult> soFar) {
+        Optional<JobResult> fault = suite.stopAtFirstFault() && !job.hasCondition() ? firstFault() : Optional.empty();
+        if (fault.isPresent()) {
+            Finding why = Finding.warning(
+                    Verdicts.STOPPED, "the run stopped after " + fault.get().title() + ", which did not pass");
+            return skipped(Outcome.builder().skipped(asked).addFindings(why));
         }
-        setup.tell(listener -> listener.jobStarted(job, eligible));
         Optional<RunState.Current> begun = folder.state.state().current();
+        StageRunner choosing = new StageRunner(job);
+        // A condition is not asked again, since its answer might differ while the job still runs on the nodes.
+        Optional<Set<String>> passedOver = begun.<Set<String>>map(attempt -> new LinkedHashSet<>(attempt.passedOver()))
+                .or(() -> choosing.get("the job's condition", () -> JobNodes.passedOver(job, asked, soFar)));
+        if (choosing.wasInterrupted()) {
+            Thread.currentThread().interrupt();
+        }
+        return passedOver
+                .map(nodes -> take(new JobNodes(job, asked, nodes, earlier), begun))
+                .orElseGet(
+                        () -> judge(seenBefore().from(choosing.outcome.build()).build()));
+    }
+
+    private JobResult.Builder take(JobNodes nodes, Optional<RunState.Current> begun) {
+        if (nodes.eligible().isEmpty()) {
+            return skipped(known(nodes));
+        }
+        setup.events().jobStarted(job, nodes.eligible());
         if (begun.isEmpty()) {
-            return start(leftOut());
+            return start(nodes, known(nodes));
         }
         try {
             return run(
-                    begun.get(), folder.state.stopping() ? leftOut() : leftOut().addFindings(PICKED_UP));
+                    nodes,
+                    begun.get(),
+                    folder.state.stopping() ? known(nodes) : known(nodes).addFindings(PICKED_UP));
         } catch (CancelledException e) {
             return interrupted();
         } catch (ReplayException e) {
             if (folder.state.stopping()) {
                 return interrupted();
             }
-            return start(leftOut()
-                    .addFindings(Finding.warning(
-                            RESUMED,
-                            "the runner stopped during this job, and it was started again because " + e.getMessage())));
+            String why = "the runner stopped during this job, and it was started again because " + e.getMessage();
+            return start(nodes, known(nodes).addFindings(Finding.warning(RESUMED, why)));
         }
     }
 
@@ -87,29 +103,24 @@ final class JobScheduler {
         return Outcome.builder().findings(folder.state.state().faults().getOrDefault(index, List.of()));
     }
 
-    private Outcome.Builder leftOut() {
-        Set<String> nodes = Sets.difference(new LinkedHashSet<>(asked), Set.copyOf(eligible));
-        Outcome.Builder outcome = seenBefore().skipped(nodes);
+    /** What is known before the job runs. */
+    private Outcome.Builder known(JobNodes nodes) {
+        Outcome.Builder outcome = seenBefore();
         job.unchecked().forEach(what -> outcome.addFindings(Finding.error("unchecked", what)));
-        if (!nodes.isEmpty()) {
-            String list = HostList.fold(nodes);
-            String needs = String.join(" and ", job.needs());
-            outcome.addFindings(Finding.warning(Finding.NEEDS, list + " did not pass " + needs)
-                    .labelled(ImmutableMap.of("nodes", list, Finding.NEEDS, needs)));
-            nodes.stream()
-                    .filter(node -> earlier.stream()
-                            .map(result -> result.nodes().get(node))
-                            .noneMatch(verdict -> verdict == Verdict.FAIL || verdict == Verdict.ERROR))
-                    .forEach(node -> outcome.addFindings(Finding.error(
-                                    "not-run",
-                                    "it needs " + needs
-                                            + ", which did not run on this node; change needs, or give the job its nodes")
-                            .on(node)));
-        }
-        return outcome;
+        return outcome.from(nodes.leftOut());
     }
 
-    private JobResult.Builder start(Outcome.Builder known) {
+    private Optional<JobResult> firstFault() {
+        return earlier.stream()
+                .filter(result -> result.verdict() == Verdict.FAIL || result.verdict() == Verdict.ERROR)
+                .findFirst();
+    }
+
+    private JobResult.Builder skipped(Outcome.Builder known) {
+        return Verdicts.job(asked, known.build(), job.metrics(), List.of());
+    }
+
+    private JobResult.Builder start(JobNodes nodes, Outcome.Builder known) {
         List<RunState.Open> earlierAttempts = folder.state.openInstances().stream()
                 .filter(execution -> execution.job() == index)
                 .toList();
@@ -120,16 +131,16 @@ final class JobScheduler {
             return interrupted();
         }
         String id = LabelText.slug(job.name()) + "-" + (index + 1) + "-" + RandomTokens.next();
-        RunState.Current attempt =
-                new RunState.Current(id, folder.newLogFolder(job), setup.clock().now());
+        RunState.Current attempt = new RunState.Current(
+                id, folder.newLogFolder(job), setup.clock().now(), List.copyOf(nodes.passedOver()));
         folder.state.save(folder.state.state().beginning(attempt));
-        return run(attempt, known);
+        return run(nodes, attempt, known);
     }
 
-    private JobResult.Builder run(RunState.Current attempt, Outcome.Builder known) {
+    private JobResult.Builder run(JobNodes nodes, RunState.Current attempt, Outcome.Builder known) {
         JobLogs logs = folder.logs(attempt.logs());
-        JobExecution execution =
-                new JobExecution(job, index, attempt.id(), environments.of(job).on(eligible), logs, folder.state);
+        JobExecution execution = new JobExecution(
+                job, index, attempt.id(), environments.of(job).on(nodes.eligible()), logs, folder.state);
         if (job.locate().isPresent()) {
             return new LocateRun(setup, execution).run(asked, known.build());
         }

@@ -13,6 +13,7 @@ import dev.cvs.internal.shared.Durations;
 import dev.cvs.suite.JobSpec;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -47,6 +48,8 @@ final class JobSupervisor {
     private final RunClock clock;
     private final JobSpec spec;
     private final JobLogs logs;
+    private final Cancellation cancellation;
+    private final List<ProcessStatus> printed = new ArrayList<>();
     private final Instant started;
     private final Map<List<Object>, Followed> groups = new LinkedHashMap<>();
     private final ObservationClock observation;
@@ -61,7 +64,8 @@ final class JobSupervisor {
     private volatile boolean windingDown;
     private final AtomicBoolean hurry = new AtomicBoolean();
 
-    JobSupervisor(RunClock clock, JobSpec spec, JobLogs logs) {
+    JobSupervisor(RunClock clock, JobSpec spec, JobLogs logs, Cancellation cancellation) {
+        this.cancellation = cancellation;
         this.clock = clock;
         this.spec = spec;
         this.logs = logs;
@@ -128,6 +132,13 @@ final class JobSupervisor {
         return hurry.getAndSet(false);
     }
 
+    /** The statuses with new lines since the last call. */
+    synchronized List<ProcessStatus> takePrinted() {
+        List<ProcessStatus> taken = List.copyOf(printed);
+        printed.clear();
+        return taken;
+    }
+
     /** Ends a round of polling, and says which deadline is known to have passed. */
     Optional<String> missedDeadline() {
         Instant heard = observation.heardUntil();
@@ -152,12 +163,14 @@ final class JobSupervisor {
 
     /** The command with a timeout that keeps it within the job's. */
     Command limited(Command command) {
+        refuseIfCancelled();
         Duration own = command.timeout().orElse(windingDown ? WIND_DOWN_TIMEOUT : Command.DEFAULT_TIMEOUT);
         return command.withTimeout(windingDown ? own : Collections.min(List.of(own, left().plus(BACKSTOP))));
     }
 
     /** The same for a command that is about to be detached. */
     Command limitedDetached(Command command) {
+        refuseIfCancelled();
         Duration elapsed = elapsed();
         if (expiry != null || elapsed.compareTo(spec.timeout()) >= 0) {
             alone = null;
@@ -209,6 +222,18 @@ final class JobSupervisor {
 
     private synchronized List<Followed> followed() {
         return List.copyOf(groups.values());
+    }
+
+    private synchronized void notePrinted(ProcessStatus status) {
+        if (!status.lines().isEmpty()) {
+            printed.add(status);
+        }
+    }
+
+    private void refuseIfCancelled() {
+        if (!windingDown) {
+            cancellation.check();
+        }
     }
 
     private Duration left() {
@@ -275,6 +300,7 @@ final class JobSupervisor {
             byte[] output = status.output();
             long end = delivered.merge(status.node(), (long) output.length, Long::sum);
             logs.write(ProcessGroup.logName(status.node(), name), end - output.length, output);
+            notePrinted(status);
             observation.lagging(status.lag());
             if (output.length >= BACKLOG_BYTES) {
                 hurry.set(true);

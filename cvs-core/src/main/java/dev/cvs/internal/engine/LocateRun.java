@@ -11,6 +11,7 @@ import dev.cvs.internal.locate.Search;
 import dev.cvs.internal.locate.SearchReport;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
+import dev.cvs.job.Progress;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Threshold;
@@ -106,19 +107,22 @@ final class LocateRun {
         List<Callable<GroupRun>> work = IntStream.range(0, groups.size())
                 .mapToObj(index -> setup.clock().branch(() -> group(round, index + 1, groups.get(index))))
                 .toList();
-        return ParallelTasks.run(
-                work,
-                finished -> setup.tell(listener -> listener.jobPolled(
-                        job,
-                        "round " + round + ": " + finished + " of " + groups.size() + " groups finished",
-                        Duration.between(started, setup.clock().now()))));
+        return ParallelTasks.run(work, finished -> {
+            String status = "round " + round + ": " + finished + " of " + groups.size() + " groups finished";
+            setup.events()
+                    .jobPolled(
+                            job,
+                            Progress.running(status),
+                            Duration.between(started, setup.clock().now()));
+            setup.cancellation().check();
+        });
     }
 
     private GroupRun group(int round, int number, List<String> nodes) {
         JobExecution execution = whole.group(round, number, nodes);
         // A listener is called on the run's thread alone.
-        Outcome outcome = JobLifecycle.run(
-                setup.toBuilder().listener(RunSetup.NO_LISTENER).build(), execution);
+        Outcome outcome =
+                JobLifecycle.run(setup.toBuilder().events(RunEvents.unheard()).build(), execution);
         if (outcome.findings().contains(StageRunner.INTERRUPTION)) {
             throw CancelledException.after(new InterruptedException());
         }

@@ -5,6 +5,7 @@ import dev.cvs.CvsException;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.cluster.CheckedOrchestrator;
 import dev.cvs.internal.config.SuiteWriter;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.JobResult;
@@ -32,17 +33,31 @@ public final class RunLauncher {
         };
     }
 
-    /** See {@link SuiteRunner#resume}. */
-    public static RunResult resume(RunSetup setup, Suite suite) {
-        try (RunFolder folder = hold(setup)) {
+    /** Takes the folder of a run that has begun. The caller must then call the result, which is {@link SuiteRunner#resume}. */
+    public static Supplier<RunResult> reclaim(RunSetup setup, Suite suite) {
+        RunFolder folder = hold(setup);
+        try {
             RunResult earlier = RunResult.read(setup.folder().orElseThrow());
-            if (earlier.complete()) {
-                return earlier;
-            }
             requireSameSuite(setup, earlier, suite);
+            if (earlier.complete()) {
+                folder.close();
+                return () -> {
+                    setup.events().runStarted(suite, earlier.jobs());
+                    setup.events().runFinished(earlier);
+                    return earlier;
+                };
+            }
             requireSameNodes(setup, earlier);
+            SuiteValidator.check(setup, suite);
             requireSomeNode(setup);
-            return goOn(setup, suite, folder, earlier);
+            return () -> {
+                try (folder) {
+                    return goOn(setup, suite, folder, earlier);
+                }
+            };
+        } catch (RuntimeException | Error e) {
+            folder.close();
+            throw e;
         }
     }
 
@@ -105,8 +120,9 @@ public final class RunLauncher {
 
     /** A runner that is still offline would turn a night's work into errors. */
     private static void requireSomeNode(RunSetup setup) {
-        List<ExecResult> answers =
-                setup.orchestrator().host().exec(Command.probe(":").withTimeout(Duration.ofMinutes(1)));
+        List<ExecResult> answers = CheckedOrchestrator.over(setup.orchestrator())
+                .host()
+                .exec(Command.probe(":").withTimeout(Duration.ofMinutes(1)));
         if (answers.stream().noneMatch(ExecResult::succeeded)) {
             throw new CvsException("no node answers, so the run is left as it is: "
                     + answers.get(0).node() + " " + answers.get(0).explain());

@@ -7,27 +7,24 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.cluster.NodeSelection;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.RunListener;
+import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.immutables.value.Value;
-import org.slf4j.LoggerFactory;
 
 /** Everything that a {@link SuiteRunner} was configured with. */
 @Value.Immutable
 public interface RunSetup {
-    RunListener NO_LISTENER = new RunListener() {};
-
     Orchestrator orchestrator();
 
     Plugins plugins();
 
     RunClock clock();
 
-    RunListener listener();
+    List<RunListener> listeners();
 
     Optional<Path> folder();
 
@@ -38,8 +35,29 @@ public interface RunSetup {
         return true;
     }
 
+    /** Each run has its own; see {@link #forRun}. */
+    @Value.Default
+    default Cancellation cancellation() {
+        return new Cancellation();
+    }
+
+    /** So does this. */
+    @Value.Default
+    default RunEvents events() {
+        return RunEvents.unheard();
+    }
+
     default Builder toBuilder() {
         return new Builder().from(this);
+    }
+
+    /** The same for one run of the suite. */
+    default RunSetup forRun(Suite suite) {
+        Cancellation own = new Cancellation();
+        return toBuilder()
+                .cancellation(own)
+                .events(new RunEvents(listeners(), own, suite.jobs().size()))
+                .build();
     }
 
     /** The nodes that the job asks for. */
@@ -47,15 +65,6 @@ public interface RunSetup {
         return job.nodes().isEmpty()
                 ? orchestrator().nodes()
                 : NodeSelection.select(orchestrator().nodes(), job.nodes());
-    }
-
-    /** Passes the event to the listener, whose failure changes nothing. */
-    default void tell(Consumer<RunListener> event) {
-        try {
-            event.accept(listener());
-        } catch (RuntimeException e) {
-            LoggerFactory.getLogger(RunSetup.class).warn("A run listener failed", e);
-        }
     }
 
     /** Builds a {@link RunSetup}. */

@@ -27,8 +27,13 @@ record RunState(
         faults = requireNonNullElse(faults, Map.of());
     }
 
-    /** The job's name on the nodes, its folder in the run folder, and when it began. */
-    record Current(String id, String logs, Instant began) {}
+    /** The job's name on the nodes, its folder in the run folder, when it began, and the nodes that its condition left out. */
+    record Current(String id, String logs, Instant began, List<String> passedOver) {
+        Current {
+            // A state of format 1 may lack them.
+            passedOver = requireNonNullElse(passedOver, List.of());
+        }
+    }
 
     /** An instance that may have something on its nodes. The job is counted from 0. */
     record Open(int job, String id, List<String> nodes) {}

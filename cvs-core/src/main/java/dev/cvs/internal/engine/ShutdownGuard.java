@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 
-/** While it is installed, a JVM shutdown interrupts the running thread and waits for that thread to clean up. */
+/** While it is installed, a JVM shutdown cancels the run and waits for it to clean up. */
 final class ShutdownGuard implements AutoCloseable {
     private static final Duration MAX_CLEANUP = Duration.ofMinutes(3);
 
@@ -17,10 +17,10 @@ final class ShutdownGuard implements AutoCloseable {
     private final CountDownLatch finished = new CountDownLatch(1);
     private final Thread hook;
 
-    private ShutdownGuard(Thread runner, Orchestrator orchestrator) {
+    private ShutdownGuard(Cancellation cancellation, Orchestrator orchestrator) {
         hook = new Thread(
                 () -> {
-                    runner.interrupt();
+                    cancellation.request();
                     awaitAllRuns();
                     // The JVM halts when its hooks return, perhaps before the caller gets to close it.
                     orchestrator.close();
@@ -28,13 +28,13 @@ final class ShutdownGuard implements AutoCloseable {
                 "cvs-shutdown");
     }
 
-    static ShutdownGuard install(Orchestrator orchestrator) {
-        ShutdownGuard guard = new ShutdownGuard(Thread.currentThread(), orchestrator);
+    static ShutdownGuard install(Cancellation cancellation, Orchestrator orchestrator) {
+        ShutdownGuard guard = new ShutdownGuard(cancellation, orchestrator);
         RUNS.add(guard.finished);
         try {
             Runtime.getRuntime().addShutdownHook(guard.hook);
         } catch (IllegalStateException shuttingDown) {
-            Thread.currentThread().interrupt();
+            cancellation.request();
         }
         return guard;
     }

@@ -1,6 +1,5 @@
 package dev.cvs.internal.engine;
 
-import dev.cvs.CancelledException;
 import dev.cvs.CvsException;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.journal.ReplayException;
@@ -50,7 +49,7 @@ final class StageRunner {
         } catch (JobSupervisor.DeadlinePassed e) {
             missDeadline(String.valueOf(e.getMessage()));
         } catch (RuntimeException | LinkageError | StackOverflowError e) {
-            if (Thread.interrupted() || e instanceof CancelledException) {
+            if (Thread.interrupted() || Cancellation.explains(e)) {
                 interrupted = true;
                 outcome.addFindings(INTERRUPTION);
             } else {

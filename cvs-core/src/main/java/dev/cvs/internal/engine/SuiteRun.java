@@ -35,15 +35,22 @@ final class SuiteRun {
     }
 
     RunResult run() {
-        ShutdownGuard guard = ShutdownGuard.install(setup.orchestrator());
+        return setup.cancellation().covering(this::runJobs);
+    }
+
+    private RunResult runJobs() {
+        ShutdownGuard guard = ShutdownGuard.install(setup.cancellation(), setup.orchestrator());
         try (environments) {
             folder.save(() -> result(false));
+            setup.events().runStarted(suite, results);
             while (results.size() < suite.jobs().size()) {
                 record(runNext());
             }
             // Before the run counts as complete, so that a runner that picks it up would do this too.
             environments.close();
-            return finish();
+            RunResult result = finish();
+            setup.events().runFinished(result);
+            return result;
         } finally {
             guard.close();
             if (interrupted) {
@@ -56,9 +63,10 @@ final class SuiteRun {
         JobSpec job = suite.jobs().get(results.size());
         Instant began = state.state().current().map(RunState.Current::began).orElseGet(setup.clock()::now);
         JobScheduler turn = new JobScheduler(setup, folder, environments, job, results);
-        interrupted |= Thread.interrupted();
-        JobResult.Builder result = interrupted ? turn.interrupted() : turn.take();
-        interrupted |= Thread.interrupted() || state.stopping();
+        noteInterrupt();
+        JobResult.Builder result = interrupted ? turn.interrupted() : turn.take(suite, () -> result(true));
+        noteInterrupt();
+        interrupted |= state.stopping();
         return result.name(job.name())
                 .type(job.type())
                 .labels(job.labels())
@@ -78,22 +86,31 @@ final class SuiteRun {
                 .withFaults(results.size() - 1, faults)
                 .after(isFinal ? results.size() : state.state().finished()));
         state.dropJournals();
-        setup.tell(listener -> listener.jobFinished(result));
+        setup.events().jobFinished(result);
     }
 
     private RunResult finish() {
         boolean complete = !interrupted;
         // A file channel refuses to work for an interrupted thread, and a reporter may use one.
-        interrupted |= Thread.interrupted();
-        folder.writeReports(setup.plugins().reporters(), result(complete));
-        RunResult result = result(complete);
+        noteInterrupt();
+        folder.writeReports(setup.plugins().reporters(), last(complete));
+        RunResult result = last(complete);
         // Whoever reads the folder later would find a run that did not finish.
         RunResult told = folder.save(() -> result) ? result : result(false);
-        return RunResult.builder()
-                .from(told)
+        return told.toBuilder()
                 .complete(complete)
+                .cancelled(!complete)
                 .warnings(folder.warnings())
                 .build();
+    }
+
+    /** Clears the thread's flag, which is set again at the end. */
+    private void noteInterrupt() {
+        interrupted |= Thread.interrupted() || setup.cancellation().requested();
+    }
+
+    private RunResult last(boolean complete) {
+        return result(complete).toBuilder().cancelled(!complete).build();
     }
 
     private RunResult result(boolean complete) {

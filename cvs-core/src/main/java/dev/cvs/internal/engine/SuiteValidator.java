@@ -3,6 +3,7 @@ package dev.cvs.internal.engine;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.config.SuiteFile;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Watcher;
 import dev.cvs.suite.JobSpec;
@@ -10,6 +11,7 @@ import dev.cvs.suite.Suite;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -22,7 +24,7 @@ public final class SuiteValidator {
         Set<String> nodes = new LinkedHashSet<>(Node.names(setup.orchestrator().nodes()));
         Set<String> problems = new LinkedHashSet<>();
         if (nodes.isEmpty()) {
-            problems.add("the orchestrator has no nodes");
+            problems.add("the orchestrator has no nodes; if it is a mock, stub nodes()");
         }
         for (JobSpec job : suite.jobs()) {
             String where = job.origin().map(origin -> origin + ": ").orElse("") + "job '" + job.name() + "'";
@@ -37,6 +39,10 @@ public final class SuiteValidator {
                     .filter(locate -> count < locate.groupSize())
                     .ifPresent(locate -> problems.add(where + ": locate needs at least " + locate.groupSize()
                             + " nodes, but the job has " + count));
+            if (job.when().equals(Optional.of(SuiteFile.LOST_CONDITION))) {
+                problems.add(
+                        where + " has a condition, which only Java code can give; run or resume it from that program");
+            }
             missingPlugins(job, setup.plugins()).forEach(problem -> problems.add(where + ": " + problem));
         }
         if (!problems.isEmpty()) {

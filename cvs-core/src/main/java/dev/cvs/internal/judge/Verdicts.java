@@ -29,6 +29,9 @@ import java.util.Set;
 
 /** The rules by which nodes, jobs and runs get their verdicts. Every {@code PASS} comes from here. */
 public final class Verdicts {
+    /** The code of the warning that a job did not run because the suite stopped at a fault. */
+    public static final String STOPPED = "stopped";
+
     private Verdicts() {}
 
     /** Judges an outcome. The caller adds the job's name and times. */
@@ -138,6 +141,13 @@ public final class Verdicts {
             node.rack().ifPresent(rack -> result.putRacks(node.name(), rack));
         }
         jobs.forEach(job -> job.nodes().forEach((node, verdict) -> verdicts.merge(node, verdict, Verdict::worst)));
+        // Nor by a suite that stopped at another node's fault.
+        jobs.stream()
+                .filter(job -> job.verdict() == Verdict.SKIPPED)
+                .filter(job -> job.findings().stream()
+                        .anyMatch(finding -> finding.code().equals(STOPPED)))
+                .forEach(job ->
+                        job.nodes().keySet().forEach(node -> verdicts.replace(node, Verdict.PASS, Verdict.SKIPPED)));
         Verdict verdict = jobs.stream().map(JobResult::verdict).reduce(floor, Verdict::worst);
         return result.nodes(verdicts).verdict(verdict == Verdict.SKIPPED ? Verdict.ERROR : verdict);
     }

@@ -34,7 +34,14 @@ public final class ConfigChecks {
     }
 
     public static void positive(String key, Duration time) {
-        checkArgument(time.toMillis() > 0, "%s must be positive", key);
+        checkArgument(time.compareTo(Duration.ofMillis(1)) >= 0, "%s must be positive", key);
+        notTooLong(key, time);
+    }
+
+    /** Deadlines are worked out in nanoseconds, which a time that stands for "forever" would overflow. */
+    public static void notTooLong(String key, Duration time) {
+        checkArgument(
+                time.compareTo(Durations.MAX) <= 0, "%s cannot be more than %s", key, Durations.format(Durations.MAX));
     }
 
     /** No value is beyond a limit of NaN or infinity, so its gate could not fail. */

@@ -2,6 +2,7 @@ package dev.cvs.internal.shared;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.google.common.base.CaseFormat;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
@@ -14,6 +15,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,6 +25,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** The keys of a configuration class, and how to make one: a record, or an interface with a nested builder. */
 public final class ConfigType {
@@ -83,6 +86,8 @@ public final class ConfigType {
             OptionalLong.class, OptionalLong.empty(),
             OptionalDouble.class, OptionalDouble.empty(),
             List.class, List.of(),
+            Collection.class, List.of(),
+            Set.class, Set.of(),
             Map.class, Map.of());
 
     private final Class<?> type;
@@ -92,7 +97,7 @@ public final class ConfigType {
         this.type = type;
         for (Method accessor : accessors(type)) {
             accessor.setAccessible(true);
-            String name = CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, accessor.getName());
+            String name = new PropertyNamingStrategies.SnakeCaseStrategy().translate(accessor.getName());
             keys.put(
                     name,
                     new Key(name, accessor, !accessor.isDefault() && !ABSENT.containsKey(accessor.getReturnType())));
@@ -100,13 +105,23 @@ public final class ConfigType {
     }
 
     /** Whether the class is of a kind that has keys. */
-    static boolean fits(Class<?> type) {
+    public static boolean fits(Class<?> type) {
         return type.isRecord() || findBuilder(type).isPresent();
     }
 
     /** By name: in a record's own order, or an interface's required keys first and then the rest, alphabetically. */
     public Map<String, Key> keys() {
         return Collections.unmodifiableMap(keys);
+    }
+
+    /** The key of this name. Files of format 1 have an underscore before every capital, as in {@code use_f_p16}. */
+    public Optional<Key> key(String name) {
+        return Optional.ofNullable(keys.get(name))
+                .or(() -> keys.values().stream()
+                        .filter(key -> CaseFormat.LOWER_CAMEL
+                                .to(CaseFormat.LOWER_UNDERSCORE, key.accessor().getName())
+                                .equals(name))
+                        .findAny());
     }
 
     /** Makes an instance from the values of the keys that were given, which include all required ones. */

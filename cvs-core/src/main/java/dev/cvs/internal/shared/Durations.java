@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,7 +15,7 @@ public final class Durations {
     private static final ImmutableMap<String, Long> MILLIS =
             ImmutableMap.of("d", 86_400_000L, "h", 3_600_000L, "m", 60_000L, "s", 1000L, "ms", 1L);
     private static final Pattern PART = Pattern.compile("\\G(\\d+(?:\\.\\d+)?) ?(ms|d|h|m|s) ?");
-    private static final Duration MAX_DURATION = Duration.ofDays(3650);
+    static final Duration MAX = Duration.ofDays(3650);
 
     private Durations() {}
 
@@ -30,14 +31,14 @@ public final class Durations {
         }
         checkArgument(
                 end > 0 && end == trimmed.length(), "'%s' is not a time; give a unit, as in 90s, 30m or 2h", text);
-        checkArgument(millis >= 1 && millis <= MAX_DURATION.toMillis(), "'%s' is not between 1ms and 3650d", text);
+        checkArgument(millis >= 1 && millis <= MAX.toMillis(), "'%s' is not between 1ms and 3650d", text);
         return Duration.ofMillis(Math.round(millis));
     }
 
     /** Writes a time, to the millisecond, in the form that {@link #parse} reads. */
     public static String format(Duration duration) {
         StringBuilder text = new StringBuilder();
-        long left = duration.toMillis();
+        long left = TimeUnit.MILLISECONDS.convert(duration);
         for (Map.Entry<String, Long> unit : MILLIS.entrySet()) {
             if (left >= unit.getValue()) {
                 text.append(left / unit.getValue()).append(unit.getKey());

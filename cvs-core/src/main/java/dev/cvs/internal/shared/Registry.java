@@ -38,6 +38,19 @@ public final class Registry<T> {
                 Suppliers.memoize(() -> load(ServiceLoader.load(service, seeing).iterator(), nameOf));
     }
 
+    private Registry(String kind, Supplier<Loaded<T>> loaded) {
+        this.kind = kind;
+        this.loaded = loaded;
+    }
+
+    /** The same with this provider in the place of any other of its name. */
+    public Registry<T> with(String name, T provider) {
+        Map<String, List<T>> byName = new TreeMap<>(loaded.get().byName());
+        byName.put(name, List.of(provider));
+        Loaded<T> more = new Loaded<>(byName, loaded.get().failures());
+        return new Registry<>(kind, () -> more);
+    }
+
     /** Whether the loader would give this very class. */
     public static boolean sees(@Nullable ClassLoader loader, Class<?> type) {
         try {

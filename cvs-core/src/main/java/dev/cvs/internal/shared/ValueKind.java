@@ -1,16 +1,21 @@
 package dev.cvs.internal.shared;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.cvs.ByteSize;
 import dev.cvs.CvsException;
 import dev.cvs.Secret;
 import dev.cvs.result.Percent;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What a value looks like in a file. */
 public enum ValueKind {
@@ -23,19 +28,22 @@ public enum ValueKind {
     PERCENT("percentage", "10%"),
     SECRET("secret", "CHANGE-ME"),
     CHOICE("choice", ""),
+    ANY("anything", "CHANGE-ME"),
     LIST("list", "[]"),
     MAP("map", "{}"),
     SECTION("keys", "{}");
 
-    private static final ImmutableMap<Class<?>, ValueKind> BY_CLASS = ImmutableMap.of(
-            Boolean.class, BOOLEAN,
-            Integer.class, INTEGER,
-            Long.class, INTEGER,
-            Double.class, NUMBER,
-            Duration.class, TIME,
-            ByteSize.class, SIZE,
-            Percent.class, PERCENT,
-            Secret.class, SECRET);
+    private static final ImmutableMap<Class<?>, ValueKind> BY_CLASS = ImmutableMap.<Class<?>, ValueKind>builder()
+            .putAll(Maps.toMap(
+                    List.of(Byte.class, Short.class, Integer.class, Long.class, BigInteger.class), type -> INTEGER))
+            .putAll(Maps.toMap(List.of(Float.class, Double.class, BigDecimal.class), type -> NUMBER))
+            .put(Boolean.class, BOOLEAN)
+            .put(Duration.class, TIME)
+            .put(ByteSize.class, SIZE)
+            .put(Percent.class, PERCENT)
+            .put(Secret.class, SECRET)
+            .put(Object.class, ANY)
+            .buildOrThrow();
 
     private final String word;
     private final String placeholder;
@@ -53,10 +61,10 @@ public enum ValueKind {
                     : BY_CLASS.getOrDefault(com.google.common.primitives.Primitives.wrap(plain), other);
         }
         Type raw = type instanceof ParameterizedType generic ? generic.getRawType() : type;
-        if (raw != List.class && raw != Map.class) {
+        if (!List.of(List.class, Set.class, Collection.class, Map.class).contains(raw)) {
             throw new CvsException("the type " + type + " cannot be read from a file");
         }
-        return raw == List.class ? LIST : MAP;
+        return raw == Map.class ? MAP : LIST;
     }
 
     /** Such as "list of time". */

@@ -87,7 +87,9 @@ final class JsonTrees {
             }
             return new Tree.Mapping(place, entries);
         }
-        return json.hasToken(JsonToken.VALUE_NULL) ? new Tree.Empty(place) : new Tree.Scalar(place, json.getText());
+        return json.hasToken(JsonToken.VALUE_NULL)
+                ? new Tree.Empty(place)
+                : new Tree.Scalar(place, json.getText(), json.hasToken(JsonToken.VALUE_STRING));
     }
 
     private SourceLocation place() {

@@ -19,7 +19,12 @@ public sealed interface Tree {
                 || (this instanceof Scalar scalar && scalar.text().isEmpty());
     }
 
-    record Scalar(SourceLocation place, String text) implements Tree {
+    /** Quotes matter only where the target takes a value of any type. */
+    record Scalar(SourceLocation place, String text, boolean quoted) implements Tree {
+        public Scalar(SourceLocation place, String text) {
+            this(place, text, false);
+        }
+
         @Override
         public String kind() {
             return "a single value";

@@ -1,6 +1,7 @@
 package dev.cvs.internal.tree;
 
 import com.google.common.base.Ascii;
+import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
 import dev.cvs.internal.TextFiles;
 import java.nio.file.Path;
@@ -21,6 +22,14 @@ public final class TreeParser {
     /** The file's text without the colours that {@code yq -C} or {@code jq -C} leave, which neither format allows. */
     public static String text(Path file) {
         return COLOUR.matcher(TextFiles.read(file, MAX_BYTES)).replaceAll("");
+    }
+
+    /** The same for what a program has read by itself. The name is for messages. */
+    public static String text(Path name, String content) {
+        if (content.length() > MAX_BYTES) {
+            throw new ConfigException(name + ": the text is longer than the limit of " + new ByteSize(MAX_BYTES));
+        }
+        return COLOUR.matcher(TextFiles.withoutByteOrderMark(content)).replaceAll("");
     }
 
     public static Tree parse(Path file, String text, Problems problems) {

@@ -171,7 +171,7 @@ final class YamlTrees {
 
     private static Tree scalar(ScalarEvent scalar, SourceLocation place) {
         boolean empty = scalar.isPlain() && scalar.getTag() == null && NULLS.contains(scalar.getValue());
-        return empty ? new Tree.Empty(place) : new Tree.Scalar(place, scalar.getValue());
+        return empty ? new Tree.Empty(place) : new Tree.Scalar(place, scalar.getValue(), !scalar.isPlain());
     }
 
     private Tree sequence(SourceLocation place, int depth) {

@@ -43,6 +43,7 @@ final class TypeSchemas {
             case SECRET -> anyOf(of(String.class), of(SecretSource.class));
             case CHOICE ->
                 anyOf(oneWordOf(ValueKind.choices(type)), matching(anySpelling(ValueKind.choices(type)), "string"));
+            case ANY -> JsonNodeFactory.instance.objectNode();
             case LIST -> listOf(of(ValueKind.itemType(type)));
             case MAP -> typed("object", "null").set("additionalProperties", of(ValueKind.itemType(type)));
             case SECTION -> reference((Class<?>) type);

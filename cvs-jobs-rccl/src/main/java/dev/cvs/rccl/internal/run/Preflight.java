@@ -53,7 +53,11 @@ final class Preflight {
             if (!result.succeeded()) {
                 result.obstacle().ifPresent(findings::add);
             } else if (answers.size() != asked.config().collectives().size()) {
-                findings.add(Finding.error("not-run", "env_script exits instead of returning")
+                findings.add(Finding.error(
+                                "not-run",
+                                asked.config().envScript().isPresent()
+                                        ? "env_script exits instead of returning"
+                                        : "the checks gave no answer")
                         .on(result.node()));
             }
             for (String answer : answers) {

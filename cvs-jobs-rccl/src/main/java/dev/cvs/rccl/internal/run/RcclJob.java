@@ -61,7 +61,9 @@ public final class RcclJob implements TrainingJob {
     public Progress poll() {
         LaunchRun current = runs.get(runs.size() - 1);
         if (!current.poll()) {
-            return Progress.running(current.status() + " (" + runs.size() + " of " + launches.size() + ")");
+            return Progress.running(
+                    current.status() + " (" + runs.size() + " of " + launches.size() + ")",
+                    (runs.size() - 1.0) / launches.size());
         }
         if (runs.size() == launches.size() || !current.allowsMore()) {
             return Progress.finished();

@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import dev.cvs.internal.shared.ConfigChecks;
 import dev.cvs.internal.shared.Scalars;
 import dev.cvs.jobs.internal.HubToken;
+import dev.cvs.result.Percent;
 import dev.cvs.training.CheckpointConfig;
 import dev.cvs.training.Precision;
 import dev.cvs.training.TrainingConfig;
@@ -20,6 +21,14 @@ public final class TrainingRules {
 
     /** How many of the latest steps can be looked up. */
     public static final int REMEMBERED_STEPS = 1000;
+
+    /**
+     * With a fixed rendezvous, a node's ranks follow from its place in the job; c10d would sort the nodes anew. Without a log
+     * folder, torchrun leaves one in /tmp.
+     */
+    public static final String TORCHRUN_OPTIONS = "--nnodes \"$NNODES\" --node_rank \"$NODE_RANK\""
+            + " --nproc_per_node \"$GPUS_PER_NODE\" --master_addr \"$MASTER_ADDR\" --master_port \"$MASTER_PORT\""
+            + " --log_dir \"$logs\"";
 
     private TrainingRules() {}
 
@@ -38,9 +47,8 @@ public final class TrainingRules {
         config.masterAddress().ifPresent(address -> ConfigChecks.host("master_address", address));
         hubToken(config).check();
         checkArgument(!config.fallingLoss() || config.steps() >= 2, "falling_loss needs at least two steps");
-        checkArgument(
-                config.startupTimeout().toMillis() > 0 && config.stepTimeout().toMillis() > 0,
-                "a timeout must be positive");
+        ConfigChecks.positive("startup_timeout", config.startupTimeout());
+        ConfigChecks.positive("step_timeout", config.stepTimeout());
     }
 
     /** Refuses a gate that could never be evaluated. */
@@ -85,5 +93,10 @@ public final class TrainingRules {
 
     public static HubToken hubToken(TrainingConfig config) {
         return new HubToken(config.hfToken(), config.hfTokenFile());
+    }
+
+    /** Good GPUs of one model differ by up to a tenth, with their power limits. A CPU is shared with whatever else runs. */
+    public static Percent stragglerTolerance(boolean onCpu) {
+        return new Percent(onCpu ? 200 : 25);
     }
 }

@@ -1,5 +1,6 @@
 package dev.cvs.training.internal.plan;
 
+import dev.cvs.result.Percent;
 import dev.cvs.training.CheckpointConfig;
 import dev.cvs.training.TrainingConfig;
 import dev.cvs.training.internal.read.LineFormat;
@@ -33,11 +34,15 @@ public interface FrameworkRecipe {
 
     TrainingConfig config();
 
-    /** The folder in which it is launched. */
-    String root();
+    /** The folder in which it is launched. By default it is the job's work folder. */
+    default String root() {
+        return ".";
+    }
 
     /** The first is {@code $entry} in the checks and in the launch script. */
-    List<Need> files();
+    default List<Need> files() {
+        return List.of();
+    }
 
     /** Programs that must be on the path. */
     default List<String> programs() {
@@ -67,6 +72,11 @@ public interface FrameworkRecipe {
 
     /** Whether every node prints step lines, so that one without them has not trained. */
     boolean everyNodeLogs();
+
+    /** Present if every rank must report its times and its checksums, as those of {@code transformer.py} do. */
+    default Optional<Percent> stragglerTolerance() {
+        return Optional.empty();
+    }
 
     /** Adds the framework's variables and its command to a node's script. */
     void launch(StagedScript script, Launch launch);

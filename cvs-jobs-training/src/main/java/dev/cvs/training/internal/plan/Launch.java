@@ -87,9 +87,11 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
                 .orElse("\"$CVS_WORK_DIR\"");
         script.line("cd " + StagedScript.path(recipe.root()) + " || exit")
                 .line("logs=" + logs + "/" + phase.processName() + " cache=" + StagedScript.path(config.cacheDir()))
-                .line("mkdir -p \"$logs\" \"$cache\" || exit")
-                .line("for entry in " + StagedScript.paths(recipe.files().get(0).places())
-                        + "; do [ -f \"$entry\" ] && break; done");
+                .line("mkdir -p \"$logs\" \"$cache\" || exit");
+        recipe.files().stream()
+                .findFirst()
+                .ifPresent(entry -> script.line("for entry in " + StagedScript.paths(entry.places())
+                        + "; do [ -f \"$entry\" ] && break; done"));
         recipe.checkpoints()
                 .ifPresent(checkpoints -> script.line(
                         "checkpoints=" + freshFolderIn(checkpoints.config().dir())));

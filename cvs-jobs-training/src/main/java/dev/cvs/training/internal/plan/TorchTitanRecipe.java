@@ -9,6 +9,7 @@ import dev.cvs.internal.shared.Bundled;
 import dev.cvs.training.Precision;
 import dev.cvs.training.TorchTitanConfig;
 import dev.cvs.training.internal.config.TorchTitanKeys;
+import dev.cvs.training.internal.config.TrainingRules;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -122,10 +123,8 @@ public record TorchTitanRecipe(TorchTitanConfig config) implements FrameworkReci
         } else {
             tomlArguments(script, settings, assets);
         }
-        // With a fixed rendezvous, a node's ranks follow from its place in the job; c10d would sort the nodes anew.
-        script.line("exec torchrun --nnodes \"$NNODES\" --node_rank \"$NODE_RANK\" --nproc_per_node \"$GPUS_PER_NODE\""
-                + " --master_addr \"$MASTER_ADDR\" --master_port \"$MASTER_PORT\" --role rank --tee 3"
-                + " --module torchtitan.train \"$@\"");
+        script.line("exec torchrun " + TrainingRules.TORCHRUN_OPTIONS
+                + " --role rank --tee 3 --module torchtitan.train \"$@\"");
     }
 
     private void adapterArguments(StagedScript script, Map<String, String> settings, Optional<String> assets) {

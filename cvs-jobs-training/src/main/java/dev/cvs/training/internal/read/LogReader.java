@@ -100,7 +100,7 @@ final class LogReader {
     }
 
     private void step(StepLine step, LogLine line) {
-        boolean training = step.kind == StepLine.Kind.FROM_ONE || step.kind == StepLine.Kind.FROM_ZERO;
+        boolean training = step.kind != StepLine.Kind.EVALUATION && step.kind != StepLine.Kind.TORN;
         long gap = latest == null ? 0 : step.number - latest.number;
         if (training
                 && step.get(Field.SKIPPED) > 0

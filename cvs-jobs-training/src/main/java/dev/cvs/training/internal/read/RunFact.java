@@ -24,6 +24,9 @@ enum RunFact {
     MEMORY,
     /** Groups 1 and 2 are the name and value of one of Megatron's arguments. */
     ARGUMENT,
+    /** See {@link RankReports}, for this and the next. */
+    RANK_CHECKSUM,
+    RANK_TIMES,
     STARTED,
     DONE,
     SAVE_BEGAN,
@@ -58,6 +61,16 @@ enum RunFact {
                     rule(MEMORY, "Using (GB) ", "Using \\(GB\\) " + NUMBER + " / [\\d.]+ \\(" + NUMBER + "%"),
                     rule(RESERVED_MIB, "max reserved: ", "max reserved: " + NUMBER),
                     rule(ARGUMENT, " .....", "(?:^|[\\s:])(\\w++) \\.{5,}+ (\\S+)"),
+                    rule(GPUS, "cvs-train ", "cvs-train ranks=" + COUNT),
+                    rule(PLANNED, "cvs-train ", " steps=" + COUNT),
+                    rule(
+                            RANK_CHECKSUM,
+                            "cvs-checksum ",
+                            "cvs-checksum " + RankReports.WHO + " (?:before|after)=(\\w+) model=([^;]+);"),
+                    rule(
+                            RANK_TIMES,
+                            "cvs-times ",
+                            "cvs-times " + RankReports.WHO + " compute=" + NUMBER + " wait=" + NUMBER + ";"),
                     rule(STARTED, "Training starts at step"),
                     rule(STARTED, "[before the start of training step]"),
                     rule(DONE, "[after training is done]"),

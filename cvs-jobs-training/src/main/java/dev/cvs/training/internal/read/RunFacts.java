@@ -25,6 +25,7 @@ final class RunFacts {
 
     final ExpectedRun expected;
     final CheckpointTimes checkpoints = new CheckpointTimes();
+    final RankReports ranks = new RankReports();
     final NcclTransport transport = new NcclTransport();
 
     private final Map<RunFact, Stated<Double>> numbers = new EnumMap<>(RunFact.class);
@@ -52,6 +53,8 @@ final class RunFacts {
                 memoryPercent = Math.max(memoryPercent, Double.parseDouble(match.group(2)));
             }
             case ARGUMENT -> argument(match.group(1), match.group(2), line);
+            case RANK_CHECKSUM -> ranks.checksum(match, line);
+            case RANK_TIMES -> ranks.times(match, line);
             case STARTED -> {
                 done = false;
                 started = line;

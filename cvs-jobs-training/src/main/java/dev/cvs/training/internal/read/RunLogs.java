@@ -13,6 +13,7 @@ import dev.cvs.jobs.internal.failure.FailureOrigin;
 import dev.cvs.jobs.internal.failure.FailureSigns;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Percent;
 import dev.cvs.training.TrainingCriteria;
 import dev.cvs.training.internal.plan.ExpectedRun;
 import dev.cvs.training.internal.read.StepLine.Field;
@@ -47,6 +48,11 @@ public final class RunLogs {
         this.rules = rules;
         facts = new RunFacts(expected);
         names.forEach(name -> open(name, new FailureSigns()));
+    }
+
+    /** Each node must report on this many ranks. */
+    public void expectRankReports(int ranksPerNode, Percent stragglerTolerance) {
+        facts.ranks.expect(names(), ranksPerNode, stragglerTolerance);
     }
 
     /** Takes what a node has printed since the last poll. */
@@ -152,7 +158,7 @@ public final class RunLogs {
                     Finding.error(INCOMPLETE, "the log does not say how many steps were planned; give --set steps=N"));
         }
         StepLine latest = log.latest().get();
-        boolean fromZero = latest.kind == StepLine.Kind.FROM_ZERO && !(startMayVary && history.first() == 1);
+        boolean fromZero = history.countsFromZero(latest) && !(startMayVary && history.first() == 1);
         long last = planned().getAsLong() - (fromZero ? 1 : 0);
         // With a line every ten steps, the last few have none. Then the framework's word that it is done must do.
         boolean reached = latest.number >= last || (facts.done() && last - latest.number < history.interval());
@@ -172,10 +178,11 @@ public final class RunLogs {
                 .addAllMeasurements(facts.checkpoints.measurements())
                 .series(lead().history.series());
         transport().network().ifPresent(name -> outcome.putFacts("network", name));
-        if (faults.stream().noneMatch(Finding::blocks)) {
+        boolean finished = faults.stream().noneMatch(Finding::blocks);
+        if (finished) {
             outcome.addAllFindings(RunGates.of(this)).addAllFindings(remarks());
         }
-        return outcome.build();
+        return outcome.from(facts.ranks.judge(finished)).build();
     }
 
     private List<Finding> remarks() {

@@ -57,7 +57,7 @@ public record SavedOutput(LineFormat format) implements LogFormat<SavedOutput.Se
 
     @Override
     public List<Metric> metrics(Settings settings) {
-        return TrainingMetrics.ALL;
+        return TrainingMetrics.withRanks(TrainingMetrics.ALL);
     }
 
     @Override

@@ -102,6 +102,10 @@ final class StepHistory {
         return first;
     }
 
+    boolean countsFromZero(StepLine step) {
+        return step.kind == StepLine.Kind.FROM_ZERO || (step.kind == StepLine.Kind.FROM_FIRST && first == 0);
+    }
+
     Optional<StepLine> furthest() {
         return Optional.ofNullable(furthest);
     }

@@ -26,6 +26,8 @@ final class StepLine {
         FROM_ONE,
         /** A training step of a framework whose first step is 0. */
         FROM_ZERO,
+        /** A training step of a framework that counts from 0 if it has logged that step, and otherwise from 1. */
+        FROM_FIRST,
         /** An evaluation after this step. */
         EVALUATION,
         /** A line that was cut or overwritten. It can fail a run, but does not count as a step. */

@@ -15,6 +15,7 @@ public final class StepProgress {
     private Instant lastStepAt;
     private long lastStep = -1;
     private String status = "starting";
+    private double fraction;
 
     public StepProgress(RunLogs logs, Instant launched) {
         this.logs = logs;
@@ -51,13 +52,19 @@ public final class StepProgress {
         return status;
     }
 
+    /** The part of the planned steps that is done. */
+    public double fraction() {
+        return fraction;
+    }
+
     String whereItStopped() {
         return hasStepped() ? "the last step was " + lastStep : "no step was logged";
     }
 
     private String describe(StepLine step, StepHistory history, double secondsPerStep) {
-        long done = step.number + (step.kind == StepLine.Kind.FROM_ZERO ? 1 : 0);
+        long done = step.number + (history.countsFromZero(step) ? 1 : 0);
         long planned = logs.planned().orElse(done);
+        fraction = (double) done / planned;
         List<String> parts = new ArrayList<>(List.of("step " + done + "/" + planned));
         history.loss.last().ifPresent(point -> parts.add(String.format(Locale.ROOT, "loss %.4g", point.loss())));
         if (step.has(Field.TFLOPS)) {

@@ -40,6 +40,10 @@ public final class TrainingMetrics {
     static final Metric RESUMED_STEP = Metric.neutral("resumed_step", "");
     static final Metric LOSS_JUMP = Metric.lower("resumed_loss_change", "");
 
+    static final Metric COMPUTE_TIME = Metric.lower("compute_time", "s", Measurement.DEVICE);
+    static final Metric WAIT_TIME =
+            Metric.neutral("wait_time", "s", Measurement.DEVICE).asIncidental();
+
     static final ImmutableList<Metric> ALL = ImmutableList.of(
             LAST_STEP,
             FINAL_LOSS,
@@ -78,6 +82,14 @@ public final class TrainingMetrics {
         metrics.removeAll(checkpointTest ? List.of() : List.of(RESUMED_STEP, LOSS_JUMP));
         metrics.removeAll(target ? List.of() : List.of(STEPS_TO_TARGET, TIME_TO_TARGET));
         return metrics;
+    }
+
+    /** These, and those of each rank. */
+    public static List<Metric> withRanks(List<Metric> metrics) {
+        return ImmutableList.<Metric>builder()
+                .addAll(metrics)
+                .add(COMPUTE_TIME, WAIT_TIME)
+                .build();
     }
 
     /** The most telling come first. */

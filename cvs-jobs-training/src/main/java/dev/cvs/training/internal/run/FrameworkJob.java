@@ -72,19 +72,18 @@ public final class FrameworkJob implements TrainingJob {
         ProcessGroup processes = cluster.startEach(phase.processName(), Maps.toMap(context.nodes(), node -> command));
         ExpectedRun expected = recipe.expected(preparation.placement().gpus(), Launch.steps(recipe, phase));
         TrainingCriteria rules = phase == Launch.Phase.MAIN ? config : ResumeJudge.criteria(config);
-        runs.add(new LiveRun(
-                recipe,
-                preparation.placement().gpusPerNode(),
-                new RunLogs(context.nodes(), format, rules, expected),
-                processes,
-                context));
+        RunLogs logs = new RunLogs(context.nodes(), format, rules, expected);
+        recipe.stragglerTolerance()
+                .ifPresent(tolerance ->
+                        logs.expectRankReports(preparation.placement().gpusPerNode(), tolerance));
+        runs.add(new LiveRun(recipe, preparation.placement().gpusPerNode(), logs, processes, context));
     }
 
     @Override
     public Progress poll() {
         LiveRun run = runs.get(runs.size() - 1);
         if (!run.poll()) {
-            return Progress.running((runs.size() > 1 ? "resumed: " : "") + run.status());
+            return Progress.running((runs.size() > 1 ? "resumed: " : "") + run.status(), fraction(run.fraction()));
         }
         if (runs.size() == Launch.phases(recipe).size() || !sound(run.judge(keys)) || !findCheckpoint()) {
             return Progress.finished();
@@ -92,7 +91,7 @@ public final class FrameworkJob implements TrainingJob {
         // Whatever outlived the first run would hold on to the GPUs.
         run.stop();
         launch();
-        return Progress.running("resuming from step " + savedStep);
+        return Progress.running("resuming from step " + savedStep, fraction(0));
     }
 
     @Override
@@ -118,6 +117,10 @@ public final class FrameworkJob implements TrainingJob {
     @Override
     public void close() {
         tidyUp();
+    }
+
+    private double fraction(double ofLatestRun) {
+        return (runs.size() - 1 + ofLatestRun) / Launch.phases(recipe).size();
     }
 
     /** A vendor's script may set NCCL_DEBUG itself, which the user cannot help. So silence is only a warning. */

@@ -85,6 +85,10 @@ final class LiveRun {
         return progress.status();
     }
 
+    double fraction() {
+        return progress.fraction();
+    }
+
     void stop() {
         disregardDeaths();
         processes.stop();
