@@ -4,7 +4,7 @@
 # Programs are installed here, where the lab's nodes see them too.
 tools=/opt/cvs-lab
 lab_packages=(openssh-server openssh-client iproute2 procps sudo python3 gcc openmpi-bin libopenmpi-dev
-  docker.io podman runc busybox-static docker-registry apache2-utils
+  docker.io podman runc uidmap busybox-static docker-registry apache2-utils
   ipmitool openipmi munge slurmctld slurmd slurm-client slurmdbd mariadb-server)
 # A background job inherits an ignored SIGINT, and tests send that.
 maven=(env --default-signal=INT mvn -B --no-transfer-progress)
@@ -23,6 +23,13 @@ install_packages() {
 # conda_env NAME PROGRAM PACKAGE...
 conda_env() {
   [ -x "$tools/$1/bin/$2" ] || micromamba create -y -p "$tools/$1" -c conda-forge "${@:3}" >/dev/null
+}
+
+# What tools/lab/lab needs.
+install_lab() {
+  install_packages "${lab_packages[@]}" "$@"
+  conda_env apptainer apptainer apptainer
+  conda_env torch accelerate pytorch-cpu numpy transformers accelerate
 }
 
 # python_env NAME LIST: an environment with exactly the packages that the list pins, and not what they depend on. So a list

@@ -32,7 +32,11 @@ public interface Container {
     /** The program that runs it. */
     enum Engine {
         DOCKER,
-        PODMAN
+        PODMAN,
+        /** It takes a SIF file or a folder as the image too. */
+        APPTAINER,
+        /** It takes a squashfs file as the image too, and names as Pyxis does. */
+        ENROOT
     }
 
     /** Whose GPUs it gets. */
@@ -40,7 +44,7 @@ public interface Container {
         NONE,
         /** {@code /dev/kfd}, {@code /dev/dri} and the group {@code video}. */
         AMD,
-        /** All GPUs, through the NVIDIA Container Toolkit. */
+        /** The GPUs and their driver's libraries. Every engine but Apptainer needs the NVIDIA Container Toolkit for that. */
         NVIDIA
     }
 
@@ -86,7 +90,7 @@ public interface Container {
         return Lifetime.PER_RUN;
     }
 
-    /** By default, the first of Docker and Podman that works on the node. */
+    /** By default, the first that works on the node and can honour the other keys. */
     @Help("Default: the first that works on the node.")
     Optional<Engine> engine();
 
@@ -193,8 +197,8 @@ public interface Container {
         } else {
             checkArgument(image().isPresent() || archive().isPresent(), "a container needs an image or an archive");
         }
-        image().ifPresent(image ->
-                checkArgument(image.matches("\\w[\\w.:/@-]*"), "image '%s' is not the name of an image", image));
+        image().ifPresent(image -> checkArgument(
+                image.matches("\\w[\\w.:/@#+-]*|(/|~/).+"), "image '%s' is not the name of an image", image));
         name().ifPresent(name -> checkArgument(
                 name.matches("[A-Za-z0-9][\\w.-]+"),
                 "name '%s' needs two or more letters, digits, '_', '.' or '-'",
@@ -205,6 +209,9 @@ public interface Container {
                         "volumes: '%s' is not HOST:CONTAINER[:OPTIONS] with absolute paths",
                         volume));
         env().keySet().forEach(Shell::checkVariableName);
+        ContainerStartScript.refusal(this).ifPresent(why -> {
+            throw new IllegalArgumentException(why);
+        });
     }
 
     /**
@@ -213,7 +220,8 @@ public interface Container {
      * #env} do not apply.
      *
      * <p>The script's first argument is a file, to which the exit code is written only if the container ran to its end;
-     * otherwise the last line of standard error says why it did not. Further arguments are options for the engine.
+     * otherwise the last line of standard error says why it did not. Further arguments are options for the engine, of
+     * which every engine takes {@code -v HOST:CONTAINER}.
      *
      * @param command replaces the image's own command, unless it is empty
      */

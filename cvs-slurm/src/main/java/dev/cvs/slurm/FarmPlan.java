@@ -66,14 +66,8 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
 
     /** The array for these tasks. Under a cap it waits for the one before, since Slurm caps each array by itself. */
     static BatchJob array(TaskFarm farm, List<String> names, Optional<JobId> previous) {
-        Container container = Container.builder()
-                .archive(farm.archive())
-                .gpus(farm.gpus())
-                .engine(farm.engine())
-                .extraArgs(farm.extraArgs())
-                .build();
         String script = "tasks=" + Shell.path(farm.tasks()) + " results=" + Shell.path(farm.results()) + "\nnames=("
-                + Shell.join(names) + ")\n" + TASK + container.runOnceScript(farm.command());
+                + Shell.join(names) + ")\n" + TASK + container(farm).runOnceScript(farm.command());
         return BatchJob.builder("cvs-tasks", script)
                 .resources(JobResources.builder()
                         .from(farm.slurm())
@@ -85,6 +79,16 @@ record FarmPlan(TaskFarm farm, List<String> toRun, List<String> passed, int arra
                 .array(new JobArray(JobArray.ofSize(names.size()).indices(), farm.concurrency()))
                 .afterAny(previous.filter(id -> farm.concurrency().isPresent()).stream()
                         .toList())
+                .build();
+    }
+
+    /** It refuses an archive that the engine cannot run. */
+    static Container container(TaskFarm farm) {
+        return Container.builder()
+                .archive(farm.archive())
+                .gpus(farm.gpus())
+                .engine(farm.engine())
+                .extraArgs(farm.extraArgs())
                 .build();
     }
 

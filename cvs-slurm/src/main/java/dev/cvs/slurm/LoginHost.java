@@ -25,7 +25,8 @@ final class LoginHost {
     private static final String PLAIN = "unset \"${!SQUEUE_@}\" \"${!SACCT_@}\" \"${!SINFO_@}\" \"${!SCANCEL_@}\"\n";
 
     private static final Pattern OUTAGE = Pattern.compile(
-            "(?i)unable to contact|timed out|connection refused|zero bytes were|persistent connection|in standby mode");
+            "(?i)unable to contact|timed out|connection refused|zero bytes were|persistent connection|in standby mode"
+                    + "|missing socket|rate limit exceeded|unable to connect to database");
 
     private final Orchestrator host;
 

@@ -61,17 +61,26 @@ public final class Slurm {
     /** The receipt, unless it is empty, is a file that gets the job's number; if it has one already, that is the job. */
     JobId submitOnce(BatchJob job, String receipt) {
         String what = "cannot submit " + job.name();
-        // Slurm takes a dependency on a job that it has forgotten, or never knew, as met.
-        boolean doomed = false;
-        for (JobStatus earlier : status(job.afterOk())) {
-            if (earlier.state() == JobState.UNKNOWN) {
+        // Slurm 22.05 takes a dependency on a job that it has forgotten as met, and later releases refuse it.
+        List<JobStatus> earlier = status(job.afterOk());
+        for (JobStatus status : earlier) {
+            if (status.state() == JobState.UNKNOWN) {
                 throw new SlurmException(
                         SlurmException.Kind.REFUSED,
                         what,
-                        "it depends on " + earlier.id() + ", which is " + earlier.describe());
+                        "it depends on " + status.id() + ", which is " + status.describe());
             }
-            doomed |= earlier.state().ended() && !earlier.succeeded();
         }
+        boolean doomed = earlier.stream().anyMatch(status -> status.state().ended() && !status.succeeded());
+        // A doomed job is queued only to have a number, and cannot pass even if its cancel is lost.
+        BatchJob queued = new BatchJob.Builder()
+                .from(job)
+                .afterOk(earlier.stream()
+                        .filter(status -> !status.state().ended())
+                        .map(JobStatus::id)
+                        .toList())
+                .script(doomed ? "echo 'a job that this one depends on has failed' >&2; exit 1" : job.script())
+                .build();
         String script = LoginHost.CANCEL
                 + LoginHost.script(
                         "submit.sh",
@@ -80,8 +89,9 @@ public final class Slurm {
                         SbatchDirectives.logPattern(job),
                         doomed ? "cancel" : "release",
                         Shell.quote(receipt),
-                        Shell.join(SbatchDirectives.options(job)));
-        String number = Streams.findLast(login.run(what, script, job.toScript()).lines())
+                        Shell.join(SbatchDirectives.options(queued)));
+        String number = Streams.findLast(
+                        login.run(what, script, queued.toScript()).lines())
                 .filter(line -> line.matches("[1-9]\\d{0,9}"))
                 .orElseThrow(() -> new SlurmException(
                         SlurmException.Kind.UNAVAILABLE, what, "the answer does not end with a job's number"));

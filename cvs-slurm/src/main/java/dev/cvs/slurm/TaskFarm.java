@@ -22,8 +22,8 @@ public interface TaskFarm {
     @Help("A folder with one sub-folder for each task.")
     String tasks();
 
-    /** An archive of one container image, gzipped or not. */
-    @Help("An archive of one container image, gzipped or not.")
+    /** An archive of one container image, gzipped or not; or a SIF or squashfs file, for Apptainer or Enroot. */
+    @Help("An archive of one container image, gzipped or not; or a SIF or squashfs file.")
     String archive();
 
     /**
@@ -44,7 +44,7 @@ public interface TaskFarm {
         return Container.Gpus.AMD;
     }
 
-    /** By default, the first of Docker and Podman that works on the node. */
+    /** By default, the first that works on the node and can run the archive. */
     @Help("Default: the first that works on the node.")
     Optional<Container.Engine> engine();
 
@@ -79,9 +79,7 @@ public interface TaskFarm {
                     path.matches("(/|~/).*"), "%s must start with / or ~/, since it is a path on the cluster", key);
         });
         checkArgument(!results().contains(":"), "results cannot hold a colon, which container engines split at");
-        checkArgument(
-                slurm().exclusive().orElse(true) || gpus() == Container.Gpus.NONE,
-                "slurm.exclusive can be false only with gpus: none, since a container gets all of its node's GPUs");
+        Container unused = FarmPlan.container(this);
         checkArgument(concurrency().orElse(1) >= 1, "concurrency must be at least 1");
         checkArgument(
                 slurm().nodes().orElse(1) == 1

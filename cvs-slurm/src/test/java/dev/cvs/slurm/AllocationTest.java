@@ -20,7 +20,7 @@ class AllocationTest {
     @Test
     void aBatchScriptKnowsItsNodesButIsNoTask() {
         assertThat(Allocation.from(BATCH))
-                .contains(new Allocation(6, List.of("gpu08", "gpu09", "gpu10"), OptionalInt.empty()));
+                .contains(new Allocation(6, List.of(List.of("gpu08", "gpu09", "gpu10")), OptionalInt.empty()));
     }
 
     @ParameterizedTest
@@ -51,5 +51,18 @@ class AllocationTest {
                 .putAll(BATCH)
                 .put(name, value)
                 .buildKeepingLast();
+    }
+
+    @Test
+    void aHeterogeneousJobHasTheNodesOfAllItsComponents() {
+        Map<String, String> env = Map.of(
+                "SLURM_JOB_ID",
+                "5",
+                "SLURM_JOB_NODELIST_HET_GROUP_0",
+                "a1",
+                "SLURM_JOB_NODELIST_HET_GROUP_1",
+                "b[1-2]");
+
+        assertThat(Allocation.from(env).orElseThrow().nodes()).containsExactly("a1", "b1", "b2");
     }
 }

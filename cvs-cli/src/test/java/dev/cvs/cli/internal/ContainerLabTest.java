@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.base.Ascii;
 import dev.cvs.cluster.Cluster;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real Docker, and Podman both rootless and under sudo, with the image that the lab builds. */
+/** Real Docker, Podman both rootless and under sudo, and Apptainer as an ordinary user, with the image that the lab builds. */
 @EnabledIfEnvironmentVariable(named = "CVS_LAB", matches = ".+")
 class ContainerLabTest {
     private static final String IMAGE = "localhost/lab:1";
@@ -52,6 +53,23 @@ class ContainerLabTest {
                     Node.builder().name("dead").address("10.77.0.12").port(9).build();
             return Optional.of(Orchestrator.open(
                     cluster(container(Container.Engine.DOCKER)).addNodes(dead).build()));
+        }
+    }
+
+    @Nested
+    class InApptainer extends OrchestratorContract {
+        @Override
+        protected Orchestrator open() {
+            return ContainerLabTest.open(Container.builder().image("/mnt/images/lab.sif"));
+        }
+
+        @Override
+        protected Optional<Orchestrator> openWithUnreachableNode() {
+            Node dead =
+                    Node.builder().name("dead").address("10.77.0.12").port(9).build();
+            return Optional.of(Orchestrator.open(cluster(container(Container.Engine.APPTAINER))
+                    .addNodes(dead)
+                    .build()));
         }
     }
 
@@ -84,7 +102,7 @@ class ContainerLabTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Container.Engine.class)
+    @EnumSource(names = {"DOCKER", "PODMAN", "APPTAINER"})
     void aTimeoutEndsTheProcessesInsideAndAnExitCodeComesOut(Container.Engine engine) {
         try (Orchestrator cluster = open(container(engine))) {
             Orchestrator job = cluster.on(List.of("lab1")).forJob("inside", Map.of());
@@ -183,7 +201,7 @@ class ContainerLabTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Container.Engine.class)
+    @EnumSource(names = {"DOCKER", "PODMAN"})
     void aPersistentContainerOutlivesRunsUnlessItsSettingsChange(Container.Engine engine) {
         Container.Builder kept = container(engine).name("kept").lifetime(Container.Lifetime.PERSISTENT);
         try {
@@ -192,6 +210,48 @@ class ContainerLabTest {
             assertThat(once(kept.addCapAdd("IPC_LOCK"), "true").describe()).contains("was made with other settings");
         } finally {
             Lab.on("lab1", Ascii.toLowerCase(engine.name()) + " rm -f kept");
+        }
+    }
+
+    @Test
+    void anUnpackedImageKeepsItsOwnHomeBetweenRunsIfItIsPersistent() {
+        Container.Builder kept =
+                container(Container.Engine.APPTAINER).name("kept").lifetime(Container.Lifetime.PERSISTENT);
+        try {
+            assertThat(once(kept, "test ! -e ~/.ssh && echo installed >~/mark").succeeded())
+                    .isTrue();
+            assertThat(once(kept, "cat ~/mark").stdout()).isEqualTo("installed\n");
+            assertThat(once(kept.addVolumes("/srv"), "true").describe()).contains("was made with other settings");
+        } finally {
+            Lab.on("lab1", "rm -rf /tmp/cvs-2300/kept");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DOCKER", "PODMAN"})
+    void aBareNumberServesAsTheUserWithoutRoot(Container.Engine engine) {
+        ExecResult result =
+                once(container(engine).sudo(false).user("2300"), "touch made && id -u && id -un >/dev/null");
+
+        assertThat(result.stdout()).as(result.explain()).isEqualTo("2300\n");
+        assertThat(result.succeeded()).isTrue();
+    }
+
+    @Test
+    void aDockerThatIsPodmanIsTakenForPodman() {
+        Lab.on(
+                "lab1",
+                "mkdir -p /tmp/shim; printf '#!/bin/sh\\necho Emulate Docker CLI >&2; exec podman \"$@\"' >/tmp/shim/docker; chmod +x /tmp/shim/docker");
+        Cluster shimmed = cluster(container(Container.Engine.DOCKER).name("shimmed"))
+                .nodes(Lab.cluster().nodes().subList(0, 1))
+                .env(Map.of("PATH", "/tmp/shim:$PATH"))
+                .build();
+        try (Orchestrator cluster = Orchestrator.open(shimmed)) {
+            assertThat(cluster.exec(Command.of("cat /in-image")))
+                    .extracting(ExecResult::stdout, ExecResult::stderr)
+                    .containsExactly(tuple("inside\n", ""));
+            assertThat(Lab.on("lab1", Lab.AS_TESTER + "podman ps --format {{.Names}} 2>/dev/null"))
+                    .isEqualTo("shimmed\n");
         }
     }
 
@@ -219,7 +279,7 @@ class ContainerLabTest {
     }
 
     @ParameterizedTest
-    @EnumSource(Container.Engine.class)
+    @EnumSource(names = {"DOCKER", "PODMAN", "APPTAINER"})
     void aPrivateImageIsPulledWithAPasswordFileAndNoLoginIsKept(Container.Engine engine) {
         String image = "127.0.0.1:5000/private:1";
         String registry = Lab.on("lab1", """
@@ -237,7 +297,8 @@ class ContainerLabTest {
                     .image(image)
                     .registry(new Container.Login(Optional.empty(), "ops", file));
 
-            assertThat(once(with.apply("/tmp/wrong"), "true").describe()).contains("logging in to 127.0.0.1:5000");
+            assertThat(once(with.apply("/tmp/wrong"), "true").describe())
+                    .containsPattern("logging in to 127.0.0.1:5000|(?i)unauthorized|authentication required");
             assertThat(once(with.apply("/tmp/right"), "cat /in-image").stdout()).isEqualTo("inside\n");
             assertThat(once(
                                     Container.builder()
@@ -247,14 +308,21 @@ class ContainerLabTest {
                                             .pull(Container.Pull.ALWAYS),
                                     "true")
                             .describe())
-                    .contains("pulling " + image);
+                    .containsPattern("(pulling |unpacking docker://)" + image);
         } finally {
             Lab.on("lab1", "kill " + registry);
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"docker", "podman, sudo: true"})
+    @ValueSource(
+            strings = {
+                "docker",
+                "podman, sudo: true",
+                "podman, sudo: false, user: 2300",
+                "apptainer",
+                "docker, user: 2300"
+            })
     void rcclRunsAcrossContainersWithAKeyOfItsOwn(String engine) {
         Lab.NODES.forEach(node -> Lab.on(
                 node,
@@ -274,8 +342,9 @@ class ContainerLabTest {
     }
 
     private Cli run(String clusterLines, String suite) {
-        String cluster = "{user: tester, key: %s/id, known_hosts: %s/known_hosts, nodes: [%s], %s}"
+        String cluster = "{env: {PATH: '%s'}, user: tester, key: %s/id, known_hosts: %s/known_hosts, nodes: [%s], %s}"
                 .formatted(
+                        Lab.PATH_WITH_APPTAINER,
                         Lab.folder(),
                         Lab.folder(),
                         Lab.cluster().nodes().stream()
@@ -309,6 +378,8 @@ class ContainerLabTest {
     private static Cluster.Builder cluster(Container.Builder container) {
         return Cluster.builder()
                 .from(Lab.cluster())
+                .putEnv("PATH", Lab.PATH_WITH_APPTAINER)
+                .putEnv("APPTAINER_NO_HTTPS", "true")
                 .nodes(Lab.cluster().nodes().subList(0, 2))
                 .container(container.build());
     }

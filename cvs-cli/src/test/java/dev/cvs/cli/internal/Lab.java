@@ -23,6 +23,8 @@ final class Lab {
     static final String AS_TESTER =
             "setpriv --reuid=tester --regid=tester --init-groups env -C /home/tester HOME=/home/tester ";
 
+    static final String PATH_WITH_APPTAINER = "$PATH:/opt/cvs-lab/apptainer/bin";
+
     private static final Supplier<String> CVS = Suppliers.memoize(Lab::install);
 
     private Lab() {}

@@ -17,6 +17,8 @@ import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Verdict;
 import dev.cvs.slurm.FarmRun;
+import dev.cvs.slurm.JobResources;
+import dev.cvs.slurm.Slurm;
 import dev.cvs.slurm.TaskFarm;
 import dev.cvs.slurm.TaskResult;
 import java.io.IOException;
@@ -69,6 +71,29 @@ class SlurmFarmLabTest extends SlurmLab {
 
         assertThat(again.exitCode()).as(again.out()).isZero();
         assertThat(exitCodes(again.result(folder).jobs().get(0))).containsExactly(Map.entry("the bad one", 0.0));
+    }
+
+    @Test
+    void apptainerRunsTasksFromASifFileOnSharedNodes() throws IOException {
+        task("good", WORK);
+        task("bad", "exit 7");
+        TaskFarm farm = farm().archive("/mnt/images/lab.sif")
+                .addCommand("bash", "/TaskDir/run.sh")
+                .gpus(Container.Gpus.NONE)
+                .slurm(JobResources.builder().exclusive(false).build())
+                .build();
+        Cluster login = Cluster.read(Lab.loginFile()).toBuilder()
+                .putEnv("PATH", Lab.PATH_WITH_APPTAINER)
+                .build();
+
+        try (Orchestrator head = Orchestrator.open(login)) {
+            assertThat(Slurm.on(head).submit(farm).await(PATIENCE))
+                    .extracting(TaskResult::verdict)
+                    .containsExactly(Verdict.FAIL, Verdict.PASS);
+        }
+        assertThat(seen("results/good/result/out")).hasContent("inside\ngood");
+        assertThat(Lab.NODES)
+                .allSatisfy(node -> assertThat(Lab.on(node, "ls /tmp")).doesNotContain("cvs-once"));
     }
 
     @Test

@@ -52,7 +52,7 @@ public final class Mpirun {
 
     /** See {@link Orchestrator#startRanks}. */
     public ProcessGroup start(String name, Ranks ranks) {
-        return RankGroup.start(job, env, name, ranks, launchScript(name, ranks));
+        return RankGroup.start(job, env, name, ranks, launchScript(name, ranks), node -> ranks.command());
     }
 
     /** The status of a process that could not be started, because of this failed step. */

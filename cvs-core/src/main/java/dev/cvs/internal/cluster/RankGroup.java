@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * One MPI program: a launcher that is detached on the head node, and the ranks that it starts.
@@ -44,16 +45,22 @@ final class RankGroup implements ProcessGroup {
      *
      * @param env the variables that commands in the job's view get, layer by layer
      * @param launcher a script that runs its arguments as the ranks
+     * @param commands what the ranks of each node run
      */
     static ProcessGroup start(
-            Orchestrator job, List<Map<String, String>> env, String name, Ranks ranks, String launcher) {
+            Orchestrator job,
+            List<Map<String, String>> env,
+            String name,
+            Ranks ranks,
+            String launcher,
+            Function<String, Command> commands) {
         JobScope.checkName("process name", name);
         Map<String, Command> staging = new LinkedHashMap<>();
         for (Node node : job.nodes()) {
             staging.put(
                     node.name(),
                     Command.of(Bundled.withArguments(STAGE, name, staging.size()))
-                            .withStdin(NodeScripts.withVariables(env, ranks.command()))
+                            .withStdin(NodeScripts.withVariables(env, commands.apply(node.name())))
                             .withTimeout(STAGE_TIMEOUT));
         }
         Set<String> jobFolders = new LinkedHashSet<>();

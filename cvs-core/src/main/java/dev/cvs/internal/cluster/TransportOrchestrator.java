@@ -92,14 +92,22 @@ public final class TransportOrchestrator implements Orchestrator {
 
     @Override
     public ProcessGroup startRanks(String name, Ranks ranks) {
-        session.secrets.learn(ranks.command().env());
-        Orchestrator job = new TransportOrchestrator(session, nodes, scope, true, false);
+        return startRanksByBackEnd(name, ranks, node -> ranks.command())
+                .orElseGet(() -> new Mpirun(forRanks(), scope.env, node -> Mpirun.sshTo(node, session.cluster))
+                        .start(name, ranks));
+    }
+
+    /** If the back end has a launcher of its own, starts the ranks with that, each with the command of its node. */
+    public Optional<ProcessGroup> startRanksByBackEnd(String name, Ranks ranks, Function<String, Command> commands) {
+        session.secrets.learn(commands.apply(nodes.get(0).name()).env());
         return session.dispatcher
                 .transport
                 .rankLauncher(nodes, ranks)
-                .map(launcher -> RankGroup.start(job, scope.env, name, ranks, launcher))
-                .orElseGet(() ->
-                        new Mpirun(job, scope.env, node -> Mpirun.sshTo(node, session.cluster)).start(name, ranks));
+                .map(launcher -> RankGroup.start(forRanks(), scope.env, name, ranks, launcher, commands));
+    }
+
+    private Orchestrator forRanks() {
+        return new TransportOrchestrator(session, nodes, scope, true, false);
     }
 
     @Override

@@ -18,24 +18,25 @@ import java.util.stream.Stream;
  *
  * @param name the container's name
  * @param shared whether it has the work folders mounted, which one that someone else made may not
- * @param client the words that run the engine there
+ * @param client how the engine is run there
  */
-record ContainerExec(String name, boolean shared, List<String> client) {
-    private static final String ENTER = ContainerStartScript.ENGINE + Bundled.script(ContainerExec.class, "enter.sh");
+record ContainerExec(String name, boolean shared, EngineClient client) {
+    private static final String ENTER = Bundled.script(ContainerExec.class, "enter.sh");
     private static final String RELAY =
             NodeScripts.SWEEP + NodeScripts.DRAIN + Bundled.script(ContainerExec.class, "relay.sh");
 
     /** Reads the last line that bring-up.sh printed. */
     static ContainerExec parse(String output) {
         List<String> words = Splitter.on(' ').splitToList(output.strip().lines().reduce("", (first, last) -> last));
-        return new ContainerExec(words.get(0), words.get(1).equals("shared"), words.subList(2, words.size()));
+        return new ContainerExec(
+                words.get(0), words.get(1).equals("shared"), EngineClient.parse(words.subList(2, words.size())));
     }
 
     /** Host script that defines {@code run_inside}, which gives its standard input to the loader in the container. */
     String functions() {
-        return "client=(" + Shell.join(client) + ") name=" + Shell.quote(name) + " sharing="
+        return "client=(" + Shell.join(client.words()) + ") name=" + Shell.quote(name) + " sharing="
                 + (shared ? "shared" : "apart") + " loader=" + Shell.quote(Invocation.LOADER) + " sweep="
-                + Shell.quote(NodeScripts.SWEEP) + "\n" + ENTER;
+                + Shell.quote(NodeScripts.SWEEP) + "\n" + client.engine().entry() + ENTER;
     }
 
     /** The loader's input for a script. The subshell keeps a marked parent around a script that replaces its shell. */
@@ -53,6 +54,18 @@ record ContainerExec(String name, boolean shared, List<String> client) {
         return wrap(command, env)
                 .withStdin(input(
                         relayed, NodeScripts.loaderInput(NodeScripts.withVariables(env, command), command.stdin())));
+    }
+
+    /** The host command of an MPI rank that a scheduler starts. What the launcher has told the rank goes in with it. */
+    Command wrapRank(Command command, List<Map<String, String>> env) {
+        String input = input(NodeScripts.withVariables(env, command), "");
+        return Command.builder()
+                .from(wrap(command, env))
+                .stdin("")
+                .script(functions() + "unset SLURM_JWT; run_inside $CVS_RANK_VARIABLES"
+                        + " \"${!PMIX_@}\" \"${!PMI_@}\" \"${!OMPI_@}\" \"${!SLURM_@}\" < <(printf %s "
+                        + Shell.quote(input) + ")")
+                .build();
     }
 
     /** The host command that runs the command inside, with these layers of variables before its own. */

@@ -49,16 +49,12 @@ final class ContainerJob {
         String inside = NodeScripts.SWEEP + """
                 cvs_sweep "CVS_JOB_ID=$JOB" 5 || exit
                 shopt -s dotglob
-                if [ "$SHARED" = true ]; then rm -rf "$WORK"/*; else rm -rf "${WORK%/work}"; rmdir "${WORK%/*/work}" 2>/dev/null; fi
+                if [ "$SHARING" = shared ]; then rm -rf "$WORK"/*; else rm -rf "${WORK%/work}"; rmdir "${WORK%/*/work}" 2>/dev/null; fi
                 rm -rf "$KEYS"
                 """;
         Map<String, Command> commands = Maps.transformValues(
                 access.get().containerExecs(),
-                exec -> Command.of(exec.functions()
-                                // A container that has stopped has no processes left.
-                                + "[ \"$(engine container inspect -f '{{.State.Running}}' \"$name\")\" = true ] || exit 0\n"
-                                + "inside -e JOB=\"$CVS_JOB_ID\" -e WORK=\"$CVS_WORK_DIR\" -e SHARED="
-                                + exec.shared() + " -e KEYS=" + KEY_FOLDER)
+                exec -> Command.of(exec.functions() + "clean_inside " + KEY_FOLDER)
                         .withStdin(NodeScripts.loaderInput(inside, ""))
                         .withTimeout(Duration.ofMinutes(2)));
         List<ExecResult> results = Stream.concat(outside.execEach(commands).stream(), outside.cleanUp().stream())

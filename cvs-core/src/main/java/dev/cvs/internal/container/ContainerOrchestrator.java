@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Completion;
 import dev.cvs.cluster.Container;
@@ -17,6 +18,7 @@ import dev.cvs.cluster.Ranks;
 import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.cluster.Mpirun;
 import dev.cvs.internal.cluster.NodeSelection;
+import dev.cvs.internal.cluster.TransportOrchestrator;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -163,7 +165,31 @@ public final class ContainerOrchestrator implements Orchestrator {
                 .flatMap(node -> Stream.ofNullable(job.access().failures().get(node.name())))
                 .findFirst()
                 .map(failure -> ProcessGroup.of(Mpirun.notStarted(failure)))
+                .or(() -> startRanksByScheduler(name, ranks))
                 .orElseGet(() -> job.peerLogins.start(this, containers.container, name, ranks, job.env));
+    }
+
+    /** As a site's own jobs do, each rank enters the image from a task of the scheduler's. That needs no sshd in the image. */
+    private Optional<ProcessGroup> startRanksByScheduler(String name, Ranks ranks) {
+        Map<String, ContainerExec> ways = job.access().containerExecs();
+        List<String> names = Node.names(nodes());
+        if (!(job.outside.on(names) instanceof TransportOrchestrator outside)
+                || !names.stream()
+                        .allMatch(node ->
+                                requireNonNull(ways.get(node)).client().engine().runsAsChild())) {
+            return Optional.empty();
+        }
+        String mpi = ranks.mpiDir()
+                .map(dir -> Shell.path(Ranks.mpiHome(dir)))
+                .map(home -> "export PATH=" + home + "/bin:$PATH LD_LIBRARY_PATH=" + home
+                        + "/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\n")
+                .orElse("");
+        Command command = Command.builder()
+                .from(ranks.command())
+                .script(mpi + ranks.command().script())
+                .build();
+        return outside.startRanksByBackEnd(
+                name, ranks, node -> requireNonNull(ways.get(node)).wrapRank(command, job.env));
     }
 
     @Override

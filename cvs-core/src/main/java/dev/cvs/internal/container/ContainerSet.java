@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
-import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Container;
 import dev.cvs.cluster.ExecResult;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.cluster.State;
-import dev.cvs.internal.shared.Bundled;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,19 +24,18 @@ import java.util.concurrent.locks.ReentrantLock;
 /** One container on each node, for one run: brings them up when they are first needed, and removes those it made. */
 final class ContainerSet {
 
-    private static final String REMOVE = Bundled.script(ContainerSet.class, "remove.sh");
-    private static final Duration REMOVE_TIMEOUT = Duration.ofMinutes(2);
+    private static final Duration REMOVE_TIMEOUT = Duration.ofMinutes(5);
 
     final Container container;
 
     /** Labels the containers. */
     final String run;
 
-    private final ContainerStartScript bringUp;
+    private final ContainerStartScript scripts;
     /** A job of its own, so that no job's cleanup touches it. */
     private final Orchestrator keeper;
     /** For each node that may hold a container, the ways in which its engine may have been run. */
-    private final Map<String, List<String>> clients = new ConcurrentHashMap<>();
+    private final Map<String, List<EngineClient>> clients = new ConcurrentHashMap<>();
 
     /** One for each node, so that jobs on different nodes do not wait for each other. */
     private final Map<String, Lock> locks;
@@ -49,7 +46,7 @@ final class ContainerSet {
     ContainerSet(Orchestrator hosts, Container container, String run) {
         this.run = run;
         this.container = container;
-        bringUp = new ContainerStartScript(container);
+        scripts = new ContainerStartScript(container);
         keeper = hosts.forJob("containers-" + run, Map.of());
         locks = Maps.toMap(Node.names(hosts.nodes()), node -> new ReentrantLock());
     }
@@ -66,7 +63,7 @@ final class ContainerSet {
 
     /** For containers that another runner made: any node may have one, by any engine. */
     void expectEverywhere() {
-        locks.keySet().forEach(node -> clients.put(node, bringUp.clients()));
+        locks.keySet().forEach(node -> clients.put(node, EngineClient.candidates(container)));
     }
 
     /** Returns the failures. */
@@ -91,15 +88,15 @@ final class ContainerSet {
 
     private Access bringUpLocked(List<String> nodes) {
         Set<String> known = nodes.stream().filter(clients::containsKey).collect(toSet());
-        nodes.forEach(node -> clients.putIfAbsent(node, bringUp.clients()));
+        nodes.forEach(node -> clients.putIfAbsent(node, EngineClient.candidates(container)));
         Access access = new Access(new HashMap<>(), new HashMap<>());
         for (ExecResult result : keeper.execEach(Maps.toMap(
-                nodes, node -> Command.of(bringUp.script(run, node)).withTimeout(container.startTimeout())))) {
+                nodes, node -> Command.of(scripts.bringUp(run, node)).withTimeout(container.startTimeout())))) {
             String node = result.node();
             if (result.succeeded()) {
                 ContainerExec containerExec = ContainerExec.parse(result.stdout());
                 access.containerExecs().put(node, containerExec);
-                clients.put(node, List.of(String.join(" ", containerExec.client())));
+                clients.put(node, List.of(containerExec.client()));
             } else if (result.state() == State.UNREACHABLE) {
                 access.failures().put(node, result);
                 if (!result.sent() && !known.contains(node)) {
@@ -118,11 +115,10 @@ final class ContainerSet {
     private List<ExecResult> removeLocked() {
         List<ExecResult> failures = new ArrayList<>();
         if (container.lifetime() == Container.Lifetime.PER_RUN) {
-            Map<String, Command> removals = Maps.transformValues(
+            Map<String, Command> removals = Maps.transformEntries(
                     Map.copyOf(clients),
-                    words -> Command.of(ContainerStartScript.ENGINE + "run=" + run + " clients=(" + Shell.join(words)
-                                    + ")\n" + REMOVE)
-                            .withTimeout(REMOVE_TIMEOUT));
+                    (node, known) ->
+                            Command.of(scripts.removal(run, node, known)).withTimeout(REMOVE_TIMEOUT));
             keeper.execEach(removals).stream()
                     .filter(result -> !result.succeeded())
                     .forEach(failures::add);

@@ -1,34 +1,26 @@
 package dev.cvs.internal.container;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Container;
 import dev.cvs.internal.shared.Bundled;
 import dev.cvs.internal.shared.LabelText;
-import java.util.ArrayList;
+import dev.cvs.internal.shared.Scalars;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Turns a {@link Container} into the script that makes sure it runs on a node. */
+/** Turns a {@link Container} into the scripts that make and remove it on a node, with whichever engine works there. */
 public final class ContainerStartScript {
-    static final String ENGINE = Bundled.script(ContainerStartScript.class, "engine.sh");
-
-    private static final String IMAGE = Bundled.script(ContainerStartScript.class, "image.sh");
-    private static final String SCRIPT = Bundled.script(ContainerStartScript.class, "bring-up.sh");
-    private static final String RUN_ONCE = Bundled.script(ContainerStartScript.class, "run-once.sh");
+    private static final String SHARED = Bundled.script(ContainerStartScript.class, "engines.sh");
+    private static final String BRING_UP = Bundled.script(ContainerStartScript.class, "bring-up.sh");
 
     private final Container container;
 
@@ -36,95 +28,72 @@ public final class ContainerStartScript {
         this.container = container;
     }
 
+    /** Why no engine that the container allows can run it. */
+    public static Optional<String> refusal(Container container) {
+        List<String> refusals = EngineClient.engines(container).stream()
+                .flatMap(engine -> engine.refusal(container).stream())
+                .toList();
+        return EngineClient.candidates(container).isEmpty()
+                ? Optional.of(String.join("; ", refusals))
+                : Optional.empty();
+    }
+
     /** See {@link Container#runOnceScript}. */
     public static String runOnce(Container container, List<String> command) {
-        return new ContainerStartScript(container)
-                .withSettings(Map.of("command", "(" + Shell.join(command) + ")"), RUN_ONCE);
+        return new ContainerStartScript(container).settings(EngineClient.candidates(container)) + "command=("
+                + Shell.join(command) + ")\nfind_client\nrun_once \"$@\"\n";
     }
 
-    String script(String run, String node) {
-        Map<String, String> words = new LinkedHashMap<>();
-        words.put("run", run);
-        words.put("name", name(run, node));
-        words.put("lifetime", lowerCase(container.lifetime()));
-        words.put("settings", fingerprint());
-        return withSettings(words, SCRIPT);
-    }
-
-    /** The script, after its own variables and those that image.sh needs. */
-    private String withSettings(Map<String, String> own, String script) {
-        Map<String, String> words = new LinkedHashMap<>(own);
-        words.put("image", Shell.quote(container.image().orElse("")));
-        words.put("archive", container.archive().map(Shell::path).orElse(""));
-        words.put("pull", lowerCase(container.pull()));
-        words.put("gpus", lowerCase(container.gpus()));
-        words.put(
-                "server",
-                Shell.quote(
-                        container.registry().flatMap(Container.Login::server).orElseGet(this::registryOfImage)));
-        words.put(
-                "username",
-                Shell.quote(container.registry().map(Container.Login::username).orElse("")));
-        words.put(
-                "password_file",
-                container
-                        .registry()
-                        .map(registry -> Shell.path(registry.passwordFile()))
-                        .orElse(""));
-        words.put("engines", "(" + Shell.join(engines()) + ")");
-        words.put("prefixes", "(" + Shell.join(prefixes()) + ")");
-        words.put("required_paths", "(" + String.join(" ", requiredPaths()) + ")");
-        words.put("options", "(" + String.join(" ", options()) + ")");
-        return ENGINE
-                + words.entrySet().stream()
-                        .map(word -> word.getKey() + "=" + word.getValue() + "\n")
-                        .collect(joining())
-                + IMAGE
-                + script;
-    }
-
-    /** Every way in which the engine may have been run. */
-    List<String> clients() {
-        return engines().stream()
-                .flatMap(engine -> prefixes().stream().map(prefix -> (prefix + " " + engine).strip()))
+    /** Those of the presets, and the container's own. */
+    static List<String> devices(Container container) {
+        return Stream.of(
+                        container.gpus() == Container.Gpus.AMD ? List.of("/dev/kfd", "/dev/dri") : List.<String>of(),
+                        container.rdma() ? List.of("/dev/infiniband") : List.<String>of(),
+                        container.devices())
+                .flatMap(List::stream)
+                .distinct()
                 .toList();
     }
 
-    /** The arguments of the engine's {@code run} that are the same for every engine, as shell words. */
-    List<String> options() {
-        List<String> words = new ArrayList<>();
-        BiConsumer<String, String> option = (flag, value) -> words.addAll(List.of(flag, Shell.quote(value)));
-        option.accept("--network", container.network());
-        boolean needsHostIpc =
-                container.gpus() != Container.Gpus.NONE && container.shmSize().isEmpty();
-        container
-                .ipc()
-                .or(() -> needsHostIpc ? Optional.of("host") : Optional.empty())
-                .ifPresent(ipc -> option.accept("--ipc", ipc));
-        // The host's /dev/shm has the size it has, and Podman refuses to be given another.
-        container
-                .shmSize()
-                .filter(size -> !container.ipc().equals(Optional.of("host")))
-                .ifPresent(size -> option.accept("--shm-size", Long.toString(size.bytes())));
-        container.user().ifPresent(user -> option.accept("--user", user));
-        devices().forEach(device -> option.accept("--device", device));
-        withPreset(container.gpus() == Container.Gpus.AMD, "video", container.groupAdd())
-                .forEach(group -> option.accept("--group-add", group));
-        withPreset(container.rdma(), "IPC_LOCK", container.capAdd())
-                .forEach(capability -> option.accept("--cap-add", capability));
-        container.securityOpt().forEach(setting -> option.accept("--security-opt", setting));
-        Map<String, String> limits = new LinkedHashMap<>(container.rdma() ? Map.of("memlock", "-1") : Map.of());
-        limits.putAll(container.ulimits());
-        limits.forEach((limit, value) -> option.accept("--ulimit", limit + "=" + value));
-        for (String volume : container.volumes()) {
-            List<String> parts = Splitter.on(':').splitToList(volume.contains(":") ? volume : volume + ":" + volume);
-            words.addAll(List.of("-v", parts.stream().map(Shell::path).collect(joining(":"))));
-        }
-        if (container.privileged()) {
-            words.add("--privileged");
-        }
-        container.extraArgs().forEach(argument -> words.add(Shell.quote(argument)));
-        return words;
+    String bringUp(String run, String node) {
+        return settings(EngineClient.candidates(container)) + identity(run, node) + BRING_UP;
+    }
+
+    /** With several clients it is not known which made the container, so one that does not work is passed over. */
+    String removal(String run, String node, List<EngineClient> clients) {
+        return settings(clients) + identity(run, node)
+                + "for words in \"${clients[@]}\"; do\n"
+                + "use_client \"$words\"; if [ ${#clients[@]} -eq 1 ] || usable; then remove || exit; fi\ndone\n";
+    }
+
+    private String identity(String run, String node) {
+        return "run=" + run + " name=" + name(run, node) + " lifetime=" + Scalars.format(container.lifetime())
+                + " settings=" + fingerprint() + " root=${CVS_WORK_DIR%/*/*/work}\n";
+    }
+
+    private String settings(List<EngineClient> clients) {
+        Optional<Container.Login> login = container.registry();
+        Map<String, String> words = new LinkedHashMap<>();
+        words.put("image", Shell.quote(container.image().orElse("")));
+        words.put("archive", container.archive().map(Shell::path).orElse(""));
+        words.put("pull", Scalars.format(container.pull()));
+        words.put("gpus", Scalars.format(container.gpus()));
+        words.put("locks_memory", container.rdma() && !container.ulimits().containsKey("memlock") ? "yes" : "");
+        words.put("user", Shell.quote(container.user().orElse("")));
+        words.put("server", Shell.quote(login.flatMap(Container.Login::server).orElseGet(this::registryOfImage)));
+        words.put("username", Shell.quote(login.map(Container.Login::username).orElse("")));
+        words.put(
+                "password_file",
+                login.map(registry -> Shell.path(registry.passwordFile())).orElse(""));
+        words.put("clients", "(" + Shell.join(Lists.transform(clients, EngineClient::toString)) + ")");
+        words.put("required_paths", "(" + String.join(" ", requiredPaths()) + ")");
+        StringBuilder script = new StringBuilder();
+        words.forEach((variable, word) -> script.append(variable + "=" + word + "\n"));
+        Map<String, ContainerEngine> engines = new LinkedHashMap<>();
+        clients.forEach(client -> engines.putIfAbsent(client.engine().name(), client.engine()));
+        engines.forEach(
+                (name, engine) -> script.append("load_" + name + "() {\n" + engine.lifecycle(container) + "}\n"));
+        return script + SHARED;
     }
 
     /** Named nodes of the local back end share one engine, so the node is part of a made-up name. */
@@ -139,52 +108,25 @@ public final class ContainerStartScript {
                 container.image().orElse(""),
                 container.archive().orElse(""),
                 container.gpus().name(),
-                options());
+                DockerLike.options(container));
         return Hashing.sha256()
                 .hashString(settings.toString(), UTF_8)
                 .toString()
                 .substring(0, 12);
     }
 
-    private List<String> devices() {
-        Set<String> devices = new LinkedHashSet<>(
-                container.gpus() == Container.Gpus.AMD ? List.of("/dev/kfd", "/dev/dri") : List.of());
-        devices.addAll(withPreset(container.rdma(), "/dev/infiniband", container.devices()));
-        return List.copyOf(devices);
-    }
-
     private List<String> requiredPaths() {
-        return Stream.concat(devices().stream(), container.volumes().stream())
+        return Stream.concat(devices(container).stream(), container.volumes().stream())
                 .map(mount -> mount.replaceFirst(":.*", ""))
                 .filter(source -> source.startsWith("/") || source.startsWith("~"))
                 .map(Shell::path)
                 .toList();
     }
 
-    private List<String> engines() {
-        return container.engine().map(List::of).orElse(List.of(Container.Engine.values())).stream()
-                .map(ContainerStartScript::lowerCase)
-                .toList();
-    }
-
-    private List<String> prefixes() {
-        return container.sudo().map(sudo -> List.of(sudo ? "sudo -n" : "")).orElse(List.of("", "sudo -n"));
-    }
-
     /** As the engines see it, the part before the first slash is a registry if it looks like a host. */
     private String registryOfImage() {
-        Matcher host = Pattern.compile("(localhost|[^/]*[.:][^/]*)/")
+        Matcher host = Pattern.compile("(?:\\w+://)?(?:[^/#@]*@)?(localhost|[^/#]*[.:][^/#]*)[/#]")
                 .matcher(container.image().orElse(""));
         return host.lookingAt() ? host.group(1) : "docker.io";
-    }
-
-    private static List<String> withPreset(boolean applies, String preset, List<String> own) {
-        return Stream.concat(applies ? Stream.of(preset) : Stream.empty(), own.stream())
-                .distinct()
-                .toList();
-    }
-
-    private static String lowerCase(Enum<?> constant) {
-        return Ascii.toLowerCase(constant.name()).replace('_', '-');
     }
 }

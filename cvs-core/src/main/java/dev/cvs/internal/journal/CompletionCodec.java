@@ -50,9 +50,8 @@ final class CompletionCodec {
             json.put("lag", status.lag().toMillis());
         }
         for (Silence silence : status.silences()) {
-            ArrayNode times = json.withArrayProperty("silences")
-                    .addArray()
-                    .add(silence.from().toMillis());
+            ArrayNode times =
+                    json.withArray("silences").addArray().add(silence.from().toMillis());
             silence.to().ifPresent(to -> times.add(to.toMillis()));
         }
         return json;
@@ -77,8 +76,7 @@ final class CompletionCodec {
                         status.has("code") ? OptionalInt.of(status.path("code").asInt()) : OptionalInt.empty())
                 .problem(Optional.ofNullable(status.path("problem").textValue()))
                 .lag(Duration.ofMillis(status.path("lag").asLong()))
-                .silences(status.path("silences")
-                        .valueStream()
+                .silences(Streams.stream(status.path("silences"))
                         .map(times -> new Silence(
                                 Duration.ofMillis(times.path(0).asLong()),
                                 Optional.ofNullable(times.get(1)).map(to -> Duration.ofMillis(to.asLong()))))

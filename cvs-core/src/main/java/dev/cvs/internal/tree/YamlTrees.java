@@ -20,7 +20,6 @@ import org.yaml.snakeyaml.events.CollectionStartEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
-import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.parser.Parser;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
@@ -34,6 +33,8 @@ final class YamlTrees {
 
     private static final Pattern BARE_HOST_LIST = Pattern.compile("[\\[{][^\\]}]{0,200}\\w\\[");
     private static final CharMatcher BLANKS = CharMatcher.anyOf(" \t");
+    private static final String STANDARD_TAG =
+            "tag:yaml.org,2002:(yaml|merge|set|pairs|omap|binary|int|float|timestamp|bool|null|str|seq|map)";
     private static final String QUOTE_IT = "put quotes around a value that starts with ";
 
     private final Parser events;
@@ -164,7 +165,7 @@ final class YamlTrees {
     /** A tag would vanish from the value, and turn {@code ! grep error log} into its opposite. */
     private static void refuseTag(Event event, SourceLocation place) {
         String tag = event instanceof ScalarEvent scalar ? scalar.getTag() : ((CollectionStartEvent) event).getTag();
-        if (tag != null && !Tag.standardTags.contains(new Tag(tag.strip()))) {
+        if (tag != null && !tag.matches(STANDARD_TAG)) {
             throw new ConfigException(place + ": YAML tags have no meaning here; " + QUOTE_IT + "!");
         }
     }

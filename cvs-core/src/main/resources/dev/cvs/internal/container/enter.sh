@@ -1,24 +1,13 @@
 # shellcheck shell=bash disable=SC2154
-# Runs the script on standard input in the container $name. It follows engine.sh, with $loader, $sweep and $sharing set.
-
-inside() {
-  engine exec -i "$@" "$name" bash -c "$loader"
-}
-
-# Ending the client would leave the work running inside. Every timeout, stop and cleanup begins with SIGTERM.
-end_inside() {
-  local LC_ALL=C script="${sweep}cvs_sweep CVS_PROCESS_ID=$CVS_PROCESS_ID 3"
-  printf '%s\n%s' ${#script} "$script" | inside >/dev/null 2>&1
-  exit 143
-}
+# Runs the script on standard input in the container $name. It follows the engine's entry, with $loader, $sweep and $sharing set.
 
 run_inside() {
   local variable code receipt=$CVS_WORK_DIR/../receipt.$$.$RANDOM
-  local -a passed=(-e "CVS_RECEIPT=$receipt")
-  for variable in CVS_JOB_ID CVS_PROCESS_ID CVS_NODE CVS_NODE_RANK CVS_NODES CVS_HEAD CVS_WORK_DIR; do
-    passed+=(-e "$variable=${!variable}")
+  local -a passed=("CVS_RECEIPT=$receipt")
+  for variable in CVS_JOB_ID CVS_PROCESS_ID CVS_NODE CVS_NODE_RANK CVS_NODES CVS_HEAD CVS_WORK_DIR "$@"; do
+    passed+=("$variable=${!variable}")
   done
-  trap end_inside TERM
+  trap 'end_inside; exit 143' TERM
   inside "${passed[@]}" <&0 &
   wait $!
   code=$?

@@ -12,6 +12,8 @@ umask 077
 read -r key && echo "$key" >"$dir/authorized_keys" && cat >"$dir/host" || exit
 # An earlier runner of this job may have left one running, whose file must not pass for the new one's.
 rm -f "$dir/pid"
+# mpirun starts a rank there, since the head's work folder is not on this node.
+[ -d "$HOME" ] || HOME=/tmp
 # A login would otherwise lose the image's variables, PATH among them.
 # shellcheck disable=SC2016
 { export -p && echo 'eval "$SSH_ORIGINAL_COMMAND"'; } >"$dir/session"

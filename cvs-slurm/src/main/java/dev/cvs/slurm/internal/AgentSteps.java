@@ -1,6 +1,7 @@
 package dev.cvs.slurm.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Lists;
 import java.io.IOException;
@@ -32,7 +33,9 @@ final class AgentSteps implements AutoCloseable {
     AgentSteps(Srun srun, List<String> nodes, boolean linger) {
         this.srun = srun;
         this.linger = linger;
-        Lists.partition(nodes, NODES_PER_STEP).forEach(group -> group.forEach(node -> neighbours.put(node, group)));
+        nodes.stream().collect(groupingBy(srun.shares::of)).values().stream()
+                .flatMap(alike -> Lists.partition(alike, NODES_PER_STEP).stream())
+                .forEach(group -> group.forEach(node -> neighbours.put(node, group)));
     }
 
     /** The node's step, which is started if need be. */

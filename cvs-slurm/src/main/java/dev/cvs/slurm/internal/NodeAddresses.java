@@ -1,19 +1,13 @@
 package dev.cvs.slurm.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.HostList;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.slf4j.LoggerFactory;
 
 /** Slurm's name for a node need not be one that resolves, so its address comes from Slurm too. */
 final class NodeAddresses {
@@ -40,26 +34,10 @@ final class NodeAddresses {
 
     private static Map<String, String> ask(List<String> names, Srun srun) {
         Map<String, String> addresses = new HashMap<>();
-        try {
-            Process sinfo = srun.start(List.of(
-                    "timeout",
-                    "10",
-                    "sinfo",
-                    "--noheader",
-                    "--Node",
-                    "--all",
-                    "--format=%N %o",
-                    "--nodes=" + HostList.fold(names)));
-            sinfo.getOutputStream().close();
-            try (BufferedReader lines = sinfo.inputReader(UTF_8)) {
-                lines.lines()
-                        .map(LINE::matcher)
-                        .filter(Matcher::matches)
-                        .forEach(line -> addresses.put(line.group(1), line.group(2)));
-            }
-        } catch (IOException | UncheckedIOException e) {
-            LoggerFactory.getLogger(NodeAddresses.class).debug("sinfo gave no addresses", e);
-        }
+        srun.ask("sinfo", "--noheader", "--Node", "--all", "--format=%N %o", "--nodes=" + HostList.fold(names)).stream()
+                .map(LINE::matcher)
+                .filter(Matcher::matches)
+                .forEach(line -> addresses.put(line.group(1), line.group(2)));
         return addresses;
     }
 }

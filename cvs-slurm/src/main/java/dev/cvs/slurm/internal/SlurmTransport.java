@@ -52,7 +52,7 @@ final class SlurmTransport implements Transport {
 
     @Override
     public Optional<String> rankLauncher(List<Node> nodes, Ranks ranks) {
-        return Optional.of(RankLauncher.script(srun.allocation, Node.names(nodes), ranks));
+        return Optional.of(RankLauncher.script(srun.allocation, srun.shares, Node.names(nodes), ranks));
     }
 
     @Override

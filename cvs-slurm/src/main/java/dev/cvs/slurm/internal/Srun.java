@@ -1,8 +1,12 @@
 package dev.cvs.slurm.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.cvs.CvsException;
 import dev.cvs.backend.Invocation;
 import dev.cvs.internal.shared.Bundled;
 import dev.cvs.internal.shared.HostList;
@@ -29,10 +33,11 @@ final class Srun implements AutoCloseable {
     private static final Duration PARTING = Duration.ofSeconds(2);
 
     /** srun takes many variables for options, and those of the batch script or of an outer step would be wrong. */
-    private static final Pattern MISLEADING =
-            Pattern.compile("(SLURM|SRUN|SINFO|PMIX?)_(?!CONF$|CONF_SERVER$|CLUSTER_NAME$|JWT$|MPI_TYPE$|MCA_).*");
+    private static final Pattern MISLEADING = Pattern.compile(
+            "(SLURM|SRUN|SINFO|SCONTROL|PMIX?)_(?!CONF$|CONF_SERVER$|CLUSTER_NAME$|JWT$|MPI_TYPE$|MCA_).*");
 
     final Allocation allocation;
+    final JobShares shares;
 
     /** How long a node may stay silent. */
     final Duration patience;
@@ -51,24 +56,35 @@ final class Srun implements AutoCloseable {
         this.allocation = allocation;
         this.env = Maps.filterKeys(env, name -> !MISLEADING.matcher(name).matches());
         this.patience = patience;
+        List<String> details =
+                ask("scontrol", "--details", "--oneliner", "show", "job", Long.toString(allocation.jobId()));
+        shares = new JobShares(allocation, details);
+        if (!shares.known()
+                && Stream.of("SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_GPUS_PER_SOCKET")
+                        .anyMatch(env::containsKey)) {
+            close();
+            throw new CvsException("scontrol does not say which GPUs job " + allocation.jobId() + " has: "
+                    + String.join("; ", details));
+        }
     }
 
-    /** The options of every step of ours: it shares the job's processors, memory and GPUs with all the others. */
-    static List<String> sharing(Allocation allocation, String name) {
-        return List.of(
-                "--jobid=" + allocation.jobId(),
-                "--job-name=" + name,
-                "--overlap",
-                "--mem=0",
-                "--cpu-bind=none",
-                "--export=ALL",
-                "--chdir=/");
+    /** What one of Slurm's clients prints, or else why it could not be run. */
+    List<String> ask(String... command) {
+        try {
+            Process client = start(Lists.asList("timeout", "30", command));
+            client.getOutputStream().close();
+            return new String(client.getInputStream().readAllBytes(), UTF_8)
+                    .lines()
+                    .toList();
+        } catch (IOException e) {
+            return List.of(e.toString());
+        }
     }
 
     /** Starts a step with an agent on each node. With {@code lingers}, it lasts as long as what is started through it. */
     Process startAgents(List<String> nodes, Duration beat, boolean lingers) throws IOException {
         List<String> command = new ArrayList<>(List.of("srun"));
-        command.addAll(sharing(allocation, lingers ? "cvs-work" : "cvs"));
+        command.addAll(shares.stepOptions(lingers ? "cvs-work" : "cvs", nodes));
         command.addAll(List.of(
                 "--nodelist=" + HostList.fold(nodes),
                 "--nodes=" + nodes.size(),

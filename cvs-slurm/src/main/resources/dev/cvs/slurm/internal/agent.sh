@@ -78,7 +78,7 @@ for program in setsid dd base64 grep head sleep; do
 done
 # A command is no task of this step: MPI libraries and frameworks that saw these would take it for one.
 for name in "${!SLURM_@}" "${!SRUN_@}"; do
-  [[ $name =~ ^SLURM_(JOB_(ID|USER|UID|GID|ACCOUNT|PARTITION|QOS)|CONF|CONF_SERVER|CLUSTER_NAME|MPI_TYPE|[CG]PUS_ON_NODE)$ ]] || unset "$name"
+  [[ $name =~ ^SLURM_(STEP_GPUS|JOB_(ID|USER|UID|GID|ACCOUNT|PARTITION|QOS)|CONF|CONF_SERVER|CLUSTER_NAME|MPI_TYPE|[CG]PUS_ON_NODE)$ ]] || unset "$name"
 done
 # srun has put the step's nodes here, which would confine an srun of the user's to them.
 export SLURM_JOB_NODELIST=$job_nodes

@@ -3,12 +3,8 @@
 if [ -n "$mpi_dir" ]; then
   export PATH=$mpi_dir/bin:$PATH LD_LIBRARY_PATH=$mpi_dir/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 fi
-if [ -n "$order" ]; then
-  # Slurm fills nodes in its own order unless it is given a line for each rank.
-  export SLURM_HOSTFILE=$CVS_WORK_DIR/../ranks.$$.hosts
-  printf %s "$order" >"$SLURM_HOSTFILE" || exit
-fi
-# The controller knows better which nodes the job still has. A failure of srun's own is to read as "could not be run".
-unset SLURM_JOB_NODELIST
+# The controller knows better which nodes the job still has. With a job's id here, srun would not span components.
+unset SLURM_JOB_NODELIST SLURM_JOB_ID
+# A failure of srun's own is to read as "could not be run".
 export SLURM_EXIT_ERROR=126
 exec srun --mpi="${SLURM_MPI_TYPE:-pmix}" "${options[@]}" "$@"

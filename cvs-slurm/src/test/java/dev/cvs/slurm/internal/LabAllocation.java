@@ -14,10 +14,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** All four nodes of the lab, allocated to the user tester. srun and sinfo are scripts that run the real ones on lab0. */
+/** Nodes of the lab, allocated to the user tester. Slurm's clients are scripts that run the real ones on lab0. */
 final class LabAllocation implements AutoCloseable {
     static final List<String> NODES = List.of("lab1", "lab2", "lab3", "lab4");
 
@@ -30,16 +31,23 @@ final class LabAllocation implements AutoCloseable {
     final Map<String, String> env;
 
     LabAllocation(Path bin) throws IOException {
-        for (String program : List.of("srun", "sinfo")) {
+        this(bin, "--nodes=4 --exclusive --gpus-per-node=8");
+    }
+
+    /** The request is salloc's options. */
+    LabAllocation(Path bin, String request) throws IOException {
+        for (String program : List.of("srun", "sinfo", "scontrol")) {
             Path script = Files.writeString(
                     bin.resolve(program),
                     "#!/bin/sh\nexec " + Shell.quote(LAB) + " on lab0 " + AS_TESTER + " " + program + " \"$@\"\n");
             assertThat(script.toFile().setExecutable(true)).isTrue();
         }
         awaitIdle();
-        job = onHead(AS_TESTER + " salloc --no-shell --no-kill --nodes=4 --exclusive --gpus-per-node=8 --immediate=120")
+        job = onHead(AS_TESTER + " salloc --no-shell --no-kill --immediate=120 " + request)
                 .replaceFirst("(?s).*Granted job allocation (\\d+).*", "$1");
-        env = Map.of(
+        List<String> components =
+                onHead("squeue -h -S i -o %N -j " + job).lines().toList();
+        env = new HashMap<>(Map.of(
                 "PATH",
                 bin + ":" + System.getenv("PATH"),
                 "CVS_LAB",
@@ -47,7 +55,10 @@ final class LabAllocation implements AutoCloseable {
                 "SLURM_JOB_ID",
                 job,
                 "SLURM_JOB_NODELIST",
-                "lab[1-4]");
+                components.get(0)));
+        for (int index = 0; components.size() > 1 && index < components.size(); index++) {
+            env.put("SLURM_JOB_NODELIST_HET_GROUP_" + index, components.get(index));
+        }
     }
 
     static String lab(String... arguments) {

@@ -23,9 +23,17 @@ class RankLauncherTest {
                 .addMpirunArgs("--mca", "btl", "^openib", "-x", "A=b c", "--bind-to", "numa")
                 .build();
 
-        assertThat(RankLauncher.script(ALLOCATION, List.of("n1", "n3"), ranks))
+        assertThat(RankLauncher.script(
+                        ALLOCATION,
+                        new JobShares(
+                                ALLOCATION,
+                                List.of(
+                                        " Nodes=n[1-2] CPU_IDs=0 Mem=0 GRES=gpu:a:2(IDX:0-1),gpu:b:3(IDX:2-4),mps:100 Nodes=n3 CPU_IDs=0 Mem=0 GRES=gpu:8(IDX:0-7)")),
+                        List.of("n1", "n3"),
+                        ranks))
                 .contains(
                         "--ntasks=16",
+                        "--gpus-per-node=5",
                         "--nodelist=n[1,3]",
                         "pmix",
                         "OMPI_MCA_pml=ob1",

@@ -176,7 +176,7 @@ class SlurmBackEndLabTest {
     }
 
     /** Each node's lines, and then how its process ended. */
-    private static Map<String, List<String>> linesToEnd(ProcessGroup group) {
+    static Map<String, List<String>> linesToEnd(ProcessGroup group) {
         Map<String, List<String>> lines = new HashMap<>();
         await().atMost(Duration.ofMinutes(2))
                 .pollInSameThread()

@@ -1,6 +1,7 @@
 package dev.cvs.ssh.internal;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.hierynomus.sshj.key.KeyAlgorithm;
 import com.hierynomus.sshj.key.KeyAlgorithms;
 import com.hierynomus.sshj.transport.cipher.BlockCiphers;
@@ -9,9 +10,9 @@ import com.hierynomus.sshj.transport.kex.DHGroups;
 import com.hierynomus.sshj.transport.kex.ExtInfoClientFactory;
 import com.hierynomus.sshj.transport.mac.Macs;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import net.schmizz.sshj.DefaultConfig;
 import net.schmizz.sshj.common.Factory;
 import net.schmizz.sshj.common.KeyType;
@@ -21,6 +22,7 @@ import net.schmizz.sshj.transport.cipher.Cipher;
 import net.schmizz.sshj.transport.kex.Curve25519SHA256;
 import net.schmizz.sshj.transport.kex.DHGexSHA256;
 import net.schmizz.sshj.transport.kex.ECDHNistP;
+import net.schmizz.sshj.transport.kex.KeyExchange;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.helpers.NOPLogger;
@@ -45,7 +47,18 @@ final class Algorithms extends DefaultConfig {
             new KeyAlgorithms.Factory(
                     "rsa-sha2-512-cert-v01@openssh.com", new SignatureRSA.FactoryRSASHA512(), KeyType.RSA_CERT));
 
-    Algorithms() {
+    /** As in OpenSSH, a certificate is asked for first. */
+    static final ImmutableList<Factory.Named<KeyAlgorithm>> KEYS =
+            ImmutableList.copyOf(Iterables.concat(CERTIFICATES, PLAIN_KEYS));
+
+    Algorithms(AlgorithmPolicy policy) {
+        List<Factory.Named<KeyExchange>> exchanges =
+                new ArrayList<>(policy.choose(AlgorithmPolicy.Use.KEY_EXCHANGE, getKeyExchangeFactories()));
+        exchanges.add(new ExtInfoClientFactory());
+        setKeyExchangeFactories(exchanges);
+        setKeyAlgorithms(policy.choose(AlgorithmPolicy.Use.HOST_KEY, KEYS));
+        setCipherFactories(policy.choose(AlgorithmPolicy.Use.CIPHER, getCipherFactories()));
+        setMACFactories(policy.choose(AlgorithmPolicy.Use.MAC, getMACFactories()));
         // HostKeyCheck does this, knowing the host's name; sshj is only given streams.
         setVerifyHostKeyCertificates(false);
         // sshj logs every lost connection as an error with a stack trace. Here that is a result, so it needs asking
@@ -71,14 +84,12 @@ final class Algorithms extends DefaultConfig {
                 new ECDHNistP.Factory521(),
                 new DHGexSHA256.Factory(),
                 DHGroups.Group16SHA512(),
-                DHGroups.Group14SHA256(),
-                new ExtInfoClientFactory()));
+                DHGroups.Group14SHA256()));
     }
 
     @Override
     protected void initKeyAlgorithms() {
-        setKeyAlgorithms(
-                Stream.concat(PLAIN_KEYS.stream(), CERTIFICATES.stream()).toList());
+        setKeyAlgorithms(KEYS);
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * The byte streams beneath one SSH connection: a socket, a channel through a jump host, or a ProxyCommand. It notes
@@ -49,11 +50,14 @@ final class ConnectionStreams implements AutoCloseable {
                 READ_BUFFER);
     }
 
-    static ConnectionStreams connect(Socket socket, InetAddress address, int port, Duration timeout)
-            throws IOException {
+    static ConnectionStreams connect(
+            Socket socket, Optional<String> from, InetAddress address, int port, Duration timeout) throws IOException {
         try {
             // With Nagle's algorithm every command would wait 40 ms for an acknowledgement.
             socket.setTcpNoDelay(true);
+            if (from.isPresent()) {
+                socket.bind(new InetSocketAddress(from.get(), 0));
+            }
             socket.connect(new InetSocketAddress(address, port), Ints.saturatedCast(timeout.toMillis()));
             return new ConnectionStreams(socket.getInputStream(), socket.getOutputStream(), socket);
         } catch (IOException e) {

@@ -3,6 +3,7 @@ package dev.cvs.ssh.internal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Bytes;
 import dev.cvs.ConfigException;
@@ -43,6 +44,9 @@ record KeyFile(Optional<KeyPair> pair, Optional<String> publicKey, String troubl
     private static final Pattern LEGACY_PEM = Pattern.compile(
             "(?s)(-----BEGIN [A-Z ]+-----)\\s+Proc-Type: 4,ENCRYPTED\\s+DEK-Info: (AES-(\\d+)|DES-EDE3)-CBC,(\\p{XDigit}+)\\s+(.*?)(-----END [A-Z ]+-----)");
 
+    /** The algorithm's number, as it stands in base64 at the start of such a file. */
+    private static final String ED25519_IN_PKCS8 = "wBQYDK2Vw";
+
     static KeyFile read(Path file, Optional<Secret> passphrase, Config config) {
         String text = "";
         try {
@@ -61,6 +65,12 @@ record KeyFile(Optional<KeyPair> pair, Optional<String> publicKey, String troubl
         } catch (ConfigException e) {
             return unusable(file, "cannot be read");
         } catch (IOException | GeneralSecurityException | RuntimeException e) {
+            if (text.contains(ED25519_IN_PKCS8) || bodyHas(text, "chacha20-poly1305")) {
+                return unusable(
+                        file,
+                        (isEncrypted(text) ? "is encrypted with ChaCha20" : "is an Ed25519 key in PKCS#8 form")
+                                + ", which CVS cannot read; add it to ssh-agent, or save it again with ssh-keygen -p");
+            }
             if (!isEncrypted(text)) {
                 return unusable(file, "is damaged or of an unknown kind");
             }
@@ -75,24 +85,37 @@ record KeyFile(Optional<KeyPair> pair, Optional<String> publicKey, String troubl
     /** The key or certificate in a {@code .pub} file. */
     static Optional<PublicKey> readPublic(Path file) {
         try {
-            List<String> words = Splitter.on(' ').splitToList(String.join(" ", LocalFiles.linesOf(file)));
+            return parsePublic(String.join(" ", LocalFiles.linesOf(file)));
+        } catch (ConfigException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** The same in a line. */
+    static Optional<PublicKey> parsePublic(String line) {
+        try {
+            List<String> words =
+                    Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList(line);
             return Optional.of(new Buffer.PlainBuffer(Base64.getDecoder().decode(words.get(1))).readPublicKey());
         } catch (IOException | RuntimeException e) {
             return Optional.empty();
         }
     }
 
-    private static KeyFile unusable(Path file, String why) {
+    static KeyFile unusable(Path file, String why) {
         Optional<PublicKey> publicKey =
                 readPublic(Path.of(file + ".pub")).or(() -> readPublic(file)).or(() -> embeddedPublicKey(file));
         return new KeyFile(Optional.empty(), publicKey.map(KnownHosts::encode), file + " " + why);
     }
 
     private static boolean isEncrypted(String text) {
-        return text.contains("ENCRYPTED")
-                || openSshBody(text)
-                        .filter(body -> new String(body, ISO_8859_1).contains("bcrypt"))
-                        .isPresent();
+        return text.contains("ENCRYPTED") || bodyHas(text, "bcrypt");
+    }
+
+    private static boolean bodyHas(String text, String word) {
+        return openSshBody(text)
+                .filter(body -> new String(body, ISO_8859_1).contains(word))
+                .isPresent();
     }
 
     /** OpenSSH's own format keeps the public half unencrypted, after a magic text and three fields. */

@@ -8,6 +8,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
+import com.hierynomus.sshj.userauth.certificate.Certificate;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -75,6 +76,19 @@ final class KnownHosts {
                 .encodeToString(new Buffer.PlainBuffer().putPublicKey(key).getCompactData());
     }
 
+    /** The key itself, also of a certificate. */
+    static PublicKey plain(PublicKey key) {
+        return key instanceof Certificate<?> certificate ? certificate.getKey() : key;
+    }
+
+    /** The entries of lines that come from this place. */
+    static List<Entry> parse(List<String> lines, String place) {
+        return IntStream.range(0, lines.size())
+                .mapToObj(index -> parse(lines.get(index), place + ":" + (index + 1)))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
     private static boolean endsMidLine(Path file) throws IOException {
         try (RandomAccessFile content = new RandomAccessFile(file.toFile(), "r")) {
             if (content.length() == 0) {
@@ -86,13 +100,8 @@ final class KnownHosts {
     }
 
     private List<Entry> entriesOf(Path file) {
-        return files.computeIfAbsent(file, path -> {
-            List<String> lines = LocalFiles.linesOf(path);
-            return new CopyOnWriteArrayList<>(IntStream.range(0, lines.size())
-                    .mapToObj(index -> parse(lines.get(index), path + ":" + (index + 1)))
-                    .flatMap(Optional::stream)
-                    .toList());
-        });
+        return files.computeIfAbsent(
+                file, path -> new CopyOnWriteArrayList<>(parse(LocalFiles.linesOf(path), path.toString())));
     }
 
     /** As in OpenSSH, a line that makes no sense is passed over. */

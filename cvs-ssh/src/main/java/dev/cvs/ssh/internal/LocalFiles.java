@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,6 +29,17 @@ final class LocalFiles {
                     .toList();
         } catch (IOException e) {
             throw new ConfigException(file + " cannot be read (" + e.getClass().getSimpleName() + ")");
+        }
+    }
+
+    /** Whether it is the user's own, and others have any access to it. */
+    static boolean isExposed(Path file) {
+        try {
+            PosixFileAttributes attributes = Files.readAttributes(file, PosixFileAttributes.class);
+            return attributes.owner().getName().equals(System.getProperty("user.name"))
+                    && !PosixFilePermissions.toString(attributes.permissions()).endsWith("------");
+        } catch (IOException | UnsupportedOperationException e) {
+            return false;
         }
     }
 

@@ -3,31 +3,31 @@ package dev.cvs.ssh.internal;
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import java.nio.file.Path;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Everything needed to log in to one host, with the cluster file and the SSH configuration already merged.
  *
- * @param keyAlias the name under which its host key is filed, if not its own
- * @param knownHosts new keys are added to the first
- * @param identitiesOnly whether the agent's other keys are left untried
  * @param via the jump host in front of it
+ * @param family {@code inet}, {@code inet6} or {@code any}
+ * @param bindAddress the runner's address from which to connect
  */
 record LoginTarget(
         String host,
         int port,
         String user,
-        Optional<String> keyAlias,
-        List<Path> knownHosts,
-        boolean acceptNew,
-        List<Path> identities,
-        List<Path> certificates,
-        boolean identitiesOnly,
-        Optional<String> agentSocket,
+        HostTrust trust,
+        LoginMeans means,
+        AlgorithmPolicy algorithms,
         Optional<LoginTarget> via,
-        Optional<String> proxyCommand) {
+        Optional<String> proxyCommand,
+        String family,
+        Optional<String> bindAddress) {
     static final int DEFAULT_PORT = 22;
 
     boolean isDirect() {
@@ -47,7 +47,18 @@ record LoginTarget(
 
     /** Its name in {@code known_hosts}. */
     String keyName() {
-        return Ascii.toLowerCase(keyAlias.orElse(port == DEFAULT_PORT ? host : "[" + host + "]:" + port));
+        return Ascii.toLowerCase(trust.keyAlias().orElse(withPort(host)));
+    }
+
+    String withPort(String name) {
+        return port == DEFAULT_PORT ? name : "[" + name + "]:" + port;
+    }
+
+    /** Those of the host's addresses that may be dialled. */
+    List<InetAddress> addresses() throws UnknownHostException {
+        return Stream.of(InetAddress.getAllByName(host))
+                .filter(address -> !family.equals(address instanceof Inet6Address ? "inet" : "inet6"))
+                .toList();
     }
 
     String address() {

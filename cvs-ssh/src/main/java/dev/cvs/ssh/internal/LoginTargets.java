@@ -2,6 +2,7 @@ package dev.cvs.ssh.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
@@ -24,8 +25,12 @@ import java.util.stream.Stream;
 final class LoginTargets {
     private static final int MAX_JUMPS = 8;
     private static final Pattern JUMP = Pattern.compile("(?:ssh://)?(?:(.+)@)?([^@\\s-][^@\\s]*)");
-    private static final Pattern TOKEN = Pattern.compile("%(.)|\\$\\{(\\w+)}");
+
     private static final ImmutableList<String> DEFAULT_KEYS = ImmutableList.of("id_ed25519", "id_ecdsa", "id_rsa");
+
+    /** They bear on where a connection goes. */
+    private static final ImmutableList<String> NOT_HONOURED =
+            ImmutableList.of("BindInterface", "ProxyUseFdpass", "RefuseConnection");
 
     private final Cluster cluster;
     private final LocalAccount account;
@@ -53,64 +58,87 @@ final class LoginTargets {
             throw new ConfigException(
                     "the jump hosts of " + alias + " form a loop; exclude the jump host from the ProxyJump rule");
         }
-        SshOptions options = config.optionsFor(alias, givenUser);
+        SshOptions options = config.optionsFor(alias, givenUser, givenPort);
+        for (String keyword : NOT_HONOURED) {
+            if (options.first(Ascii.toLowerCase(keyword))
+                    .filter(value -> !value.matches("(?i)no|false|none"))
+                    .isPresent()) {
+                throw new ConfigException("the SSH configuration has " + keyword + " for " + alias
+                        + ", which CVS cannot honour; give the cluster an ssh_config without it");
+            }
+        }
         String host = options.first("hostname").orElse(alias).replace("%h", alias);
         String user = givenUser.or(() -> options.first("user")).orElse(account.name());
         int port = givenPort.orElseGet(
                 () -> options.first("port").map(text -> port(text, alias)).orElse(LoginTarget.DEFAULT_PORT));
-        Map<String, String> tokens = Map.of(
-                "%",
-                "%",
-                "h",
-                host,
-                "n",
-                alias,
-                "p",
-                Integer.toString(port),
-                "r",
-                user,
-                "u",
-                account.name(),
-                "d",
-                account.home().toString());
-        Function<String, Path> path = text -> account.expandHome(expand(text, tokens));
-
-        List<Path> configured = options.all("identityfile").stream()
-                .filter(LoginTargets::isSet)
-                .map(path)
-                .toList();
-        List<Path> usual = configured.isEmpty()
-                ? DEFAULT_KEYS.stream()
-                        .map(account.home().resolve(".ssh")::resolve)
-                        .toList()
-                : configured;
-        // A jump host may well want another key than the nodes do.
-        boolean onlyClusterKey = cluster.key().isPresent() && depth == 0;
-        List<Path> identities = Stream.concat(cluster.key().stream(), onlyClusterKey ? Stream.empty() : usual.stream())
-                .distinct()
-                .toList();
-
-        Optional<String> jump = givenJump.or(() -> options.first("proxyjump").map(text -> expand(text, tokens)));
-        Optional<String> proxyCommand = jump.isPresent()
-                ? Optional.empty()
-                : options.first("proxycommand").filter(LoginTargets::isSet);
+        SshTokens tokens = new SshTokens(
+                account,
+                Map.of(
+                        "h",
+                        host,
+                        "n",
+                        alias,
+                        "p",
+                        Integer.toString(port),
+                        "r",
+                        user,
+                        "k",
+                        options.first("hostkeyalias").orElse(alias)));
+        Optional<String> jump =
+                givenJump.or(() -> options.first("proxyjump").map(text -> tokens.expand("ProxyJump", text)));
         return new LoginTarget(
                 host,
                 port,
                 user,
+                trust(options, tokens),
+                means(options, tokens, depth == 0),
+                AlgorithmPolicy.of(options),
+                jump.filter(LoginTargets::isSet).map(hops -> jumpHost(hops, depth + 1)),
+                options.first("proxycommand")
+                        .filter(command -> jump.isEmpty() && isSet(command))
+                        .map(command -> tokens.expandInCommand("ProxyCommand", command)),
+                Ascii.toLowerCase(options.first("addressfamily").orElse("any")),
+                options.first("bindaddress"));
+    }
+
+    private HostTrust trust(SshOptions options, SshTokens tokens) {
+        return new HostTrust(
                 options.first("hostkeyalias"),
-                cluster.knownHosts().map(List::of).orElseGet(() -> knownHosts(options, path)),
+                cluster.knownHosts().map(List::of).orElseGet(() -> knownHosts(options, tokens)),
+                options.words("knownhostscommand").filter(words -> isSet(words.get(0))).orElse(List.of()).stream()
+                        .map(word -> tokens.expandExcept(HostKeyCheck.KEY_TOKENS, "KnownHostsCommand", word))
+                        .toList(),
+                options.first("revokedhostkeys")
+                        .filter(LoginTargets::isSet)
+                        .map(file -> tokens.path("RevokedHostKeys", file)),
                 cluster.hostKeys()
                         .map(policy -> policy == Cluster.HostKeys.ACCEPT_NEW)
                         .orElseGet(() -> options.is("stricthostkeychecking", "accept-new", "no", "off", "false")),
-                identities,
-                options.all("certificatefile").stream().map(path).toList(),
-                onlyClusterKey || options.is("identitiesonly", "yes", "true"),
-                agentSocket(options, path),
-                jump.filter(LoginTargets::isSet).map(hops -> jumpHost(hops, depth + 1)),
-                proxyCommand.map(command -> TOKEN.matcher(command)
-                        .replaceAll(token -> Matcher.quoteReplacement(
-                                tokens.getOrDefault(Strings.nullToEmpty(token.group(1)), token.group())))));
+                options.isOn("checkhostip"));
+    }
+
+    private LoginMeans means(SshOptions options, SshTokens tokens, boolean isNode) {
+        List<String> configured = options.all("identityfile");
+        List<Path> usual = configured.isEmpty()
+                ? DEFAULT_KEYS.stream()
+                        .map(account.home().resolve(".ssh")::resolve)
+                        .toList()
+                : configured.stream()
+                        .filter(LoginTargets::isSet)
+                        .map(tokens::pathIfKnown)
+                        .toList();
+        // A jump host may well want another key than the nodes do.
+        boolean onlyClusterKey = cluster.key().isPresent() && isNode;
+        return new LoginMeans(
+                Stream.concat(cluster.key().stream(), onlyClusterKey ? Stream.empty() : usual.stream())
+                        .distinct()
+                        .toList(),
+                options.all("certificatefile").stream().map(tokens::pathIfKnown).toList(),
+                onlyClusterKey || options.isOn("identitiesonly"),
+                agentSocket(options, tokens::pathIfKnown),
+                LoginMeans.forbiddenBy(options),
+                isNode,
+                LoginMeans.othersOf(options));
     }
 
     /** The last host of the list is the one next to the node, and it is reached through those before it. */
@@ -124,7 +152,8 @@ final class LoginTargets {
         HostAndPort address;
         try {
             checkArgument(hop.matches());
-            address = HostAndPort.fromString(hop.group(2));
+            // ssh -G puts brackets around an IPv4 address too.
+            address = HostAndPort.fromString(hop.group(2).replaceFirst("^\\[([^:\\]]+)]", "$1"));
         } catch (IllegalArgumentException e) {
             throw new ConfigException("jump host '" + hops + "' is not of the form [user@]host[:port]");
         }
@@ -138,15 +167,16 @@ final class LoginTargets {
         return target;
     }
 
-    private List<Path> knownHosts(SshOptions options, Function<String, Path> path) {
+    private List<Path> knownHosts(SshOptions options, SshTokens tokens) {
         List<String> own =
                 options.words("userknownhostsfile").orElse(List.of("~/.ssh/known_hosts", "~/.ssh/known_hosts2"));
         List<String> system = options.words("globalknownhostsfile")
                 .orElse(List.of(
-                        account.systemFolder().resolve("ssh_known_hosts").toString()));
+                        account.systemFolder().resolve("ssh_known_hosts").toString(),
+                        account.systemFolder().resolve("ssh_known_hosts2").toString()));
         return Stream.concat(own.stream(), system.stream())
                 .map(file -> isSet(file) ? file : "/dev/null")
-                .map(path)
+                .map(file -> tokens.path("UserKnownHostsFile", file))
                 .toList();
     }
 
@@ -156,14 +186,6 @@ final class LoginTargets {
             return Optional.ofNullable(Strings.emptyToNull(account.env().get(setting.replace("$", ""))));
         }
         return isSet(setting) ? Optional.of(path.apply(setting).toString()) : Optional.empty();
-    }
-
-    private String expand(String text, Map<String, String> tokens) {
-        return TOKEN.matcher(text)
-                .replaceAll(token -> Matcher.quoteReplacement(
-                        token.group(1) != null
-                                ? tokens.getOrDefault(token.group(1), token.group())
-                                : account.env().getOrDefault(token.group(2), "")));
     }
 
     private static boolean isSet(String value) {

@@ -28,11 +28,12 @@ final class SshConnection implements AutoCloseable {
     int sessionLimit = USUAL_SESSIONS;
 
     private final Duration timeout;
-    private final long created = System.nanoTime();
+    private volatile long clockStarted = System.nanoTime();
+    private volatile boolean awaitingAgent;
     private volatile boolean loggedIn;
     private volatile boolean closed;
     private volatile boolean silent;
-    private long pingedAt = created;
+    private long pingedAt = clockStarted;
 
     SshConnection(Config config, ConnectionStreams wire, Duration timeout) {
         this.wire = wire;
@@ -49,6 +50,12 @@ final class SshConnection implements AutoCloseable {
 
     void loggedIn() {
         loggedIn = true;
+    }
+
+    /** The login's time stands still while ssh-agent is asked, and then starts anew. */
+    void awaitAgent(boolean waiting) {
+        clockStarted = System.nanoTime();
+        awaitingAgent = waiting;
     }
 
     boolean isOpen() {
@@ -85,7 +92,9 @@ final class SshConnection implements AutoCloseable {
         boolean awaitingAnswer = pingedAt - heard > 0;
         if (loggedIn
                 ? awaitingAnswer && now - pingedAt > limit
-                : now - heard > limit || now - created > LOGIN_TIMEOUTS * limit) {
+                : !awaitingAgent
+                        && (Math.min(now - heard, now - clockStarted) > limit
+                                || now - clockStarted > LOGIN_TIMEOUTS * limit)) {
             silent = true;
             close();
         } else if (loggedIn && !awaitingAnswer && now - heard > limit / 3) {

@@ -32,6 +32,9 @@ final class SshConnector implements AutoCloseable {
     /** sshd's default MaxStartups begins to drop connections at ten that have not logged in. */
     private static final int LOGINS_PER_SERVER = 8;
 
+    /** ssh-agent signs one at a time, and sshd drops a login that takes two minutes. */
+    private static final int LOGINS_PER_AGENT = 32;
+
     private static final long BEAT_MILLIS = 250;
 
     /** For short jobs that may block on a socket. */
@@ -41,6 +44,7 @@ final class SshConnector implements AutoCloseable {
     private final Duration timeout;
     private final KnownHosts knownHosts = new KnownHosts();
     private final Map<String, Semaphore> logins = new ConcurrentHashMap<>();
+    private final Semaphore agentLogins = new Semaphore(LOGINS_PER_AGENT, true);
     private final Map<LoginTarget, HostConnection> jumpHosts = new ConcurrentHashMap<>();
     private final Set<SshConnection> links = ConcurrentHashMap.newKeySet();
     private final Set<Socket> connecting = ConcurrentHashMap.newKeySet();
@@ -73,7 +77,7 @@ final class SshConnector implements AutoCloseable {
             for (long pauseMillis = 50; ; pauseMillis = Math.min(1000, 2 * pauseMillis)) {
                 slots.acquire();
                 try {
-                    return logIn(target, wireTo(target));
+                    return credentials.mayUseAgent(target) ? logInByTurns(target) : logIn(target, wireTo(target));
                 } catch (Dropped e) {
                     if (closed || System.nanoTime() - giveUpAt > 0) {
                         throw e;
@@ -96,6 +100,27 @@ final class SshConnector implements AutoCloseable {
         links.forEach(SshConnection::close);
         helpers.shutdownNow();
         credentials.close();
+    }
+
+    /** It connects before it takes its turn, so that a host which is down holds up no other. */
+    private SshConnection logInByTurns(LoginTarget target) throws IOException, InterruptedException {
+        ConnectionStreams wire = wireTo(target);
+        boolean inTime = false;
+        try {
+            inTime = agentLogins.tryAcquire(timeout.toNanos(), TimeUnit.NANOSECONDS);
+        } finally {
+            if (!inTime) {
+                wire.close();
+            }
+        }
+        if (!inTime) {
+            agentLogins.acquire();
+        }
+        try {
+            return logIn(target, inTime ? wire : wireTo(target));
+        } finally {
+            agentLogins.release();
+        }
     }
 
     private ConnectionStreams wireTo(LoginTarget target) throws IOException {
@@ -125,13 +150,13 @@ final class SshConnector implements AutoCloseable {
 
     /** Tries each address of the host in turn, as ssh does. */
     private ConnectionStreams socketTo(LoginTarget target) throws IOException {
-        IOException failure = new UnknownHostException();
+        IOException failure = new UnknownHostException("it has no address of the AddressFamily " + target.family());
         try {
-            for (InetAddress address : InetAddress.getAllByName(target.host())) {
+            for (InetAddress address : target.addresses()) {
                 Socket socket = new Socket(java.net.Proxy.NO_PROXY);
                 connecting.add(socket);
                 try {
-                    return ConnectionStreams.connect(socket, address, target.port(), timeout);
+                    return ConnectionStreams.connect(socket, target.bindAddress(), address, target.port(), timeout);
                 } catch (IOException e) {
                     failure = e;
                 } finally {
@@ -161,7 +186,7 @@ final class SshConnector implements AutoCloseable {
     }
 
     private SshConnection logIn(LoginTarget target, ConnectionStreams wire) throws IOException {
-        SshConnection link = new SshConnection(credentials.config, wire, timeout);
+        SshConnection link = new SshConnection(credentials.configFor(target), wire, timeout);
         links.add(link);
         boolean succeeded = false;
         try {
@@ -210,7 +235,7 @@ final class SshConnector implements AutoCloseable {
     }
 
     private void authenticate(SshConnection link, LoginTarget target) throws IOException {
-        Credentials.Attempt attempt = credentials.attemptFor(target);
+        Credentials.Attempt attempt = credentials.attemptFor(target, link);
         try {
             for (AuthMethod method : attempt.methods()) {
                 Collection<String> allowed = link.client.getUserAuth().getAllowedMethods();

@@ -3,6 +3,7 @@ package dev.cvs.ssh.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,11 @@ final class SshOptions {
     private static final Pattern LINE = Pattern.compile("\\s*([^\\s=#]+)[\\s=]+(.*?)\\s*");
     private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|'([^']*)'|(#.*)|(\\S+)");
 
+    private static final ImmutableMap<String, String> OLD_NAMES = ImmutableMap.of(
+            "pubkeyacceptedkeytypes", "pubkeyacceptedalgorithms",
+            "challengeresponseauthentication", "kbdinteractiveauthentication",
+            "dsaauthentication", "pubkeyauthentication");
+
     /** One line of a configuration file. */
     record Option(String keyword, List<String> words) {
         static Optional<Option> parse(String line) {
@@ -23,7 +29,8 @@ final class SshOptions {
             if (!parts.matches()) {
                 return Optional.empty();
             }
-            String keyword = Ascii.toLowerCase(parts.group(1));
+            String written = Ascii.toLowerCase(parts.group(1));
+            String keyword = OLD_NAMES.getOrDefault(written, written);
             List<String> words = keyword.equals("proxycommand")
                     ? List.of(parts.group(2))
                     : WORD.matcher(parts.group(2))
@@ -69,5 +76,13 @@ final class SshOptions {
                 .map(Ascii::toLowerCase)
                 .filter(List.of(values)::contains)
                 .isPresent();
+    }
+
+    boolean isOn(String keyword) {
+        return is(keyword, "yes", "true");
+    }
+
+    boolean isOff(String keyword) {
+        return is(keyword, "no", "false");
     }
 }

@@ -50,8 +50,9 @@ class LoginTargetsTest {
         LoginTarget target = target(Cluster.builder(), "gpu1");
 
         assertThat(target.user() + "@" + target.address()).isEqualTo("ops@gpu1.cluster:2022");
-        assertThat(target.identities()).containsExactly(home.resolve("my keys/ops"), home.resolve(".ssh/common"));
-        assertThat(target.acceptNew()).isTrue();
+        assertThat(target.means().identities())
+                .containsExactly(home.resolve("my keys/ops"), home.resolve(".ssh/common"));
+        assertThat(target.trust().acceptNew()).isTrue();
         LoginTarget inner = target.via().orElseThrow();
         assertThat(inner.user() + "@" + inner.address()).isEqualTo("admin@inner:2200");
         assertThat(inner.via().orElseThrow().address()).isEqualTo("gate.example:22");
@@ -82,9 +83,9 @@ class LoginTargetsTest {
                 .extracting(
                         LoginTarget::user,
                         LoginTarget::port,
-                        LoginTarget::identities,
+                        own -> own.means().identities(),
                         LoginTarget::isDirect,
-                        LoginTarget::acceptNew)
+                        own -> own.trust().acceptNew())
                 .containsExactly("me", 1, List.of(Path.of("/k")), true, false);
     }
 
@@ -92,7 +93,7 @@ class LoginTargetsTest {
     void hostKeysAreStrictUnlessSomethingSaysOtherwise() throws IOException {
         Files.delete(home.resolve(".ssh/config"));
 
-        assertThat(target(Cluster.builder(), "gpu1").acceptNew()).isFalse();
+        assertThat(target(Cluster.builder(), "gpu1").trust().acceptNew()).isFalse();
     }
 
     @Test

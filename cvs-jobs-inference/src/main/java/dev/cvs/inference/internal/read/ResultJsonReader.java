@@ -81,7 +81,7 @@ public final class ResultJsonReader {
             if (figures.get(BenchmarkFigures.NUM_PROMPTS).isEmpty()) {
                 figures.put(BenchmarkFigures.NUM_PROMPTS, errors.size(), null);
             }
-            figures.addErrors(errors.valueStream()
+            figures.addErrors(Streams.stream(errors)
                     .flatMap(error -> Streams.findLast(error.asText("").strip().lines()).stream())
                     .toList());
         }
