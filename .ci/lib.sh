@@ -27,7 +27,7 @@ conda_env() {
 
 # What tools/lab/lab needs.
 install_lab() {
-  install_packages "${lab_packages[@]}" "$@"
+  install_packages "${lab_packages[@]}"
   conda_env apptainer apptainer apptainer
   conda_env torch accelerate pytorch-cpu numpy transformers accelerate
 }

@@ -115,10 +115,8 @@ final class ContainerSet {
     private List<ExecResult> removeLocked() {
         List<ExecResult> failures = new ArrayList<>();
         if (container.lifetime() == Container.Lifetime.PER_RUN) {
-            Map<String, Command> removals = Maps.transformEntries(
-                    Map.copyOf(clients),
-                    (node, known) ->
-                            Command.of(scripts.removal(run, node, known)).withTimeout(REMOVE_TIMEOUT));
+            Map<String, Command> removals = new HashMap<>();
+            clients.forEach((node, known) -> removals.put(node, Command.of(scripts.removal(run, node, known)).withTimeout(REMOVE_TIMEOUT)));
             keeper.execEach(removals).stream()
                     .filter(result -> !result.succeeded())
                     .forEach(failures::add);

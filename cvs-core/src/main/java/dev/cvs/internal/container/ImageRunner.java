@@ -63,7 +63,7 @@ abstract class ImageRunner implements ContainerEngine {
         Stream.concat(ContainerStartScript.devices(container).stream(), container.volumes().stream())
                 .forEach(mount -> {
                     List<String> parts = Splitter.on(':').splitToList(mount);
-                    mounts.add(Shell.path(parts.get(0)) + " " + Shell.path(Iterables.get(parts, 1, parts.get(0))) + " "
+                    mounts.add(Shell.path(parts.get(0)) + " " + Shell.path(parts.get(Math.min(1, parts.size() - 1))) + " "
                             + Iterables.get(parts, 2, "rw"));
                 });
         String source = isFile(container)
