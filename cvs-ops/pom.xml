@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>cvs-ops</artifactId>
-  <description>What joins job types and back ends: vetting, and its drain policy.</description>
+  <description>What joins job types and back ends: acceptance, and vetting with its drain policy.</description>
 
   <dependencies>
     <dependency>
@@ -20,6 +20,20 @@
     <dependency>
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-jobs-health</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-rccl</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.cvs</groupId>
+      <artifactId>cvs-jobs-training</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.cvs</groupId>

@@ -3,6 +3,7 @@ package dev.cvs.job;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.cvs.result.Finding;
+import dev.cvs.result.Inventory;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Series;
 import java.util.List;
@@ -25,6 +26,9 @@ public interface Outcome {
 
     /** Versions and settings that were seen, by name, for the record. They are no evidence for a pass. */
     Map<String, String> facts();
+
+    /** What each node is made of, for the record. It is no evidence for a pass. */
+    Map<String, Inventory> inventory();
 
     /** Faults, reasons for doubt, and warnings. */
     List<Finding> findings();

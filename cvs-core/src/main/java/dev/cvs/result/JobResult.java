@@ -1,5 +1,6 @@
 package dev.cvs.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.cvs.internal.shared.LabelText;
@@ -55,6 +56,10 @@ public interface JobResult {
 
     /** See {@link dev.cvs.job.Outcome#facts}. */
     Map<String, String> facts();
+
+    /** What each node is made of, if the job looked. Health jobs do. */
+    @JsonInclude(JsonInclude.Include.NON_EMPTY)
+    Map<String, Inventory> inventory();
 
     /** The groups that were tried, if the job ran with {@code locate}. */
     Optional<Location> location();

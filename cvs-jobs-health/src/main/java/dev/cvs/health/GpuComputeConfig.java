@@ -28,6 +28,13 @@ public interface GpuComputeConfig {
     @Help("The lowest bfloat16 rate that passes, in TFLOP/s.")
     OptionalDouble minTflops();
 
+    /** Whether to check and time copies too. */
+    @Help("Also check and time a copy within each GPU's memory, and one from the host.")
+    @Value.Default
+    default boolean copies() {
+        return false;
+    }
+
     /** The time limit, which includes loading PyTorch. */
     @Help("The time limit, which includes loading PyTorch.")
     @Value.Default

@@ -3,6 +3,7 @@ package dev.cvs.health;
 import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Inventory;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
@@ -46,6 +47,9 @@ public interface Inspection {
 
     /** Says that a tool, a device or a permission is lacking: {@code ERROR}, or a warning if the check is optional. */
     void unavailable(String why);
+
+    /** Adds a part to the node's inventory. */
+    void part(Inventory.Part part);
 
     /** Records a version or a setting, which is not judged. */
     void fact(String name, String value);

@@ -95,4 +95,17 @@ class GpuComputeCheckTest {
                 .matches(finding ->
                         finding.verdict() == Verdict.FAIL && finding.labels().containsValue("gpu1"));
     }
+
+    @Test
+    void aCopyThatIsDamagedOrUntoldDoesNotPass() {
+        String copies = BOTH + " upload0=50 memory0=2900 damaged0=0 upload1=50 ";
+        JobResult result = new Machines(folder, "n[1-4]")
+                .tool("n1", "python3", copies + "memory1=2900 damaged1=0")
+                .tool("n2", "python3", copies + "memory1=2900 damaged1=1")
+                .tool("n3", "python3", copies + "damaged1=0")
+                .tool("n4", "python3", BOTH)
+                .check("{checks: gpu-compute, gpu_compute: {copies: true}}");
+
+        assertThat(result.nodes().values()).containsExactly(Verdict.PASS, Verdict.FAIL, Verdict.ERROR, Verdict.ERROR);
+    }
 }

@@ -6,7 +6,9 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
+import dev.cvs.ops.Acceptance;
 import dev.cvs.suite.Suite;
+import dev.cvs.testkit.FakeOrchestrator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.yaml.snakeyaml.Yaml;
 
 /**
- * The YAML in the pages. A sample is a suite, a list of jobs, a cluster, or keys that an example job of the page's types
+ * The YAML in the pages. A sample is a suite, a list of jobs, a cluster, a hardware file, or keys that an example job of the page's types
  * must accept, beside its {@code config} or within it. Left out are another tool's file, which says its name in a
  * comment, and a sample that fetches a secret, which would be the developer's own.
  */
@@ -84,6 +86,8 @@ class YamlSamplesTest {
             Suite.read(file(text), plugins);
         } else if (keys.containsKey("nodes") && !keys.containsKey("type")) {
             Cluster.read(file(text), plugins);
+        } else if (keys.containsKey("nics")) {
+            Acceptance.on(FakeOrchestrator.of("n1")).withHardware(file(text));
         } else if (keys.containsKey("orchestrator")) {
             Cluster.read(file(text + "nodes: n1\n"), plugins);
         } else {

@@ -25,7 +25,7 @@ final class OutputOption {
         terminal.out().print(text);
     }
 
-    private static void create(Path file, String text) {
+    static void create(Path file, String text) {
         try {
             Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
         } catch (FileAlreadyExistsException e) {

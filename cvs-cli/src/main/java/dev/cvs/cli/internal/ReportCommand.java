@@ -4,12 +4,15 @@ import dev.cvs.CvsException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.report.NodeBundle;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code cvs report}. */
@@ -17,6 +20,12 @@ import picocli.CommandLine.Parameters;
 final class ReportCommand implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "The run folder, or a result document; the reports go beside it.")
     Path run = Path.of("");
+
+    @Option(
+            names = "--bundle",
+            paramLabel = "NODE",
+            description = "Instead, pack this node's findings, inventory and logs into NODE.zip, for its vendor.")
+    Optional<String> bundle = Optional.empty();
 
     private final Terminal terminal;
     private final Plugins plugins;
@@ -30,6 +39,12 @@ final class ReportCommand implements Callable<Integer> {
     public Integer call() {
         RunResult result = RunResult.read(run);
         Path folder = Files.isDirectory(run) ? run : run.resolveSibling("");
+        if (bundle.isPresent()) {
+            terminal.out()
+                    .println(Terminal.harmless(
+                            NodeBundle.write(result, folder, bundle.get()).toString()));
+            return ExitCode.PASS;
+        }
         terminal.warn(plugins.problems());
         int code = ExitCode.PASS;
         for (Reporter reporter : plugins.reporters()) {

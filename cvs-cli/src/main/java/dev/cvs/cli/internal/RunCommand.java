@@ -102,7 +102,7 @@ final class RunCommand implements Callable<Integer> {
         }
     }
 
-    private static Path newFolder(Suite suite) {
+    static Path newFolder(Suite suite) {
         String name = STAMP.format(Instant.now()) + "-"
                 + Ascii.truncate(suite.name().replaceAll("[^A-Za-z0-9_.-]+", "-"), 60, "");
         Path folder = Path.of("runs", name);

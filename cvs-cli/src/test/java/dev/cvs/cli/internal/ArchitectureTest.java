@@ -43,6 +43,8 @@ class ArchitectureTest {
     /** Each opens, reads or runs something from the API, and so calls the layers above it. So does every job type's factory. */
     private static final Set<String> ENTRY_POINTS = Set.of(
             "Plugins",
+            "ConfigFiles",
+            "NodeSurvey",
             "Cluster",
             "Container",
             "Orchestrator",
@@ -215,7 +217,7 @@ class ArchitectureTest {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
             case "Workload", "GroupJudge", "SeparateJudges", "LogSources" -> "job";
-            case "Simulation" -> "suite";
+            case "Simulation", "ConfigFiles" -> "suite";
             default ->
                 type.getPackageName()
                         .replaceFirst("^dev\\.cvs\\.?", "")

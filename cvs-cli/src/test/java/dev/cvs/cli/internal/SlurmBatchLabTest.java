@@ -143,17 +143,16 @@ class SlurmBatchLabTest extends SlurmLab {
     @Test
     void cancellingLeavesNothingInTheQueueAndNothingThatLooksLikeASuccess() {
         JobId array = slurm.submit(job(GATE).array(JobArray.ofSize(4).atMost(1)).build());
-        JobId tooLarge = slurm.submit(
-                job("true").resources(JobResources.builder().nodes(5).build()).build());
-        awaitThat(() -> slurm.status(List.of(array, tooLarge)).stream()
+        JobId waiting = slurm.submit(job("true").addAfterOk(array).build());
+        awaitThat(() -> slurm.status(List.of(array, waiting)).stream()
                 .map(JobStatus::describe)
                 .toList()
-                .equals(List.of("RUNNING", "PENDING (PartitionNodeLimit)")));
+                .equals(List.of("RUNNING", "PENDING (Dependency)")));
 
-        slurm.cancel(List.of(array, tooLarge));
+        slurm.cancel(List.of(array, waiting));
 
         assertThat(onHead("squeue -h")).isEmpty();
-        assertThat(slurm.status(List.of(array, tooLarge)))
+        assertThat(slurm.status(List.of(array, waiting)))
                 .extracting(JobStatus::state)
                 .containsOnly(JobState.CANCELLED);
     }

@@ -41,12 +41,12 @@ public final class Binder {
         this.folder = folder;
     }
 
-    static Binder forFile(Path file, Problems problems) {
+    public static Binder forFile(Path file, Problems problems) {
         return new Binder(problems, requireNonNullElse(file.getParent(), Path.of("")));
     }
 
     /** The name says in messages what the value is. */
-    <T> Optional<T> bind(Tree tree, Class<T> type, String name) {
+    public <T> Optional<T> bind(Tree tree, Class<T> type, String name) {
         return value(tree, type, name).map(type::cast);
     }
 

@@ -116,7 +116,8 @@ final class ContainerSet {
         List<ExecResult> failures = new ArrayList<>();
         if (container.lifetime() == Container.Lifetime.PER_RUN) {
             Map<String, Command> removals = new HashMap<>();
-            clients.forEach((node, known) -> removals.put(node, Command.of(scripts.removal(run, node, known)).withTimeout(REMOVE_TIMEOUT)));
+            clients.forEach((node, known) -> removals.put(
+                    node, Command.of(scripts.removal(run, node, known)).withTimeout(REMOVE_TIMEOUT)));
             keeper.execEach(removals).stream()
                     .filter(result -> !result.succeeded())
                     .forEach(failures::add);

@@ -63,8 +63,8 @@ abstract class ImageRunner implements ContainerEngine {
         Stream.concat(ContainerStartScript.devices(container).stream(), container.volumes().stream())
                 .forEach(mount -> {
                     List<String> parts = Splitter.on(':').splitToList(mount);
-                    mounts.add(Shell.path(parts.get(0)) + " " + Shell.path(parts.get(Math.min(1, parts.size() - 1))) + " "
-                            + Iterables.get(parts, 2, "rw"));
+                    mounts.add(Shell.path(parts.get(0)) + " " + Shell.path(parts.get(Math.min(1, parts.size() - 1)))
+                            + " " + Iterables.get(parts, 2, "rw"));
                 });
         String source = isFile(container)
                 ? "source_file=" + Shell.path(source(container)) + " source_uri="

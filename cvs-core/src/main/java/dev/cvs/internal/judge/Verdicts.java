@@ -126,7 +126,8 @@ public final class Verdicts {
                 .findings(findings)
                 .measurements(outcome.measurements())
                 .series(outcome.series())
-                .facts(outcome.facts());
+                .facts(outcome.facts())
+                .inventory(outcome.inventory());
     }
 
     /** Sums up the jobs of a run. The caller adds the times. */

@@ -16,5 +16,9 @@ public final class NodeDiscovery {
      */
     public static final String FIND_INTERFACE = Bundled.script(NodeDiscovery.class, "find-interface.sh");
 
+    /** To append to the path: where the makers' instructions and the clouds' images leave rccl-tests and nccl-tests. */
+    public static final String COLLECTIVE_FOLDERS =
+            ":/usr/local/rccl-tests/build:/opt/rccl-tests/build:/usr/local/nccl-tests/build:/opt/nccl-tests/build";
+
     private NodeDiscovery() {}
 }

@@ -1,28 +1,42 @@
 package dev.cvs.health.internal;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.cvs.RunClock;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
+import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.SlowDevices;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
+import dev.cvs.result.Inventory;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import dev.cvs.result.Threshold;
 import dev.cvs.result.Verdict;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers what the checks find, on all nodes of a job or in one saved file. */
@@ -31,6 +45,7 @@ final class CheckResults {
     private final List<String> optional;
     private final Outcome.Builder outcome = Outcome.builder();
     private final ListMultimap<Optional<String>, Measurement> measuredByNode = ArrayListMultimap.create();
+    private final ListMultimap<String, Inventory.Part> parts = LinkedListMultimap.create();
     private final FleetComparison comparison = new FleetComparison();
 
     CheckResults(HealthConfig config, List<String> optional) {
@@ -38,8 +53,34 @@ final class CheckResults {
         this.optional = optional;
     }
 
-    void keep(Map<String, String> logs) {
-        outcome.putAllFiles(logs);
+    /** Runs the checks in one round trip, and returns the nodes that gave no readings. */
+    @CanIgnoreReturnValue
+    Set<String> run(Map<Check, List<Probe>> probes, Orchestrator nodes, RunClock clock) {
+        List<String> logNames = new ArrayList<>();
+        probes.forEach((check, own) -> own.forEach(probe ->
+                logNames.add(probe.name().equals(check.name()) ? probe.name() : check.name() + "." + probe.name())));
+        Set<String> silent = new HashSet<>();
+        new ProbeRound(probes.values().stream().flatMap(List::stream).toList(), logNames, config.checkTimeout())
+                .run(nodes, clock, config.sudo())
+                .forEach(answer -> answer.trouble()
+                        .ifPresentOrElse(
+                                trouble -> {
+                                    add(trouble);
+                                    silent.add(answer.node());
+                                },
+                                () -> take(answer, probes)));
+        return silent;
+    }
+
+    private void take(ProbeRound.Answer answer, Map<Check, List<Probe>> probes) {
+        outcome.putAllFiles(answer.logs());
+        int first = 0;
+        for (Map.Entry<Check, List<Probe>> own : probes.entrySet()) {
+            int end = first + own.getValue().size();
+            Check check = own.getKey();
+            inspect(check, Optional.of(answer.node()), answer.readings().subList(first, end), check::judge);
+            first = end;
+        }
     }
 
     void add(Finding finding) {
@@ -73,16 +114,30 @@ final class CheckResults {
                     .map(twins -> twins.stream()
                             .flatMap(node -> measuredByNode.get(Optional.of(node)).stream())
                             .toList())
-                    .flatMap(values -> SlowDevices.among(values, Set.of("gpu_matmul"), thresholds).stream())
+                    .flatMap(values ->
+                            SlowDevices.among(values, Set.of("gpu_matmul", "gpu_memory_bandwidth"), thresholds)
+                                    .stream())
                     .forEach(finding -> add(tempered(finding)));
         }
     }
 
     Outcome outcome() {
+        Outcome own = outcome.build();
+        List<Finding> all = ImmutableList.copyOf(
+                Iterables.concat(own.findings(), Lists.transform(comparison.oddOnesOut(), this::tempered)));
+        Function<Finding, List<Object>> subject = finding -> List.of(finding.node(), finding.code(), finding.labels());
+        Set<List<Object>> proven = all.stream()
+                .filter(finding ->
+                        finding.verdict() == Verdict.FAIL && finding.labels().containsKey(Measurement.DEVICE))
+                .map(subject)
+                .collect(toSet());
         return Outcome.builder()
-                .from(outcome.build())
-                .addAllFindings(Lists.transform(comparison.oddOnesOut(), this::tempered))
+                .from(own)
+                // The other nodes may settle what a device's twins left in doubt.
+                .findings(Iterables.filter(
+                        all, finding -> finding.verdict() != Verdict.ERROR || !proven.contains(subject.apply(finding))))
                 .facts(comparison.facts())
+                .inventory(Maps.transformValues(Multimaps.asMap(parts), Inventory::new))
                 .build();
     }
 
@@ -168,6 +223,11 @@ final class CheckResults {
                     optional.contains(check.name())
                             ? Finding.warning("unavailable", "not checked: " + why)
                             : Finding.error("missing-tool", why));
+        }
+
+        @Override
+        public void part(Inventory.Part part) {
+            node.ifPresent(own -> parts.put(own, part));
         }
 
         @Override

@@ -2,6 +2,10 @@ package dev.cvs.health.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.cvs.RunClock;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Probe;
@@ -12,18 +16,15 @@ import dev.cvs.job.Progress;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.result.Finding;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** Runs the quick checks in one round, and then each exclusive check in a round of its own. */
 public final class HealthJob implements TrainingJob {
     private final JobContext context;
-    private final HealthConfig config;
     private final Deque<Map<Check, List<Probe>>> rounds;
     private final Set<String> answering;
     private final CheckResults inspector;
@@ -31,7 +32,6 @@ public final class HealthJob implements TrainingJob {
     /** Touches no node. */
     public HealthJob(JobContext context, HealthConfig config) {
         this.context = context;
-        this.config = config;
         ChosenChecks chosen = ChosenChecks.of(config);
         rounds = new ArrayDeque<>(chosen.rounds());
         answering = new LinkedHashSet<>(context.nodes());
@@ -50,7 +50,8 @@ public final class HealthJob implements TrainingJob {
     @Override
     public Progress poll() {
         if (!rounds.isEmpty() && !answering.isEmpty()) {
-            run(rounds.remove());
+            answering.removeAll(
+                    inspector.run(rounds.remove(), context.orchestrator().on(List.copyOf(answering)), context.clock()));
         }
         return rounds.isEmpty() || answering.isEmpty()
                 ? Progress.finished()
@@ -67,33 +68,14 @@ public final class HealthJob implements TrainingJob {
         return inspector.outcome();
     }
 
-    private void run(Map<Check, List<Probe>> probes) {
-        List<String> logNames = new ArrayList<>();
-        probes.forEach((check, own) -> own.forEach(probe ->
-                logNames.add(probe.name().equals(check.name()) ? probe.name() : check.name() + "." + probe.name())));
-        new ProbeRound(probes.values().stream().flatMap(List::stream).toList(), logNames, config.checkTimeout())
-                .run(context.orchestrator().on(List.copyOf(answering)), context.clock(), config.sudo())
-                .forEach(answer -> take(answer, probes));
-    }
-
-    private void take(ProbeRound.Answer answer, Map<Check, List<Probe>> probes) {
-        if (answer.trouble().isPresent()) {
-            inspector.add(answer.trouble().get());
-            answering.remove(answer.node());
-            return;
-        }
-        inspector.keep(answer.logs());
-        int first = 0;
-        for (Map.Entry<Check, List<Probe>> own : probes.entrySet()) {
-            int end = first + own.getValue().size();
-            Check check = own.getKey();
-            inspector.inspect(
-                    check, Optional.of(answer.node()), answer.readings().subList(first, end), check::judge);
-            first = end;
-        }
-    }
-
     private static String nameOf(Map<Check, List<Probe>> round) {
         return round.keySet().stream().map(Check::name).collect(joining(", "));
+    }
+
+    /** Runs quick checks outside a job, in one round trip. */
+    public static Outcome once(List<Check> checks, HealthConfig config, Orchestrator nodes) {
+        CheckResults results = new CheckResults(config, Lists.transform(checks, Check::name));
+        results.run(Maps.toMap(checks, check -> check.probes(config)), nodes, RunClock.system());
+        return results.outcome();
     }
 }

@@ -33,6 +33,17 @@ if read -r text <"$root${ROCM_PATH:-/opt/rocm}/.info/version" || [ -n "$text" ];
 file=$root${CUDA_HOME:-/usr/local/cuda}/version.json
 if [ -r "$file" ] && [[ $(<"$file") =~ \"version\"\ *:\ *\"([^\"]+) ]]; then echo "cuda=${BASH_REMATCH[1]}"; fi
 
+show server "$root/sys/class/dmi/id/product_name"
+show serial "$root/sys/class/dmi/id/product_serial"
+show cpus "$root/sys/devices/system/cpu/online"
+switches=("$root"/proc/driver/nvidia-nvswitch/devices/*)
+[ ${#switches[@]} = 0 ] || echo "nvswitches=${#switches[@]}"
+# The first processor is enough, and hundreds would take long.
+while IFS=: read -r key text && [ -n "$key" ]; do
+  [[ $key != 'model name'* && $key != 'CPU part'* ]] || echo "cpu=$text"
+  [[ $key != flags* || "$text " != *' hypervisor '* ]] || echo virtual=yes
+done 2>/dev/null <"$root/proc/cpuinfo"
+
 read -r _ total _ <"$root/proc/meminfo" && echo "memory=$total"
 if read -r text <"$root/proc/sys/kernel/numa_balancing" && [ "$text" != 0 ]; then
   echo numa-balancing=on

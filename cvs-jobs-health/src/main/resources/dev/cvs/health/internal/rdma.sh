@@ -16,6 +16,10 @@ for device in "${devices[@]}"; do
   show ' Firmware version' "$device/fw_ver"
   show ' CA type' "$device/board_id"
   [ -n "$value" ] || show ' CA type' "$device/device/device"
+  show ' System image GUID' "$device/sys_image_guid"
+  if { read -r vendor <"$device/device/vendor" && read -r value <"$device/device/device"; } 2>/dev/null; then
+    echo " PCI id: ${vendor#0x}:${value#0x}"
+  fi
   show ' PCIe speed' "$device/device/current_link_speed"
   show ' PCIe width' "$device/device/current_link_width"
   cd -P "$device/device" 2>/dev/null && echo " PCI path: $PWD"

@@ -1,13 +1,11 @@
 package dev.cvs.report.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
-import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
+import dev.cvs.report.internal.shared.CsvText;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
@@ -21,7 +19,6 @@ import java.math.BigDecimal;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -29,11 +26,7 @@ import java.util.stream.Stream;
 public final class CsvReporter implements Reporter {
     private static final ImmutableList<String> COLUMNS = ImmutableList.of(
             "job", "type", "node", "rack", "metric", "value", "unit", "better", "min", "max", "status", "log", "line");
-    private static final CharMatcher STARTS_A_FORMULA = CharMatcher.anyOf("=+-@");
-    // A semicolon too, since spreadsheets in many locales split at it.
-    private static final CharMatcher NEEDS_QUOTES = CharMatcher.anyOf("\",;");
 
-    /** For {@link ServiceLoader}. */
     public CsvReporter() {}
 
     @Override
@@ -65,7 +58,7 @@ public final class CsvReporter implements Reporter {
     }
 
     private static void write(Writer csv, Stream<String> cells) throws IOException {
-        csv.write(cells.collect(joining(",", "", "\r\n")));
+        csv.write(CsvText.row(cells));
     }
 
     private static Stream<String> cells(RunResult run, JobResult job, MetricReading reading) {
@@ -98,16 +91,7 @@ public final class CsvReporter implements Reporter {
                 : Double.toString(value);
     }
 
-    /** A spreadsheet takes a cell that starts with an apostrophe as text. */
     private static String text(String value) {
-        if (value.isEmpty()) {
-            return value;
-        }
-        String cell = ReportText.oneLine(value);
-        if (STARTS_A_FORMULA.indexIn(cell.stripLeading()) == 0
-                && Numbers.parse(cell).isEmpty()) {
-            cell = "'" + cell;
-        }
-        return NEEDS_QUOTES.matchesAnyOf(cell) ? '"' + cell.replace("\"", "\"\"") + '"' : cell;
+        return value.isEmpty() ? value : CsvText.cell(ReportText.oneLine(value));
     }
 }

@@ -54,6 +54,7 @@ public final class GpuCheck extends Described implements Check {
         GpuPresence.judge(tools, node);
         if (!tools.gpus.isEmpty()) {
             judge(node, tools.gpus, tools.gpus, true);
+            tools.gpus.forEach(gpu -> node.part(GpuPart.of(gpu)));
         } else if (tools.findings.isEmpty()) {
             none(node, tools);
         }

@@ -3,6 +3,8 @@ package dev.cvs.health.internal.gpu;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import dev.cvs.Numbers;
 import dev.cvs.Shell;
 import dev.cvs.health.Check;
@@ -35,12 +37,14 @@ public final class GpuComputeCheck extends Described implements Check {
     private static final Pattern WRONG_BUILD =
             Pattern.compile("no kernel image|invalid device function|driver .*(too old|insufficient)");
     private static final Metric RATE = Metric.higher("gpu_matmul", "TFLOP/s", Measurement.DEVICE);
+    private static final Metric MEMORY = Metric.higher("gpu_memory_bandwidth", "GB/s", Measurement.DEVICE);
+    private static final Metric UPLOAD = Metric.higher("gpu_host_bandwidth", "GB/s", Measurement.DEVICE);
 
     public GpuComputeCheck() {
         super(
                 NAME,
                 "A matrix product on every GPU through PyTorch gives the right answer, and is timed.",
-                List.of(RATE));
+                List.of(RATE, MEMORY, UPLOAD));
     }
 
     @Override
@@ -51,7 +55,11 @@ public final class GpuComputeCheck extends Described implements Check {
     @Override
     public List<Probe> probes(HealthConfig config) {
         GpuComputeConfig own = settings(config);
-        List<String> arguments = List.of(Ascii.toLowerCase(own.device().name()), String.valueOf(own.size()));
+        List<String> arguments =
+                Lists.newArrayList(Ascii.toLowerCase(own.device().name()), String.valueOf(own.size()));
+        if (own.copies()) {
+            arguments.add("copies");
+        }
         return List.of(
                 Probe.of(NAME, ProbeScripts.python(config.python(), "matmul.py", arguments))
                         .withSummary(Shell.path(config.python()) + " matmul.py " + Shell.join(arguments))
@@ -136,6 +144,15 @@ public final class GpuComputeCheck extends Described implements Check {
         double least = settings(node.config()).minTflops().orElse(0);
         node.measure(
                 RATE.measured(rate).labelled(labelOf(device)).shownBy(requireNonNull(answers.line("tflops" + device))));
+        if (settings(node.config()).copies()) {
+            ImmutableMap.of("memory", MEMORY, "upload", UPLOAD)
+                    .forEach((key, metric) -> node.measure(metric.measured(answers.required(key + device))
+                            .labelled(labelOf(device))
+                            .shownBy(requireNonNull(answers.line(key + device)))));
+            if (answers.required("damaged" + device) > 0) {
+                fail.accept("damaged", "changed the data that it copied");
+            }
+        }
         if (wrong > 0) {
             fail.accept("wrong", "computed " + Numbers.format(wrong) + " wrong values");
         }

@@ -33,6 +33,10 @@ final class GpuInterconnect {
         });
     }
 
+    static int up(Gpu gpu) {
+        return links(gpu, "U").size();
+    }
+
     /** MIG switches a GPU's links off. */
     static void judge(List<Gpu> all, Inspection node) {
         List<Gpu> gpus = all.stream()
@@ -47,7 +51,7 @@ final class GpuInterconnect {
         gpus.forEach(gpu -> errors(gpu, node));
         gpus.stream()
                 .filter(gpu -> down(gpu).isPresent())
-                .map(gpu -> links(gpu, "U").size())
+                .map(GpuInterconnect::up)
                 .max(Integer::compare)
                 .ifPresent(most ->
                         node.compareWithBest("gpu-links up on each GPU", String.valueOf(most), LINKS.measured(most)));
@@ -55,9 +59,9 @@ final class GpuInterconnect {
 
     /** Cards in slots have links that are unused by design, and only some of them may have a bridge. */
     private static void states(Collection<Gpu> twins, Inspection node) {
-        int most = twins.stream().mapToInt(gpu -> links(gpu, "U").size()).max().orElseThrow();
+        int most = twins.stream().mapToInt(GpuInterconnect::up).max().orElseThrow();
         for (Gpu gpu : twins) {
-            int up = links(gpu, "U").size();
+            int up = up(gpu);
             LogLine evidence = down(gpu).map(Gpu.Figure::line).orElse(gpu.root.line());
             node.measure(LINKS.measured(up).labelled(gpu.label()).shownBy(evidence));
             boolean allDown = most == 0

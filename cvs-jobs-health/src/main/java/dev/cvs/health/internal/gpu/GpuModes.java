@@ -57,6 +57,14 @@ final class GpuModes {
         }
     }
 
+    /** How the GPU is divided, if it is. */
+    static Optional<String> partition(Gpu gpu) {
+        return gpu.text(GpuProperty.MIG)
+                .filter("Enabled"::equals)
+                .map(unused -> "MIG")
+                .or(() -> gpu.text(GpuProperty.COMPUTE_PARTITION).filter(mode -> !mode.equals("SPX")));
+    }
+
     /** Returns what most of them have. */
     private static Optional<String> mode(Collection<Gpu> twins, String name, GpuProperty property, Inspection node) {
         Multiset<String> votes = LinkedHashMultiset.create();

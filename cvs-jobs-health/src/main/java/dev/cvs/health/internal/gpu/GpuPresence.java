@@ -88,11 +88,7 @@ final class GpuPresence {
                 .results()
                 .mapToInt(gres -> Integer.parseInt(gres.group(1)))
                 .sum();
-        boolean divided = gpus.stream()
-                .anyMatch(gpu -> gpu.text(GpuProperty.MIG).orElse("").equals("Enabled")
-                        || !gpu.text(GpuProperty.COMPUTE_PARTITION)
-                                .orElse("SPX")
-                                .equals("SPX"));
+        boolean divided = gpus.stream().anyMatch(gpu -> GpuModes.partition(gpu).isPresent());
         int present = Math.max(onBus, gpus.size());
         if (present < configured && !divided) {
             node.report(Finding.of(

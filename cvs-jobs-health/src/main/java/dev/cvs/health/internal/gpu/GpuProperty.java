@@ -6,6 +6,8 @@ import com.google.common.collect.ImmutableList;
 enum GpuProperty {
     NAME("product_name", "name", "asic_market_name", "market_name", "card_series", "device_name"),
     ADDRESS("pci_bus_id", "pci_pci_bus_id", "bus_bdf", "bdf", "gpu_bdf", "pci_bus"),
+    /** The first two are on the label. The others identify a GPU that does not tell that. */
+    SERIAL("serial_number", "board_product_serial", "asic_asic_serial", "gpu_uuid", "unique_id"),
     DRIVER("driver_version", "kmd_version", "driver_driver_version"),
     CUDA("cuda_version", "cuda_umd_version"),
     VBIOS("vbios_version", "ifwi_version"),

@@ -37,7 +37,7 @@ public final class PlatformCheck extends Described implements Check {
     private static final String PCI = "lspci";
     private static final String FIRMWARE = "amd-smi-firmware";
     private static final String NONE = "none";
-    private static final double KIB_PER_GIB = 1 << 20;
+    static final double KIB_PER_GIB = 1 << 20;
     private static final Metric MEMORY = Metric.higher("memory_total", "GiB");
 
     // One lost module in 32 is 3%.
@@ -73,6 +73,7 @@ public final class PlatformCheck extends Described implements Check {
             versions(node, expected, seen);
             settings(node, expected, seen);
             memory(node, expected, seen);
+            PlatformParts.of(seen).forEach(node::part);
         });
         if (!expected.firmware().isEmpty()) {
             node.output(FIRMWARE).ifPresent(lines -> GpuFirmware.judge(lines, expected.firmware(), node));

@@ -116,6 +116,7 @@ public final class RdmaCheck extends Described implements Check {
         node.measure(PORTS.measured(ports.size()));
         node.measure(ACTIVE.measured(active.size()));
         facts(node, ports);
+        NicParts.of(all, gpuPaths).forEach(node::part);
         if (live && config.devices().isEmpty() && config.activePorts().isEmpty() && !active.isEmpty()) {
             likeTheOthers(node, ports);
         } else {
@@ -244,7 +245,7 @@ public final class RdmaCheck extends Described implements Check {
     }
 
     /** For each GPU, the NICs that share most of its way through the PCIe tree and, of those, the fastest. */
-    private static Collection<RdmaPort> nearest(List<RdmaPort> ports, List<String> gpuPaths) {
+    static Collection<RdmaPort> nearest(List<RdmaPort> ports, List<String> gpuPaths) {
         if (gpuPaths.isEmpty() || ports.isEmpty()) {
             return ports;
         }

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.cvs.Shell;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Ranks;
+import dev.cvs.jobs.internal.NodeDiscovery;
 import dev.cvs.rccl.RcclConfig;
 import dev.cvs.rccl.internal.config.BenchmarkNames;
 import dev.cvs.rccl.internal.config.SizeSweep;
@@ -20,9 +21,6 @@ import java.util.stream.Stream;
 
 /** One start of a benchmark: a collective with one data type. */
 public record Launch(RcclConfig config, String collective, String type) {
-    /** Where the makers' instructions and the clouds' images leave the programs. */
-    private static final String USUAL_FOLDERS =
-            ":/usr/local/rccl-tests/build:/opt/rccl-tests/build:/usr/local/nccl-tests/build:/opt/nccl-tests/build";
 
     static List<Launch> all(RcclConfig config) {
         return config.collectives().stream()
@@ -68,7 +66,7 @@ public record Launch(RcclConfig config, String collective, String type) {
                         .orElse("")
                 + Shell.exports(network.env());
         return (before.isEmpty() ? "" : before + Shell.exports(env))
-                + (config.testsDir().isPresent() ? "" : "PATH+=" + USUAL_FOLDERS + "\n");
+                + (config.testsDir().isPresent() ? "" : "PATH+=" + NodeDiscovery.COLLECTIVE_FOLDERS + "\n");
     }
 
     /** What each rank runs. The flag is the one by which this build of the benchmark writes JSON, if it can. */

@@ -92,15 +92,15 @@ class Learner:
         self.sizes, self.device, self.bf16 = sizes, device, bf16
 
     def backward(self, micro_batches: int) -> torch.Tensor:
-        """Each target follows from its token, so there is something to learn."""
+        """Most targets follow from their tokens, so there is something to learn. The rest keep the loss above 0."""
         self.gradients.zero_()
         total = torch.zeros((), device=self.device)
         for _ in range(micro_batches):
             shape = (self.sizes.micro_batch_size, self.sizes.sequence_length)
-            tokens = torch.randint(VOCABULARY, shape, generator=self.data).to(self.device)
+            tokens, noise, dice = torch.randint(VOCABULARY, (3, *shape), generator=self.data).to(self.device)
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
                 logits = self.model(tokens)
-            targets = (tokens * 5 + 1) % VOCABULARY
+            targets = torch.where(dice < VOCABULARY // 10, noise, (tokens * 5 + 1) % VOCABULARY)
             loss = functional.cross_entropy(logits.float().flatten(0, 1), targets.flatten()) / micro_batches
             loss.backward()
             total += loss.detach()

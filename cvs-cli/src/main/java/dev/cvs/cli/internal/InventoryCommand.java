@@ -1,0 +1,57 @@
+package dev.cvs.cli.internal;
+
+import com.google.common.collect.Lists;
+import dev.cvs.ConfigException;
+import dev.cvs.Plugins;
+import dev.cvs.cli.internal.options.ClusterOption;
+import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.InventoryView;
+import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.ops.Acceptance;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code cvs inventory}. */
+@CommandLine.Command(name = "inventory", description = "Show what each node has.", sortOptions = false)
+final class InventoryCommand implements Callable<Integer> {
+    @Mixin
+    ClusterOption cluster = new ClusterOption();
+
+    @Mixin
+    SurveyOptions survey = new SurveyOptions();
+
+    @Option(names = "--csv", description = "Print one row for each part, with its serial number.")
+    boolean csv;
+
+    @Option(names = "--json", description = "Print every part as JSON.")
+    boolean json;
+
+    private final Terminal terminal;
+    private final Plugins plugins;
+
+    InventoryCommand(Terminal terminal, Plugins plugins) {
+        this.terminal = terminal;
+        this.plugins = plugins;
+    }
+
+    @Override
+    public Integer call() {
+        if (csv && json) {
+            throw new ConfigException("give either --csv or --json");
+        }
+        try (Orchestrator nodes = cluster.open(plugins)) {
+            Acceptance.Survey seen = survey.on(nodes).inventory();
+            terminal.out()
+                    .print(
+                            json
+                                    ? InventoryView.json(seen)
+                                    : csv ? InventoryView.csv(seen.nodes()) : InventoryView.folded(seen.nodes()));
+            terminal.warn(
+                    Lists.transform(seen.trouble(), finding -> finding.node().orElse("") + ": " + finding.message()));
+            return seen.trouble().isEmpty() ? ExitCode.PASS : ExitCode.ERROR;
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.cvs.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import dev.cvs.ConfigException;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.Reporter;
+import dev.cvs.result.RunResult;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** Packs what a run knows of one node, for its vendor: findings, measurements, inventory and logs. */
+public final class NodeBundle {
+    private static final String OTHER_NODE = "(another node)";
+    private static final Pattern WORD = Pattern.compile("\\w[\\w-]*+(?:\\.[\\w-]++)*+");
+
+    private final RunResult run;
+    private final String node;
+
+    private NodeBundle(RunResult run, String node) {
+        this.run = run;
+        this.node = node;
+    }
+
+    /**
+     * Writes {@code NODE.zip} into the run folder. Secrets were masked when the logs were kept, and the names of the other
+     * nodes are masked here.
+     *
+     * @return the file
+     * @throws ConfigException if the run had no such node
+     */
+    public static Path write(RunResult run, Path folder, String node) {
+        if (!run.nodes().containsKey(node) || node.contains("/")) {
+            throw new ConfigException("the run has no node '" + node + "'; it has "
+                    + HostList.fold(run.nodes().keySet()));
+        }
+        return new Reporter() {
+            @Override
+            public String fileName() {
+                return node + ".zip";
+            }
+
+            @Override
+            public void write(RunResult result, OutputStream out) throws IOException {
+                new NodeBundle(result, node).pack(folder, new ZipOutputStream(out));
+            }
+        }.writeInto(folder, run);
+    }
+
+    private void pack(Path folder, ZipOutputStream zip) throws IOException {
+        RunResult own = RunResult.builder()
+                .name(run.name())
+                .verdict(requireNonNull(run.nodes().get(node)))
+                .complete(run.complete())
+                .started(run.started())
+                .seconds(run.seconds())
+                .nodes(only(run.nodes()))
+                .jobs(run.jobs().stream()
+                        .filter(job -> job.nodes().containsKey(node))
+                        .map(this::narrowed)
+                        .toList())
+                .build();
+        zip.putNextEntry(new ZipEntry(RunResult.FILE_NAME));
+        zip.write(masked(own.toJson()).getBytes(UTF_8));
+        Path inside = folder.toAbsolutePath().toRealPath();
+        for (String log : own.jobs().stream()
+                .flatMap(job -> job.logs().stream())
+                .distinct()
+                .toList()) {
+            Path file = inside.resolve(log);
+            // A result from elsewhere could name any file.
+            if (Files.isRegularFile(file) && file.toRealPath().startsWith(inside)) {
+                zip.putNextEntry(
+                        new ZipEntry(inside.relativize(file.toRealPath()).toString()));
+                try (BufferedReader lines =
+                        new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
+                    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                        zip.write((masked(line) + "\n").getBytes(UTF_8));
+                    }
+                }
+            }
+        }
+        zip.finish();
+    }
+
+    private JobResult narrowed(JobResult job) {
+        Optional<String> own = Optional.of(node);
+        return JobResult.builder()
+                .from(job)
+                .verdict(requireNonNull(job.nodes().get(node)))
+                .nodes(only(job.nodes()))
+                .inventory(only(job.inventory()))
+                .findings(job.findings().stream()
+                        .filter(finding -> finding.node().equals(own))
+                        .toList())
+                .measurements(job.measurements().stream()
+                        .filter(value -> value.node().equals(own))
+                        .toList())
+                .logs(job.logs().stream().filter(this::isOwn).toList())
+                .series(List.of())
+                .facts(Map.of())
+                .location(Optional.empty())
+                .build();
+    }
+
+    private <T> Map<String, T> only(Map<String, T> byNode) {
+        return Maps.filterKeys(byNode, node::equals);
+    }
+
+    /** A log is named after its node, and the name of another node may begin with this one's. */
+    private boolean isOwn(String log) {
+        String name = log.substring(log.lastIndexOf('/') + 1);
+        return name.startsWith(node + ".")
+                && IntStream.range(node.length() + 1, name.length())
+                        .noneMatch(end -> name.charAt(end) == '.' && run.nodes().containsKey(name.substring(0, end)));
+    }
+
+    private String masked(String text) {
+        return WORD.matcher(text).replaceAll(word -> isOther(word.group()) ? OTHER_NODE : "$0");
+    }
+
+    private boolean isOther(String word) {
+        return !word.equals(node)
+                && Stream.of(word, Splitter.on('.').splitToList(word).get(0))
+                        .anyMatch(name -> !name.equals(node) && run.nodes().containsKey(name));
+    }
+}
