@@ -128,6 +128,11 @@
         <version>2.7</version>
       </dependency>
       <dependency>
+        <groupId>net.razorvine</groupId>
+        <artifactId>pickle</artifactId>
+        <version>1.5</version>
+      </dependency>
+      <dependency>
         <groupId>com.google.re2j</groupId>
         <artifactId>re2j</artifactId>
         <version>1.8</version>

@@ -23,5 +23,9 @@
       <groupId>dev.cvs</groupId>
       <artifactId>cvs-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.razorvine</groupId>
+      <artifactId>pickle</artifactId>
+    </dependency>
   </dependencies>
 </project>

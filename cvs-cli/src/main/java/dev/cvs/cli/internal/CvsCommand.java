@@ -64,7 +64,7 @@ final class CvsCommand {
                 .addSubcommand(new AcceptCommand(terminal, plugins))
                 .addSubcommand(new InventoryCommand(terminal, plugins))
                 .addSubcommand(new SubmitCommand(terminal, plugins))
-                .addSubcommand(new VerifyCommand(terminal, plugins))
+                .addSubcommand(new DiagnoseCommand(terminal, plugins)).addSubcommand(new VerifyCommand(terminal, plugins))
                 .addSubcommand(new CommandLine(new ExecCommand(terminal, plugins)).setStopAtPositional(true))
                 .addSubcommand(new CopyCommand(terminal, plugins))
                 .addSubcommand(new ReportCommand(terminal, plugins))

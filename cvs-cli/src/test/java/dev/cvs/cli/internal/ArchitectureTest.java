@@ -216,7 +216,7 @@ class ArchitectureTest {
     private static String slice(JavaClass type) {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
-            case "Workload", "GroupJudge", "SeparateJudges", "LogSources" -> "job";
+            case "Workload", "GroupJudge", "SeparateJudges", "LogSources", "SavedLogs" -> "job";
             case "Simulation", "ConfigFiles" -> "suite";
             default ->
                 type.getPackageName()

@@ -5,6 +5,9 @@ public enum FailureCause {
     GPU_HANG("gpu-hang", "GPU hang", Weight.DECISIVE, Blame.HARDWARE),
     GPU_FAULT("gpu-fault", "GPU hardware fault", Weight.DECISIVE, Blame.HARDWARE),
     NIC_FAULT("nic-fault", "network adapter fault", Weight.DECISIVE, Blame.HARDWARE),
+    GPU_NOT_READY("gpu-fault", "the GPUs are not ready, as when the fabric manager is down", Weight.DECISIVE, Blame.HARDWARE),
+    WRONG_RESULT("silent-corruption", "a step gave another result when it was computed again", Weight.DECISIVE, Blame.HARDWARE),
+    NODE_FAILURE("node-failure", "the scheduler lost the node", Weight.DECISIVE, Blame.HARDWARE),
     NO_GPU("no-gpu", "no usable GPU", Weight.DECISIVE, Blame.FIRST),
     GPU_BUSY("gpu-busy", "a GPU's memory was already in use", Weight.OWN, Blame.SET_UP),
     OUT_OF_MEMORY("out-of-memory", "out of memory", Weight.DECISIVE, Blame.FIRST),
@@ -25,6 +28,8 @@ public enum FailureCause {
     COLLECTIVE_TIMEOUT("collective-timeout", "collective timeout", Weight.ECHO, Blame.NOBODY),
     PEER_LOST("peer-lost", "the connection to another rank was lost", Weight.ECHO, Blame.NOBODY),
     COLLECTIVE_ERROR("collective-error", "NCCL or RCCL error", Weight.ECHO, Blame.NOBODY),
+    TIME_LIMIT("killed", "killed: it reached its time limit", Weight.ECHO, Blame.NOBODY),
+    PREEMPTED("killed", "killed: pre-empted by the scheduler", Weight.ECHO, Blame.NOBODY),
     CANCELLED("killed", "killed: cancelled by the scheduler", Weight.ECHO, Blame.NOBODY),
     KILLED("killed", "killed by SIGKILL, as when the host runs out of memory", Weight.OWN, Blame.FIRST),
     SEGFAULT("segfault", "segmentation fault or bus error", Weight.OWN, Blame.FIRST),
@@ -73,8 +78,18 @@ public enum FailureCause {
         return weight == Weight.DECISIVE || weight == Weight.OWN;
     }
 
+    /** Whether it explains the failure, wherever in the log it stands. */
+    public boolean isDecisive() {
+        return weight == Weight.DECISIVE;
+    }
+
     public boolean isEcho() {
         return weight == Weight.ECHO;
+    }
+
+    /** Whether the scheduler ended the job. */
+    public boolean isScheduler() {
+        return this == TIME_LIMIT || this == PREEMPTED || this == CANCELLED;
     }
 
     /** Whether the node that shows it could be at fault. */

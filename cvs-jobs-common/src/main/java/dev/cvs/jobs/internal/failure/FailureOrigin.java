@@ -23,10 +23,11 @@ public record FailureOrigin(OptionalInt rank, OptionalInt localRank, Optional<St
             Pattern.compile("^.{0,200}(?:\\[rank-?(\\d{1,7})(?:/\\d+)?\\]|Rank (\\d{1,7})(?=: found|, node ))");
     private static final Pattern HOST = Pattern.compile(
             "\\bsrun: error: ([\\w.-]+): task|\\[NODE-\\d+\\(([\\w.-]+)\\)\\]|Rank \\d+, node ([\\w.-]+),|, node: ([\\w.-]+)"
-                    + "|(?<![\\w.-])([\\w.-]++):\\d++:\\d++ \\[\\d++] (?:\\S+ )?NCCL ");
+                    + "|(?<![\\w.-])([\\w.-]++):\\d++:\\d++ \\[\\d++] (?:\\S+ )?(?:\\(\\w+\\) )?NCCL "
+                    + "|Node failure on ([\\w.-]+)(?![\\w.,\\[-])|(?<![\\w.-])([\\w.-]++): Test (?:CUDA|HIP) failure \\S+ 'system not|pid=\\d+, ip=([\\d.]+)\\)");
 
     /** What a line tells, and the label that a launcher had put before it. */
-    static FailureOrigin of(String source, String line) {
+    public static FailureOrigin of(String source, String line) {
         String start = Ascii.truncate(line, 1000, "");
         return new FailureOrigin(
                 whole(firstGroup(RANK, start)),

@@ -1,4 +1,9 @@
 package dev.cvs.jobs.internal.failure;
+import static dev.cvs.jobs.internal.failure.FailureCause.PREEMPTED;
+import static dev.cvs.jobs.internal.failure.FailureCause.TIME_LIMIT;
+import static dev.cvs.jobs.internal.failure.FailureCause.NODE_FAILURE;
+import static dev.cvs.jobs.internal.failure.FailureCause.WRONG_RESULT;
+import static dev.cvs.jobs.internal.failure.FailureCause.GPU_NOT_READY;
 
 import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
 import static dev.cvs.jobs.internal.failure.FailureCause.BAD_ARGUMENTS;
@@ -42,6 +47,12 @@ public final class FailureSignatures {
         EXCEPTION_IGNORED,
         /** Group 1 is an error in the words of a launcher or a parser. It explains an exit, but may also be harmless. */
         COMPLAINT,
+        /** Group 1 is a warning of NCCL or RCCL. The error that follows it says much less. */
+        LIBRARY_WARNING,
+        /** Group 1 is the address of a peer that did not answer an RDMA request, however often it was sent. */
+        PEER,
+        /** Group 1 is a host, and group 2 its address. */
+        ADDRESS,
         /** The start of torchrun's account of the rank that failed first. */
         ROOT_CAUSE
     }
@@ -65,6 +76,10 @@ public final class FailureSignatures {
             rule(GPU_FAULT, "ncorrectable ", "[Uu]ncorrectable (?:ECC |NVLink )?error(?!s| count)"),
             rule(GPU_FAULT, "fallen off the bus"),
             rule(NIC_FAULT, "local work queue catastrophic error"),
+            rule(GPU_NOT_READY, "system not yet initialized", "(?:failure|Error)\\b.{0,80}system not yet initialized"),
+            rule(WRONG_RESULT, "First rerun: ", "First rerun: unexpected result is not reproducible"),
+            
+            rule(NODE_FAILURE, "Node failure on "),
             rule(NO_GPU, "No visible GPU devices"),
             rule(NO_GPU, "HIP_ERROR_NoDevice"),
             rule(NO_GPU, "GPUs are available", "No (?:HIP|CUDA) GPUs are available"),
@@ -127,6 +142,8 @@ public final class FailureSignatures {
             rule(COLLECTIVE_ERROR, "ncclSystemError"),
             rule(COLLECTIVE_ERROR, "Test NCCL failure"),
             rule(COLLECTIVE_TIMEOUT, "Test timeout"),
+            rule(TIME_LIMIT, "DUE TO TIME LIMIT"),
+            rule(PREEMPTED, "DUE TO PREEMPTION"),
             rule(CANCELLED, "CANCELLED AT"),
             rule(KILLED, "Killed", "(?:^|: +\\d+ |tasks? [-,\\d]+: )Killed(?: {2}|\\s*$)"),
             rule(SEGFAULT, "Segmentation fault"),
@@ -140,6 +157,7 @@ public final class FailureSignatures {
             rule(GPU_ERROR, "Memory access fault by GPU"),
             rule(GPU_ERROR, "an illegal memory access was encountered"),
             rule(GPU_ERROR, "unspecified launch failure"),
+ rule(GPU_ERROR, "CUDA_ERROR_CONTAINED"),
             rule(GPU_ERROR, " failure", "Test (?:CUDA|HIP) failure"),
             rule(EXIT, "failed (exitcode", "failed \\(exitcode: " + CODE + "\\) local_rank: (\\d{1,6})"),
             rule(EXIT, "exits with return code", "exits with return code = " + CODE),
@@ -164,7 +182,7 @@ public final class FailureSignatures {
             rule(
                     EXIT,
                     "srun: error: ",
-                    "srun: error: (?:\\S+: tasks? |Node failure|Task launch|Unable to|Application launch)"),
+                    "srun: error: (?:\\S+: tasks? |Task launch|Unable to|Application launch)"),
             rule(EXCEPTION, "Error:", RAISED),
             rule(EXCEPTION, "AssertionError", RAISED),
             rule(EXCEPTION, "ImplementedError", RAISED),
@@ -172,6 +190,9 @@ public final class FailureSignatures {
             rule(EXCEPTION, "TimeoutError", RAISED),
             rule(EXCEPTION, "ClosedError", RAISED),
             rule(EXCEPTION, "Exception:", "^((?:\\w++\\.){0,12}+\\w*Exception):"),
+            rule(Context.LIBRARY_WARNING, "NCCL WARN ", "NCCL WARN (.+)"),
+            rule(Context.PEER, "completion from peer ", "completion from peer ([\\w.:]+?)(?:%\\w+)?<\\d+> with (?:status|error)[= ]\\D{0,40}12\\b"),
+            rule(Context.ADDRESS, "Bootstrap", "([\\w.-]+):\\d+:\\d+ \\[\\d+] NCCL INFO Bootstrap ?: Using [^:\\s]+:([\\w.:]+?)(?:%\\w+)?<"),
             rule(Context.EXCEPTION_IGNORED, "Exception ignored "),
             rule(Context.COMPLAINT, "[ERROR]", "\\[ERROR] (.+)"),
             rule(Context.COMPLAINT, ": error: ", "\\.py: error: (.+)"),

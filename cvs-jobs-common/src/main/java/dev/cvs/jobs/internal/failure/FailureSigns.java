@@ -1,4 +1,5 @@
 package dev.cvs.jobs.internal.failure;
+import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -46,6 +47,19 @@ public final class FailureSigns {
     private String complaint = "";
     private boolean nextIsIgnored;
     private boolean stopped;
+    private String libraryWarning = "";
+    private final UnreachablePeers peers;
+    private final Consumer<FailureEvidence> listener;
+
+    public FailureSigns() {
+        this(new UnreachablePeers(), sign -> {});
+    }
+
+    /** For one of the logs of a job. The listener gets every sign, and not only the first of its kind. */
+    public FailureSigns(UnreachablePeers peers, Consumer<FailureEvidence> listener) {
+        this.peers = peers;
+        this.listener = listener;
+    }
 
     /** Takes the next line of a log that is one node's or one launcher's. */
     public void accept(LogLine line, Instant seen) {
@@ -69,6 +83,10 @@ public final class FailureSigns {
                     words = hit.match().group(1);
                 } else if (hit.meaning() == FailureSignatures.Context.ROOT_CAUSE) {
                     rootCauses.begin(source, line);
+                } else if (hit.meaning() == FailureSignatures.Context.LIBRARY_WARNING) {
+                    libraryWarning = shortened(hit.match().group(1));
+                } else {
+                    peers.accept(source, line, hit);
                 }
                 nextIsIgnored |= hit.meaning() == FailureSignatures.Context.EXCEPTION_IGNORED;
             }
@@ -111,7 +129,7 @@ public final class FailureSigns {
         } else {
             String detail = cause == FailureCause.GPU_ERROR
                     ? excerpt(line, match.start()).replaceFirst("^\\S+: +", "")
-                    : "";
+                    : cause == FailureCause.COLLECTIVE_ERROR ? libraryWarning : "";
             note(new FailureEvidence(cause, detail, Optional.of(line), origin, seen));
         }
     }
@@ -133,6 +151,7 @@ public final class FailureSigns {
     /** The run went on, so an exception that was printed before did not end it. */
     public void wentOn() {
         complaint = "";
+        libraryWarning = "";
         if (suspect != null) {
             survived = requireNonNullElse(survived, suspect);
             suspect = null;
@@ -159,7 +178,11 @@ public final class FailureSigns {
         return first(cause -> cause.weight == FailureCause.Weight.DECISIVE)
                 .or(() -> first(cause -> cause != FailureCause.EXIT).map(this::orSilentDeath))
                 .or(() -> first(cause -> true))
-                .map(sign -> rootCauses.of(sign, victims).map(sign::from).orElse(sign));
+                .map(sign -> rootCauses.of(sign, victims).map(sign::from).orElse(sign))
+                .map(sign -> peers.common()
+                        .filter(unused -> sign.cause().isEcho())
+                        .map(peer -> new FailureEvidence(sign.cause(), peer.words(), Optional.of(peer.line()), sign.origin(), sign.seen()))
+                        .orElse(sign));
     }
 
     /** The evidence, and that of each other host which showed the same cause. */
@@ -201,7 +224,8 @@ public final class FailureSigns {
         if (stopped && sign.cause().weight != FailureCause.Weight.DECISIVE) {
             return;
         }
-        if (sign.cause().isEcho() && victims.size() < MAX_VICTIMS) {
+        listener.accept(sign);
+ if (sign.cause().isEcho() && victims.size() < MAX_VICTIMS) {
             sign.origin().rank().ifPresent(victims::add);
         }
         sign.origin().host().ifPresent(host -> byHost.row(sign.cause()).putIfAbsent(host, sign));
