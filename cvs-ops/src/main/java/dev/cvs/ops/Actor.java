@@ -1,7 +1,7 @@
 package dev.cvs.ops;
-import java.util.OptionalInt;
-import java.util.Optional;
 
+import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * A node or, where the output names none, a rank or a task.

@@ -1,24 +1,25 @@
 package dev.cvs.ops;
-import static java.util.Objects.requireNonNull;
-import dev.cvs.internal.shared.Release;
-import dev.cvs.slurm.JobId;
-import com.google.common.base.Ascii;
-import dev.cvs.ConfigException;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.function.Supplier;
-import java.time.Instant;
-import java.util.Map;
-import java.util.TreeMap;
-import dev.cvs.result.RunResult;
-import java.util.List;
-import dev.cvs.cluster.Orchestrator;
-import dev.cvs.result.JobResult;
-import dev.cvs.result.Verdict;
-import com.google.common.collect.Maps;
-import java.time.Duration;
-import dev.cvs.result.Finding;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
+import dev.cvs.ConfigException;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.Release;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import dev.cvs.slurm.JobId;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * Says why a job died, and which node to take out, from whatever the job left, as {@code cvs diagnose} does. It is immutable, and
@@ -90,7 +91,10 @@ public final class Diagnosis {
         List<Finding> findings = inquest.findings();
         // The subject is the job. A log can show that a node is bad, and never that it is good.
         Map<String, Verdict> nodes = new TreeMap<>(Maps.toMap(inquest.nodes(), node -> Verdict.SKIPPED));
-        findings.stream().filter(Finding::blocks).forEach(finding -> finding.node().ifPresent(node -> nodes.merge(node, finding.verdict(), Verdict::worst)));
+        findings.stream()
+                .filter(Finding::blocks)
+                .forEach(finding ->
+                        finding.node().ifPresent(node -> nodes.merge(node, finding.verdict(), Verdict::worst)));
         double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
         return new Result(RunResult.builder()
                 .name("diagnose")
@@ -133,15 +137,18 @@ public final class Diagnosis {
                     .flatMap(job -> job.findings().stream())
                     .filter(finding -> finding.labels().containsKey(Statement.CATEGORY))
                     .map(finding -> new Cause(
-                            Optional.ofNullable(finding.labels().get(Statement.ROLE)).map(role -> Role.valueOf(Ascii.toUpperCase(role))),
-                            Category.valueOf(Ascii.toUpperCase(requireNonNull(finding.labels().get(Statement.CATEGORY)))),
+                            Optional.ofNullable(finding.labels().get(Statement.ROLE))
+                                    .map(role -> Role.valueOf(Ascii.toUpperCase(role))),
+                            Category.valueOf(Ascii.toUpperCase(
+                                    requireNonNull(finding.labels().get(Statement.CATEGORY)))),
                             finding))
                     .toList();
         }
 
         /** The nodes to leave out of the next try: those at fault, and the suspects. */
         public List<String> exclude() {
-            return List.copyOf(Maps.filterValues(run.nodes(), verdict -> verdict != Verdict.SKIPPED).keySet());
+            return List.copyOf(Maps.filterValues(run.nodes(), verdict -> verdict != Verdict.SKIPPED)
+                    .keySet());
         }
     }
 }

@@ -1,30 +1,31 @@
 package dev.cvs.ops;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
-import static java.util.stream.Collectors.toCollection;
-import dev.cvs.result.Measurement;
-import dev.cvs.jobs.internal.failure.FailureOrigin;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Optional;
-import java.util.EnumSet;
-import dev.cvs.jobs.internal.failure.FailureCause;
-import java.util.Set;
-import java.util.HashSet;
-import java.util.function.Supplier;
-import dev.cvs.jobs.internal.failure.BlameRule;
-import java.util.ArrayList;
-import dev.cvs.jobs.internal.failure.FlightRecords;
-import java.util.Map;
-import dev.cvs.jobs.internal.failure.FailureEvidence;
-import java.util.List;
-import java.util.OptionalInt;
-import dev.cvs.result.JobResult;
-import java.util.Comparator;
-import dev.cvs.result.Verdict;
-import com.google.common.collect.Maps;
-import dev.cvs.result.Finding;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.Maps;
+import dev.cvs.jobs.internal.failure.BlameRule;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.jobs.internal.failure.FailureOrigin;
+import dev.cvs.jobs.internal.failure.FlightRecords;
+import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
+import dev.cvs.result.Verdict;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Weighs all that a job left. It takes the first explanation that holds, from the surest to the vaguest. */
 final class Inquest {
@@ -42,9 +43,20 @@ final class Inquest {
         this.slurm = slurm;
         heard = new Testimony(output);
         actors = new LinkedHashMap<>(heard.actors);
-        slurm.ifPresent(job -> job.status().nodes().forEach(node -> actors.putIfAbsent(node, Actor.ofNode(node, OptionalInt.empty()))));
+        slurm.ifPresent(job -> job.status()
+                .nodes()
+                .forEach(node -> actors.putIfAbsent(node, Actor.ofNode(node, OptionalInt.empty()))));
         causes = Stream.<Supplier<List<Finding>>>of(
-                        this::hardware, this::firstFailure, this::plannedEnd, this::kernel, this::laggards, this::unreachablePeer, this::silence, this::unexplained, this::progress)
+                        this::hardware,
+                        this::firstFailure,
+                        this::plannedEnd,
+                        this::kernel,
+                        this::laggards,
+                        this::unreachablePeer,
+                        this::silence,
+                        this::echo,
+                        this::progress,
+                        this::bareEnd)
                 .map(Supplier::get)
                 .filter(found -> !found.isEmpty())
                 .findFirst()
@@ -63,21 +75,30 @@ final class Inquest {
         List<Finding> all = new ArrayList<>(causes);
         Set<Optional<String>> named = causes.stream().map(Finding::node).collect(toCollection(HashSet::new));
         // A fault that did not end this job may still end the next.
-        output.kernelFaults.stream().filter(fault -> named.add(fault.node())).forEach(fault -> all.add(inKernel(fault, Diagnosis.Role.SUSPECT)));
+        output.kernelFaults.stream()
+                .filter(fault -> named.add(fault.node()))
+                .forEach(fault -> all.add(inKernel(fault, Diagnosis.Role.SUSPECT)));
         heard.echoes.stream()
                 .filter(sign -> causes.stream().anyMatch(cause -> cause.labels().containsKey(Statement.ROLE)))
-                .filter(sign -> sign.who().node().isPresent() && named.add(sign.who().node()))
-                .forEach(sign -> all.add(Statement.of(sign.who(), Diagnosis.Role.VICTIM, Verdict.PASS, sign.evidence())));
+                .filter(sign ->
+                        sign.who().node().isPresent() && named.add(sign.who().node()))
+                .forEach(sign ->
+                        all.add(Statement.of(sign.who(), Diagnosis.Role.VICTIM, Verdict.PASS, sign.evidence())));
         if (causes.isEmpty() && !endedWell) {
             all.add(Finding.error("incomplete", "the output shows neither a failure nor a job that ended well"));
         }
         // That a kernel log could not be read says nothing against its node.
-        output.trouble.forEach(trouble -> all.add(trouble.withMessage(trouble.node().map(node -> node + ": ").orElse("") + trouble.message()).onNobody()));
+        output.trouble.forEach(trouble -> all.add(
+                trouble.withMessage(trouble.node().map(node -> node + ": ").orElse("") + trouble.message())
+                        .onNobody()));
         return all;
     }
 
     private boolean failed() {
-        return !heard.isEmpty() || slurm.filter(job -> job.status().state().ended() && !job.status().succeeded()).isPresent();
+        return !heard.isEmpty()
+                || slurm.filter(job ->
+                                job.status().state().ended() && !job.status().succeeded())
+                        .isPresent();
     }
 
     private List<Finding> hardware() {
@@ -92,13 +113,19 @@ final class Inquest {
     private List<Finding> firstFailure() {
         Map<FailureEvidence, Testimony.Sign> signs = new LinkedHashMap<>();
         heard.own.forEach(sign -> signs.put(
-                sign.evidence().from(new FailureOrigin(sign.who().rank(), OptionalInt.empty(), Optional.of(sign.who().key()), OptionalInt.empty())), sign));
+                sign.evidence()
+                        .from(new FailureOrigin(
+                                sign.who().rank(),
+                                OptionalInt.empty(),
+                                Optional.of(sign.who().key()),
+                                OptionalInt.empty())),
+                sign));
         Optional<BlameRule.Blame> blame = BlameRule.of(signs.keySet(), false);
         if (blame.isEmpty()) {
             return List.of();
         }
         Testimony.Sign first = requireNonNull(signs.get(blame.get().first()));
-        boolean software = Statement.categoryOf(first.cause()) == Diagnosis.Category.SOFTWARE;
+        boolean software = Statement.categoryOf(first.evidence()) == Diagnosis.Category.SOFTWARE;
         Set<String> rivals = Set.copyOf(blame.get().rivals());
         if (!software && !output.kernelFaults.isEmpty()) {
             return List.of();
@@ -106,21 +133,34 @@ final class Inquest {
         // With nobody else in sight, a fault of the job looks just like one of the node.
         if (rivals.size() == 1 && !first.who().key().isEmpty() && actors.size() > 1) {
             boolean ofNode = first.cause() == FailureCause.KILLED || first.cause() == FailureCause.NO_GPU;
-            return List.of(Statement.of(first.who(), Diagnosis.Role.CULPRIT, software ? Verdict.PASS : ofNode ? Verdict.FAIL : Verdict.ERROR, first.evidence()));
+            return List.of(Statement.of(
+                    first.who(),
+                    Diagnosis.Role.CULPRIT,
+                    software ? Verdict.PASS : ofNode ? Verdict.FAIL : Verdict.ERROR,
+                    first.evidence()));
         }
         if (software || rivals.contains("") || 2 * rivals.size() > actors.size()) {
-            List<String> where = blame.get().rivals().stream().filter(key -> !key.isEmpty()).toList();
-            return List.of(Statement.ofJob(first.evidence(), where.size() > 1 ? "; " + where.size() + " of " + actors.size() + " nodes or ranks show a failure of their own" : ""));
+            List<String> where =
+                    blame.get().rivals().stream().filter(key -> !key.isEmpty()).toList();
+            return List.of(Statement.ofJob(
+                    first.evidence(),
+                    where.size() > 1
+                            ? "; " + where.size() + " of " + actors.size()
+                                    + " nodes or ranks show a failure of their own"
+                            : ""));
         }
-        return eachActor(heard.own.stream().filter(sign -> rivals.contains(sign.who().key())))
+        return eachActor(heard.own.stream()
+                        .filter(sign -> rivals.contains(sign.who().key())))
                 .map(sign -> Statement.of(sign.who(), Diagnosis.Role.SUSPECT, Verdict.ERROR, sign.evidence()))
                 .toList();
     }
 
     /** A job that hung first was not ended by its time limit alone. */
     private List<Finding> plannedEnd() {
-        Set<FailureCause> planned = EnumSet.of(FailureCause.TIME_LIMIT, FailureCause.PREEMPTED, FailureCause.OUT_OF_MEMORY);
-        if (!heard.own.isEmpty() || heard.echoes.stream().anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT)) {
+        Set<FailureCause> planned =
+                EnumSet.of(FailureCause.TIME_LIMIT, FailureCause.PREEMPTED, FailureCause.OUT_OF_MEMORY);
+        if (!heard.own.isEmpty()
+                || heard.echoes.stream().anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT)) {
             return List.of();
         }
         return heard.endings.stream()
@@ -154,16 +194,18 @@ final class Inquest {
 
     private List<Finding> laggards() {
         List<FlightRecords.Laggard> all = output.flight.laggards(failed());
-        List<FlightRecords.Laggard> proven = all.stream().filter(FlightRecords.Laggard::dumped).toList();
-        return (proven.isEmpty() ? all.size() > MAX_SUSPECTS ? List.<FlightRecords.Laggard>of() : all : proven).stream()
-                .map(laggard -> Statement.of(
-                        output.placement.ofRank(laggard.rank()),
-                        laggard.dumped() ? Diagnosis.Role.CULPRIT : Diagnosis.Role.SUSPECT,
-                        Verdict.ERROR,
-                        Diagnosis.Category.UNKNOWN,
-                        "fell-behind",
-                        laggard.words()))
-                .toList();
+        List<FlightRecords.Laggard> proven =
+                all.stream().filter(FlightRecords.Laggard::dumped).toList();
+        return (proven.isEmpty() ? all.size() > MAX_SUSPECTS ? List.<FlightRecords.Laggard>of() : all : proven)
+                .stream()
+                        .map(laggard -> Statement.of(
+                                output.placement.ofRank(laggard.rank()),
+                                laggard.dumped() ? Diagnosis.Role.CULPRIT : Diagnosis.Role.SUSPECT,
+                                Verdict.ERROR,
+                                Diagnosis.Category.UNKNOWN,
+                                "fell-behind",
+                                laggard.words()))
+                        .toList();
     }
 
     /** A peer that gave up waiting and left is unreachable too, and innocent. */
@@ -172,8 +214,11 @@ final class Inquest {
                 .filter(peer -> failed())
                 .flatMap(peer -> {
                     String node = output.placement.asAllocated(peer.host());
-                    boolean gaveUp = heard.echoes.stream().anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT
-                            && (sign.who().key().equals(node) || sign.who().node().isEmpty() || !peer.named()));
+                    boolean gaveUp = heard.echoes.stream()
+                            .anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT
+                                    && (sign.who().key().equals(node)
+                                            || sign.who().node().isEmpty()
+                                            || !peer.named()));
                     return Stream.of(Statement.of(
                                             Actor.ofNode(node, OptionalInt.empty()),
                                             peer.named() ? Diagnosis.Role.CULPRIT : Diagnosis.Role.SUSPECT,
@@ -190,17 +235,28 @@ final class Inquest {
     /** One that says nothing may also have been ended before its own time ran out, so it is only a suspect. */
     private List<Finding> silence() {
         Set<String> complainers = heard.complainers();
-        boolean byNode = heard.echoes.stream().allMatch(sign -> sign.who().node().isPresent());
+        boolean byNode =
+                heard.echoes.stream().allMatch(sign -> sign.who().node().isPresent());
         List<Actor> silent = actors.values().stream()
-                .filter(who -> !complainers.contains(who.key()) && (byNode || who.node().isEmpty()))
+                .filter(who -> !complainers.contains(who.key())
+                        && (byNode || who.node().isEmpty()))
                 .toList();
-        if (complainers.isEmpty() || complainers.contains("") || silent.size() > Math.min(MAX_SUSPECTS, complainers.size())) {
+        if (complainers.isEmpty()
+                || complainers.contains("")
+                || silent.size() > Math.min(MAX_SUSPECTS, complainers.size())) {
             return List.of();
         }
         FailureEvidence echo = firstEcho().orElseThrow().evidence();
         return silent.stream()
-                .map(who -> Statement.of(who, Diagnosis.Role.SUSPECT, Verdict.ERROR, Diagnosis.Category.UNKNOWN, "silent",
-                                "it says nothing, while " + complainers.size() + " of " + (complainers.size() + silent.size()) + " wait or lose a peer (" + echo.cause().words + ")")
+                .map(who -> Statement.of(
+                                who,
+                                Diagnosis.Role.SUSPECT,
+                                Verdict.ERROR,
+                                Diagnosis.Category.UNKNOWN,
+                                "silent",
+                                "it says nothing, while " + complainers.size() + " of "
+                                        + (complainers.size() + silent.size()) + " wait or lose a peer ("
+                                        + echo.cause().words + ")")
                         .shownBy(echo.line().orElse(null)))
                 .toList();
     }
@@ -210,19 +266,33 @@ final class Inquest {
         return heard.echoes.stream().min(Comparator.comparing(Testimony.Sign::cause));
     }
 
-    private List<Finding> unexplained() {
+    private List<Finding> echo() {
         return firstEcho()
                 .map(sign -> Statement.ofJob(sign.evidence(), "; the output does not show where it began"))
-                .or(() -> Stream.concat(heard.exits.stream(), heard.endings.stream()).min(Comparator.comparing(sign -> !isFirstEnd(sign))).map(sign -> Statement.ofJob(sign.evidence(), "")))
-                .or(() -> slurm.filter(unused -> failed()).map(job -> Statement.ofJob(
-                        job.cause().orElse(FailureCause.EXIT).code, "Slurm says " + job.status().describe() + ", and the output does not say why", Statement.categoryOf(job.cause().orElse(FailureCause.EXIT)))))
+                .stream()
+                .toList();
+    }
+
+    private List<Finding> bareEnd() {
+        return Stream.concat(heard.exits.stream(), heard.endings.stream())
+                .min(Comparator.comparing(sign -> !isFirstEnd(sign)))
+                .map(sign -> Statement.ofJob(sign.evidence(), ""))
+                .or(() -> slurm.filter(unused -> failed()).map(job -> {
+                    FailureCause cause = job.cause().orElse(FailureCause.EXIT);
+                    return Statement.ofJob(
+                            cause.code,
+                            "Slurm says " + job.status().describe() + ", and the output does not say why",
+                            Statement.categoryOf(cause));
+                }))
                 .stream()
                 .toList();
     }
 
     /** srun cancels a step after a bad exit, and a cancel makes processes exit badly. */
     private boolean isFirstEnd(Testimony.Sign sign) {
-        return heard.endings.stream().limit(1).noneMatch(end -> Voice.lineOf(end.evidence()) < Voice.lineOf(sign.evidence()));
+        return heard.endings.stream()
+                .limit(1)
+                .noneMatch(end -> Voice.lineOf(end.evidence()) < Voice.lineOf(sign.evidence()));
     }
 
     /** A log that merely stops shows no failure. A script may go on after one, so Slurm's word counts only without the log's. */
@@ -233,9 +303,11 @@ final class Inquest {
                 : judged.stream().allMatch(job -> job.verdict() == Verdict.PASS);
         return judged.stream()
                 .flatMap(job -> job.findings().stream())
-                .filter(finding -> finding.verdict() == Verdict.FAIL && !finding.code().equals("incomplete"))
+                .filter(finding ->
+                        finding.verdict() == Verdict.FAIL && !finding.code().matches("incomplete|exit-code|killed"))
                 .limit(1)
-                .map(finding -> Statement.ofJob(finding.code(), finding.message(), Diagnosis.Category.UNKNOWN).shownBy(finding.evidence().orElse(null)))
+                .map(finding -> Statement.ofJob(finding.code(), finding.message(), Diagnosis.Category.UNKNOWN)
+                        .shownBy(finding.evidence().orElse(null)))
                 .toList();
     }
 

@@ -1,59 +1,60 @@
 package dev.cvs.ops;
-import dev.cvs.suite.Suite;
-import dev.cvs.jobs.internal.KeywordMatcher;
-import java.io.InputStream;
-import java.io.IOException;
-import dev.cvs.health.KernelLogConfig;
-import com.google.common.base.Ascii;
-import dev.cvs.jobs.internal.failure.UnreachablePeers;
-import java.util.LinkedHashMap;
-import dev.cvs.suite.SuiteRunner;
-import java.util.stream.Stream;
-import dev.cvs.ConfigException;
-import java.util.Optional;
-import dev.cvs.cluster.Node;
-import dev.cvs.internal.shared.SavedLogs;
-import dev.cvs.internal.shared.GroupJudge;
-import java.nio.file.Files;
-import dev.cvs.internal.shared.HostList;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
-import dev.cvs.log.LogLine;
-import java.util.TreeSet;
-import java.util.Set;
-import dev.cvs.suite.LogVerifier;
-import java.util.ArrayList;
+
+import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.cvs.jobs.internal.failure.FlightRecords;
-import java.time.Instant;
-import com.google.common.collect.Iterables;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
-import dev.cvs.suite.JobSpec;
-import java.util.Map;
-import java.util.TreeMap;
+import com.google.common.collect.Iterables;
+import dev.cvs.ConfigException;
+import dev.cvs.Plugins;
+import dev.cvs.cluster.Node;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.health.HealthConfig;
+import dev.cvs.health.HealthJobFactory;
+import dev.cvs.health.KernelLogConfig;
+import dev.cvs.internal.shared.GroupJudge;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.SavedLogs;
+import dev.cvs.job.Outcome;
+import dev.cvs.jobs.internal.KeywordMatcher;
 import dev.cvs.jobs.internal.failure.FailureSignatures;
 import dev.cvs.jobs.internal.failure.FlightDump;
-import java.util.List;
-import dev.cvs.cluster.Orchestrator;
-import dev.cvs.Plugins;
-import dev.cvs.health.HealthJobFactory;
+import dev.cvs.jobs.internal.failure.FlightRecords;
+import dev.cvs.jobs.internal.failure.UnreachablePeers;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Verdict;
-import dev.cvs.job.Outcome;
-import dev.cvs.health.HealthConfig;
+import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.LogVerifier;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.SuiteRunner;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
-import dev.cvs.result.Finding;
-
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
-import com.google.common.collect.Comparators;
+import java.util.stream.Stream;
 
 /** What a job left, read once and reduced to its signs of failure. */
 final class JobOutput {
     private static final int MAX_FILES = 100_000;
     private static final int HEAD_BYTES = 4096;
-    private static final Pattern KERNEL_LINE = Pattern.compile("(?m)^(?:<\\d>)?\\[ *\\d+\\.\\d{6}] |^\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]\\d [\\d:]{8} \\d{4}] | kernel: ");
+    private static final Pattern KERNEL_LINE = Pattern.compile(
+            "(?m)^(?:<\\d>)?\\[ *\\d+\\.\\d{6}] |^\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]\\d [\\d:]{8} \\d{4}] | kernel: ");
 
     /** Without Slurm's word, the job is taken to have run for this long before its last output. */
     private static final Duration USUAL_LENGTH = Duration.ofHours(1);
@@ -104,16 +105,21 @@ final class JobOutput {
             }
             try (Stream<Path> all = Files.walk(path.toRealPath())) {
                 Path real = path.toRealPath();
-                all.filter(Files::isRegularFile).limit(MAX_FILES + 1).forEach(file -> files.putIfAbsent(file, path.resolve(real.relativize(file))));
+                all.filter(Files::isRegularFile)
+                        .limit(MAX_FILES + 1)
+                        .forEach(file -> files.putIfAbsent(file, path.resolve(real.relativize(file))));
             } catch (IOException | UncheckedIOException e) {
-                throw new ConfigException(path + (Files.exists(path) ? ": cannot be read: " + e.getMessage() : ": no such file or folder"));
+                throw new ConfigException(path
+                        + (Files.exists(path) ? ": cannot be read: " + e.getMessage() : ": no such file or folder"));
             }
         }
         if (files.size() > MAX_FILES || (files.isEmpty() && slurm.isEmpty())) {
-            throw new ConfigException(files.isEmpty() ? "there is no file to read" : "there are more than " + MAX_FILES + " files");
+            throw new ConfigException(
+                    files.isEmpty() ? "there is no file to read" : "there are more than " + MAX_FILES + " files");
         }
         files.values().forEach(output::read);
-        output.placement.finish(output.voices, slurm.map(job -> job.status().nodes()).orElse(List.of()));
+        output.placement.finish(
+                output.voices, slurm.map(job -> job.status().nodes()).orElse(List.of()));
         return output;
     }
 
@@ -121,10 +127,12 @@ final class JobOutput {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] head = in.readNBytes(HEAD_BYTES);
             String text = new String(head, UTF_8);
-            lastWritten = Comparators.max(lastWritten, Files.getLastModifiedTime(file).toInstant());
+            lastWritten =
+                    Comparators.max(lastWritten, Files.getLastModifiedTime(file).toInstant());
             if (FlightDump.begins(head)) {
                 flight.add(FlightDump.read(file));
-            } else if (2 * KERNEL_LINE.matcher(text).results().count() > text.lines().count()) {
+            } else if (2 * KERNEL_LINE.matcher(text).results().count()
+                    > text.lines().count()) {
                 readKernelLog(file);
             } else {
                 readLog(file);
@@ -169,7 +177,10 @@ final class JobOutput {
     }
 
     private void readKernelLog(Path file) {
-        LogVerifier.of(new HealthJobFactory(), ImmutableMap.of("check", "kernel-log", "kernel_log.fail_on", "critical")).verify(List.of(file)).jobs().stream()
+        LogVerifier.of(new HealthJobFactory(), ImmutableMap.of("check", "kernel-log", "kernel_log.fail_on", "critical"))
+                .verify(List.of(file))
+                .jobs()
+                .stream()
                 .flatMap(job -> job.findings().stream())
                 .filter(finding -> finding.verdict() == Verdict.FAIL)
                 .forEach(finding -> kernelFaults.add(finding.on(finding.node().orElse(Placement.nameOf(file)))));
@@ -180,25 +191,35 @@ final class JobOutput {
         Set<String> ran = Set.copyOf(slurm.map(job -> job.status().nodes()).orElse(all));
         List<String> nodes = all.stream().filter(ran::contains).toList();
         if (nodes.isEmpty()) {
-            throw new ConfigException("the cluster has none of the job's nodes, which are " + HostList.fold(new TreeSet<>(ran)));
+            throw new ConfigException(
+                    "the cluster has none of the job's nodes, which are " + HostList.fold(new TreeSet<>(ran)));
         }
         Instant start = slurm.flatMap(SlurmRecord::start).orElse(lastWritten.minus(USUAL_LENGTH));
         HealthConfig config = HealthConfig.builder()
                 .addChecks("kernel-log")
                 .sudo(true)
-                .kernelLog(KernelLogConfig.builder().since(Duration.ofSeconds(Math.max(1, Duration.between(start, Instant.now()).toSeconds() + 1))).build())
+                .kernelLog(KernelLogConfig.builder()
+                        .since(Duration.ofSeconds(Math.max(
+                                1, Duration.between(start, Instant.now()).toSeconds() + 1)))
+                        .build())
                 .build();
-        Suite suite = Suite.of("kernel-logs", List.of(JobSpec.builder("kernel-log", new HealthJobFactory(), config).build()));
+        Suite suite = Suite.of(
+                "kernel-logs",
+                List.of(JobSpec.builder("kernel-log", new HealthJobFactory(), config)
+                        .build()));
         SuiteRunner.on(cluster.on(nodes)).run(suite).jobs().get(0).findings().stream()
                 .filter(Finding::blocks)
                 .forEach(finding -> (finding.verdict() == Verdict.FAIL ? kernelFaults : trouble).add(finding));
     }
 
-    /** What the job types make of the logs that show their progress. This reads those again, so it is only for a job without signs. */
+    /** What the job types make of the logs that show their progress. This reads those again, so it is only for a job that nothing else explains. */
     List<JobResult> judgeProgress() {
         Plugins plugins = Plugins.load();
         List<JobResult> results = new ArrayList<>();
-        progress.forEach((file, kind) -> results.addAll(LogVerifier.of(plugins.jobType(Ascii.toLowerCase(kind.name())), Map.of()).verify(List.of(file)).jobs()));
+        progress.forEach((file, kind) ->
+                results.addAll(LogVerifier.of(plugins.jobType(Ascii.toLowerCase(kind.name())), Map.of())
+                        .verify(List.of(file))
+                        .jobs()));
         return results;
     }
 }

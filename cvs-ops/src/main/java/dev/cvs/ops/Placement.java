@@ -1,29 +1,30 @@
 package dev.cvs.ops;
-import static java.util.stream.Collectors.toSet;
-import static java.util.Objects.requireNonNullElse;
-import java.util.Collection;
-import dev.cvs.jobs.internal.KeywordMatcher;
-import dev.cvs.jobs.internal.failure.FailureOrigin;
-import java.util.Optional;
-import com.google.common.collect.ImmutableList;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.cvs.internal.shared.LogSources;
-import com.google.common.base.Splitter;
-import java.util.Map;
-import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.OptionalInt;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import com.google.common.collect.TreeRangeMap;
+import dev.cvs.internal.shared.LogSources;
+import dev.cvs.jobs.internal.KeywordMatcher;
+import dev.cvs.jobs.internal.failure.FailureOrigin;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Works out on which node a rank or a task ran. */
 final class Placement {
@@ -47,7 +48,10 @@ final class Placement {
             rule(Clue.TASKS, "srun: error: ", "srun: error: ([\\w.-]+): tasks? ([-,\\d]+):"),
             rule(Clue.LAUNCHER, "srun: "),
             rule(Clue.LAUNCHER, "mpirun "),
-            rule(Clue.HOST_AND_RANK, " nranks ", "([\\w.-]+):\\d+:\\d+ \\[\\d+] NCCL INFO (?:ncclCommInitRank(?:Config)? )?comm \\S+ rank (\\d{1,7}) nranks (\\d{1,7}) .*Init COMPLETE"),
+            rule(
+                    Clue.HOST_AND_RANK,
+                    " nranks ",
+                    "([\\w.-]+):\\d+:\\d+ \\[\\d+] NCCL INFO (?:ncclCommInitRank(?:Config)? )?comm \\S+ rank (\\d{1,7}) nranks (\\d{1,7}) .*Init COMPLETE"),
             rule(Clue.RANK_AND_HOST, " device ", "Rank +(\\d{1,7}) (?:Group +0 )?Pid +\\d+ on +([\\w.-]+) device"),
             rule(Clue.HOST, "host      : ", "host {6}: ([\\w.-]+)"),
             rule(Clue.HOST, "Bootstrap", "([\\w.-]+):\\d+:\\d+ \\[\\d+] NCCL INFO Bootstrap"),
@@ -56,7 +60,8 @@ final class Placement {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7}))?");
     private static final Pattern TASK = Pattern.compile("(\\d{1,7})|\\[[\\w@.-]+,(\\d{1,7})]");
     private static final Pattern POD = Pattern.compile("\\[pod/([\\w.-]+)");
-    private static final String KIND_OF_FILE = "(?:dmesg|kern(?:el)?|journal|syslog|messages|stdout|stderr|log|txt|out|err|gz)";
+    private static final String KIND_OF_FILE =
+            "(?:dmesg|kern(?:el)?|journal|syslog|messages|stdout|stderr|log|txt|out|err|gz)";
 
     private final RangeMap<Integer, String> hostOfTask = TreeRangeMap.create();
     private final RangeMap<Integer, String> hostOfRank = TreeRangeMap.create();
@@ -69,11 +74,19 @@ final class Placement {
 
     void accept(Voice voice, Clue clue, MatchResult match) {
         switch (clue) {
-            case TASKS -> RANGE.matcher(match.group(2)).results().forEach(range -> {
-                int first = Integer.parseInt(range.group(1));
-                hostOfTask.put(Range.closed(first, Math.max(first, Integer.parseInt(requireNonNullElse(range.group(2), range.group(1))))), match.group(1));
-            });
-            case HOST_AND_RANK -> inCommunicator(match.group(1), Integer.parseInt(match.group(2)), Integer.parseInt(match.group(3)));
+            case TASKS ->
+                RANGE.matcher(match.group(2)).results().forEach(range -> {
+                    int first = Integer.parseInt(range.group(1));
+                    hostOfTask.put(
+                            Range.closed(
+                                    first,
+                                    Math.max(
+                                            first,
+                                            Integer.parseInt(requireNonNullElse(range.group(2), range.group(1))))),
+                            match.group(1));
+                });
+            case HOST_AND_RANK ->
+                inCommunicator(match.group(1), Integer.parseInt(match.group(2)), Integer.parseInt(match.group(3)));
             case RANK_AND_HOST -> hostOfRank.put(Range.singleton(Integer.valueOf(match.group(1))), match.group(2));
             case HOST -> {
                 summaryHost.put(voice, match.group(1));
@@ -81,10 +94,11 @@ final class Placement {
                     voice.hosts.add(match.group(1));
                 }
             }
-            case LOCAL_RANK -> Optional.ofNullable(summaryHost.remove(voice)).ifPresent(host -> {
-                int rank = Integer.parseInt(match.group(1));
-                hostOfRank.put(Range.closed(rank - Integer.parseInt(match.group(2)), rank), host);
-            });
+            case LOCAL_RANK ->
+                Optional.ofNullable(summaryHost.remove(voice)).ifPresent(host -> {
+                    int rank = Integer.parseInt(match.group(1));
+                    hostOfRank.put(Range.closed(rank - Integer.parseInt(match.group(2)), rank), host);
+                });
             case LAUNCHER -> shared.add(voice.file);
         }
     }
@@ -103,20 +117,33 @@ final class Placement {
     /** Takes what is known once all is read. */
     void finish(Collection<Voice> voices, List<String> nodes) {
         allocated = nodes;
-        voices.stream().filter(voice -> !voice.label.isEmpty() && task(voice).isPresent()).forEach(voice -> shared.add(voice.file));
-        filesAreNodes = voices.stream().map(voice -> voice.file).filter(file -> !shared.contains(file)).map(Placement::nameOf).distinct().count() > 1;
+        voices.stream()
+                .filter(voice -> !voice.label.isEmpty() && task(voice).isPresent())
+                .forEach(voice -> shared.add(voice.file));
+        filesAreNodes = voices.stream()
+                        .map(voice -> voice.file)
+                        .filter(file -> !shared.contains(file))
+                        .map(Placement::nameOf)
+                        .distinct()
+                        .count()
+                > 1;
         if (!hostInLargestGroup.containsValue("")) {
             hostInLargestGroup.forEach((rank, host) -> hostOfRank.put(Range.singleton(rank), host));
         }
         // With one task on each node, Slurm deals them out in order.
-        Set<Integer> tasks = voices.stream().flatMap(voice -> task(voice).stream()).collect(toSet());
+        Set<Integer> tasks =
+                voices.stream().flatMap(voice -> task(voice).stream()).collect(toSet());
         if (tasks.equals(IntStream.range(0, nodes.size()).boxed().collect(toSet()))) {
-            tasks.stream().filter(task -> hostOfTask.get(task) == null).forEach(task -> hostOfTask.put(Range.singleton(task), nodes.get(task)));
+            tasks.stream()
+                    .filter(task -> hostOfTask.get(task) == null)
+                    .forEach(task -> hostOfTask.put(Range.singleton(task), nodes.get(task)));
         }
         for (Voice voice : voices) {
-            hostOf(voice).ifPresent(host -> voice.signs().forEach(sign -> sign.origin().rank().stream()
-                    .filter(rank -> hostOfRank.get(rank) == null)
-                    .forEach(rank -> hostOfRank.put(Range.singleton(rank), host))));
+            hostOf(voice)
+                    .ifPresent(host -> voice.signs()
+                            .forEach(sign -> sign.origin().rank().stream()
+                                    .filter(rank -> hostOfRank.get(rank) == null)
+                                    .forEach(rank -> hostOfRank.put(Range.singleton(rank), host))));
         }
     }
 
@@ -127,7 +154,13 @@ final class Placement {
                 .or(() -> hostOf(voice))
                 .or(() -> rank.map(hostOfRank::get))
                 .map(host -> Actor.ofNode(asAllocated(host), origin.rank()))
-                .orElseGet(() -> new Actor(task(voice).map(task -> "task " + task).or(() -> rank.map(own -> "rank " + own)).orElse(""), Optional.empty(), origin.rank()));
+                .orElseGet(() -> new Actor(
+                        task(voice)
+                                .map(task -> "task " + task)
+                                .or(() -> rank.map(own -> "rank " + own))
+                                .orElse(""),
+                        Optional.empty(),
+                        origin.rank()));
     }
 
     Actor ofRank(int rank) {
@@ -139,11 +172,15 @@ final class Placement {
     private Optional<String> hostOf(Voice voice) {
         boolean own = !voice.label.isEmpty() || (filesAreNodes && !shared.contains(voice.file));
         Matcher pod = POD.matcher(voice.label);
-        return task(voice).map(hostOfTask::get)
-                .or(() -> voice.hosts.stream().filter(unused -> own && voice.hosts.size() == 1).findAny())
+        return task(voice)
+                .map(hostOfTask::get)
+                .or(() -> voice.hosts.stream()
+                        .filter(unused -> own && voice.hosts.size() == 1)
+                        .findAny())
                 .or(() -> LogSources.hostIn(voice.label))
                 .or(() -> pod.lookingAt() ? Optional.of(pod.group(1)) : Optional.empty())
-                .or(() -> Optional.of(nameOf(voice.file)).filter(unused -> own && voice.label.isEmpty() && voice.hosts.isEmpty()));
+                .or(() -> Optional.of(nameOf(voice.file))
+                        .filter(unused -> own && voice.label.isEmpty() && voice.hosts.isEmpty()));
     }
 
     /** A log may have the full name, and a file's name may have more. */
@@ -151,17 +188,27 @@ final class Placement {
         if (allocated.contains(host)) {
             return host;
         }
-        return Splitter.onPattern("[._]|(?<=\\d)-").splitToStream(host).filter(allocated::contains).findFirst().orElse(host);
+        return Splitter.onPattern("[._]|(?<=\\d)-")
+                .splitToStream(host)
+                .filter(allocated::contains)
+                .findFirst()
+                .orElse(host);
     }
 
     private static Optional<Integer> task(Voice voice) {
         Matcher task = TASK.matcher(voice.label);
-        return task.matches() ? Optional.of(Integer.valueOf(requireNonNullElse(task.group(1), task.group(2)))) : Optional.empty();
+        return task.matches()
+                ? Optional.of(Integer.valueOf(requireNonNullElse(task.group(1), task.group(2))))
+                : Optional.empty();
     }
 
     /** Without the words for the kind of file. If there is nothing else, its folder names it. */
     static String nameOf(Path file) {
-        String name = String.valueOf(file.getFileName()).replaceAll("(?:(?:^|[._-])" + KIND_OF_FILE + ")+$|^" + KIND_OF_FILE + "[._-]", "");
-        return name.isEmpty() ? String.valueOf(file.toAbsolutePath().normalize().resolveSibling("").getFileName()) : name;
+        String name = String.valueOf(file.getFileName())
+                .replaceAll("(?:(?:^|[._-])" + KIND_OF_FILE + ")+$|^" + KIND_OF_FILE + "[._-]", "");
+        return name.isEmpty()
+                ? String.valueOf(
+                        file.toAbsolutePath().normalize().resolveSibling("").getFileName())
+                : name;
     }
 }

@@ -1,20 +1,20 @@
 package dev.cvs.ops;
-import dev.cvs.slurm.Slurm;
-import java.time.Instant;
-import dev.cvs.slurm.JobId;
-import java.util.stream.Stream;
-import dev.cvs.cluster.Command;
-import dev.cvs.slurm.JobStatus;
-import java.util.List;
-import dev.cvs.ConfigException;
-import java.util.Optional;
-import dev.cvs.Shell;
-import dev.cvs.cluster.Orchestrator;
-import java.nio.file.Path;
-import dev.cvs.jobs.internal.failure.FailureCause;
-import dev.cvs.slurm.JobState;
 
 import com.google.common.primitives.Longs;
+import dev.cvs.ConfigException;
+import dev.cvs.Shell;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Orchestrator;
+import dev.cvs.jobs.internal.failure.FailureCause;
+import dev.cvs.slurm.JobId;
+import dev.cvs.slurm.JobState;
+import dev.cvs.slurm.JobStatus;
+import dev.cvs.slurm.Slurm;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What Slurm knows of a job.
@@ -44,8 +44,14 @@ record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files) 
                 .toList();
         return new SlurmRecord(
                 status,
-                values(lines, "start=").flatMap(seconds -> Stream.ofNullable(Longs.tryParse(seconds))).map(Instant::ofEpochSecond).findFirst(),
-                values(lines, "file=/").distinct().map(path -> Path.of("/", path)).toList());
+                values(lines, "start=")
+                        .flatMap(seconds -> Stream.ofNullable(Longs.tryParse(seconds)))
+                        .map(Instant::ofEpochSecond)
+                        .findFirst(),
+                values(lines, "file=/")
+                        .distinct()
+                        .map(path -> Path.of("/", path))
+                        .toList());
     }
 
     private static Stream<String> values(List<String> lines, String prefix) {
@@ -54,13 +60,14 @@ record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files) 
 
     /** The end that Slurm itself brought about, if it did. */
     Optional<FailureCause> cause() {
-        return Optional.ofNullable(switch (status.state()) {
-            case TIMEOUT, DEADLINE -> FailureCause.TIME_LIMIT;
-            case PREEMPTED -> FailureCause.PREEMPTED;
-            case CANCELLED -> FailureCause.CANCELLED;
-            case OUT_OF_MEMORY -> FailureCause.OUT_OF_MEMORY;
-            case NODE_FAIL -> FailureCause.NODE_FAILURE;
-            default -> null;
-        });
+        return Optional.ofNullable(
+                switch (status.state()) {
+                    case TIMEOUT, DEADLINE -> FailureCause.TIME_LIMIT;
+                    case PREEMPTED -> FailureCause.PREEMPTED;
+                    case CANCELLED -> FailureCause.CANCELLED;
+                    case OUT_OF_MEMORY -> FailureCause.OUT_OF_MEMORY;
+                    case NODE_FAIL -> FailureCause.NODE_FAILURE;
+                    default -> null;
+                });
     }
 }

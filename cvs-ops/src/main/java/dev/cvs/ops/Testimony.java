@@ -1,18 +1,19 @@
 package dev.cvs.ops;
+
 import static java.util.stream.Collectors.toSet;
-import java.util.Set;
-import java.util.HashMap;
-import dev.cvs.jobs.internal.failure.FailureOrigin;
-import java.util.ArrayList;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import dev.cvs.jobs.internal.failure.FailureEvidence;
-import java.util.List;
-import java.util.OptionalInt;
-import java.nio.file.Path;
+
 import com.google.common.collect.Maps;
 import dev.cvs.jobs.internal.failure.FailureCause;
-
+import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.jobs.internal.failure.FailureOrigin;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
 
 /** The signs of a job, each with who showed it, sorted into first causes and their echoes. */
 final class Testimony {
@@ -41,7 +42,9 @@ final class Testimony {
     Testimony(JobOutput output) {
         Map<Voice, List<FailureEvidence>> signs = Maps.toMap(output.voices, Voice::signs);
         Map<Path, Long> cancelledAt = new HashMap<>();
-        signs.forEach((voice, all) -> all.stream().filter(sign -> sign.cause().isScheduler()).forEach(sign -> cancelledAt.merge(voice.file, Voice.lineOf(sign), Math::min)));
+        signs.forEach((voice, all) -> all.stream()
+                .filter(sign -> sign.cause().isScheduler())
+                .forEach(sign -> cancelledAt.merge(voice.file, Voice.lineOf(sign), Math::min)));
         signs.forEach((voice, all) -> {
             meet(output.placement.of(voice, FailureOrigin.UNKNOWN));
             boolean afterEcho = false;
@@ -57,10 +60,15 @@ final class Testimony {
             own.removeIf(sign -> sign.cause() == FailureCause.KILLED);
         }
         // An exit code only repeats what a process has said itself.
-        Set<String> explained = own.stream().filter(sign -> sign.cause() != FailureCause.KILLED).map(sign -> sign.who().key()).collect(toSet());
+        Set<String> explained = own.stream()
+                .filter(sign -> sign.cause() != FailureCause.KILLED)
+                .map(sign -> sign.who().key())
+                .collect(toSet());
         Set<String> victims = complainers();
         own.removeIf(sign -> sign.cause() == FailureCause.KILLED
-                && (explained.contains(sign.who().key()) || (victims.contains(sign.who().key()) && sign.evidence().origin().localRank().isEmpty())));
+                && (explained.contains(sign.who().key())
+                        || (victims.contains(sign.who().key())
+                                && sign.evidence().origin().localRank().isEmpty())));
     }
 
     private void meet(Actor who) {
@@ -73,7 +81,8 @@ final class Testimony {
         FailureCause cause = sign.cause();
         // A rank that is killed says nothing, so its peers complain before its launcher reports it.
         boolean silentDeath = (cause == FailureCause.KILLED || cause == FailureCause.SEGFAULT)
-                && (sign.evidence().origin().localRank().isPresent() || sign.evidence().origin().host().isPresent());
+                && (sign.evidence().origin().localRank().isPresent()
+                        || sign.evidence().origin().host().isPresent());
         if (cause.isScheduler() || cause == FailureCause.TERMINATED) {
             endings.add(sign);
         } else if (cause.isEcho()) {

@@ -1,19 +1,19 @@
 package dev.cvs.ops;
-import java.util.Set;
-import java.util.HashSet;
-import dev.cvs.jobs.internal.failure.FailureSigns;
-import dev.cvs.jobs.internal.KeywordMatcher;
+
 import com.google.common.base.Ascii;
-import java.util.Map;
-import dev.cvs.jobs.internal.failure.UnreachablePeers;
-import java.util.LinkedHashMap;
+import dev.cvs.jobs.internal.KeywordMatcher;
 import dev.cvs.jobs.internal.failure.FailureEvidence;
-import java.util.stream.Stream;
-import java.util.List;
+import dev.cvs.jobs.internal.failure.FailureSigns;
+import dev.cvs.jobs.internal.failure.UnreachablePeers;
+import dev.cvs.log.LogLine;
 import java.nio.file.Path;
 import java.util.Comparator;
-import dev.cvs.log.LogLine;
-
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The lines of one file that have one label, or none: those of a task, of a node, or of all that write there unlabelled. */
 final class Voice {
@@ -47,18 +47,24 @@ final class Voice {
     /** The first of each kind from each rank. */
     private void keep(FailureEvidence sign) {
         if (signs.size() < MAX_SIGNS) {
-            signs.computeIfAbsent(List.of(sign.cause(), sign.origin()), unused -> new FailureEvidence(
-                    sign.cause(),
-                    sign.detail(),
-                    sign.line().map(line -> new LogLine(line.file(), line.line(), Ascii.truncate(line.text(), MAX_LINE, "..."))),
-                    sign.origin(),
-                    sign.seen()));
+            signs.computeIfAbsent(
+                    List.of(sign.cause(), sign.origin()),
+                    unused -> new FailureEvidence(
+                            sign.cause(),
+                            sign.detail(),
+                            sign.line()
+                                    .map(line -> new LogLine(
+                                            line.file(), line.line(), Ascii.truncate(line.text(), MAX_LINE, "..."))),
+                            sign.origin(),
+                            sign.seen()));
         }
     }
 
     /** In the order of their lines. */
     List<FailureEvidence> signs() {
-        return Stream.concat(signs.values().stream(), reader.suspect().filter(sign -> lastLine - lineOf(sign) < LAST_LINES).stream())
+        return Stream.concat(
+                        signs.values().stream(),
+                        reader.suspect().filter(sign -> lastLine - lineOf(sign) < LAST_LINES).stream())
                 .sorted(Comparator.comparingLong(Voice::lineOf))
                 .toList();
     }

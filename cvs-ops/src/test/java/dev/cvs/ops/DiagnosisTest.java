@@ -1,30 +1,35 @@
 package dev.cvs.ops;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import dev.cvs.result.Verdict;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.cvs.result.Finding;
-import dev.cvs.result.RunResult;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.util.Optional;
-import com.google.common.base.Splitter;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
-import java.nio.file.Path;
-import java.util.Map;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import dev.cvs.result.Finding;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DiagnosisTest {
-    private static final String TIMEOUT = "[rank%d]:[E1227 03:10:00.000 ProcessGroupNCCL.cpp:616] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=912)\n";
-    private static final String LOST = "%d: [rank%<d]: RuntimeError: [gloo/transport/tcp/pair.cc:544] Connection closed by peer [10.0.0.1]:4\n";
-    private static final String CANCEL = "slurmstepd: error: *** STEP 7.0 ON n0 CANCELLED AT 2026-11-10T09:14:20%s ***\n";
-    private static final String XID = "[  100.000000] eth0: up\n[ 9000.000000] NVRM: Xid (PCI:0000:18:00): 79, pid=1, GPU has fallen off the bus.\n";
+    private static final String TIMEOUT =
+            "[rank%d]:[E1227 03:10:00.000 ProcessGroupNCCL.cpp:616] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=912)\n";
+    private static final String LOST =
+            "%d: [rank%<d]: RuntimeError: [gloo/transport/tcp/pair.cc:544] Connection closed by peer [10.0.0.1]:4\n";
+    private static final String CANCEL =
+            "slurmstepd: error: *** STEP 7.0 ON n0 CANCELLED AT 2026-11-10T09:14:20%s ***\n";
+    private static final String XID =
+            "[  100.000000] eth0: up\n[ 9000.000000] NVRM: Xid (PCI:0000:18:00): 79, pid=1, GPU has fallen off the bus.\n";
 
     @TempDir
     Path folder;
@@ -41,7 +46,12 @@ class DiagnosisTest {
     private static List<String> said(Diagnosis.Result result) {
         return result.causes().stream()
                 .filter(cause -> !cause.role().equals(Optional.of(Diagnosis.Role.VICTIM)))
-                .map(cause -> Stream.of(cause.role().map(Enum::name), Optional.of(cause.category() + " " + cause.finding().code()), cause.finding().node(), Optional.ofNullable(cause.finding().labels().get("rank")))
+                .map(cause -> Stream.of(
+                                cause.role().map(Enum::name),
+                                Optional.of(
+                                        cause.category() + " " + cause.finding().code()),
+                                cause.finding().node(),
+                                Optional.ofNullable(cause.finding().labels().get("rank")))
                         .flatMap(Optional::stream)
                         .collect(joining(" ")))
                 .toList();
@@ -49,22 +59,35 @@ class DiagnosisTest {
 
     @Test
     void theOneNodeThatSaysNothingIsASuspectAndThoseWhoWaitAreNot() throws IOException {
-        Diagnosis.Result result = diagnose("n1.log", TIMEOUT.formatted(0), "n2.out", "", "n2.err", "loading\n", "n3/stderr.log", TIMEOUT.formatted(16));
+        Diagnosis.Result result = diagnose(
+                "n1.log",
+                TIMEOUT.formatted(0),
+                "n2.out",
+                "",
+                "n2.err",
+                "loading\n",
+                "n3/stderr.log",
+                TIMEOUT.formatted(16));
 
         assertThat(said(result)).containsExactly("SUSPECT UNKNOWN silent n2");
-        assertThat(result.run().nodes()).isEqualTo(Map.of("n1", Verdict.SKIPPED, "n2", Verdict.ERROR, "n3", Verdict.SKIPPED));
+        assertThat(result.run().nodes())
+                .isEqualTo(Map.of("n1", Verdict.SKIPPED, "n2", Verdict.ERROR, "n3", Verdict.SKIPPED));
     }
 
     @Test
     void ifAllWaitOrMostAreSilentNobodyIsNamed() throws IOException {
-        assertThat(said(diagnose("n1.log", TIMEOUT.formatted(0), "n2.log", TIMEOUT.formatted(8)))).containsExactly("UNKNOWN collective-timeout");
+        assertThat(said(diagnose("n1.log", TIMEOUT.formatted(0), "n2.log", TIMEOUT.formatted(8))))
+                .containsExactly("UNKNOWN collective-timeout");
         assertThat(said(diagnose("n2.log", "", "n3.log", ""))).containsExactly("UNKNOWN collective-timeout");
     }
 
     @Test
     void aRankThatWasKilledIsNamedThoughItsPeersComplainFirst() throws IOException {
-        Diagnosis.Result result = diagnose("slurm-7.out", LOST.formatted(0) + LOST.formatted(2) + LOST.formatted(0) + LOST.formatted(2)
-                + "srun: error: n1: task 1: Killed\n" + CANCEL.formatted("") + "srun: error: n3: task 3: Killed\n");
+        Diagnosis.Result result = diagnose(
+                "slurm-7.out",
+                LOST.formatted(0) + LOST.formatted(2) + LOST.formatted(0) + LOST.formatted(2)
+                        + "srun: error: n1: task 1: Killed\n" + CANCEL.formatted("")
+                        + "srun: error: n3: task 3: Killed\n");
 
         assertThat(said(result)).containsExactly("CULPRIT HOST killed n1");
         assertThat(result.exclude()).containsExactly("n1");
@@ -79,9 +102,14 @@ class DiagnosisTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"torch.OutOfMemoryError: HIP out of memory, SOFTWARE out-of-memory", "RuntimeError: CUDA error: an illegal memory access was encountered, GPU gpu-error"})
+    @CsvSource({
+        "torch.OutOfMemoryError: HIP out of memory, SOFTWARE out-of-memory",
+        "RuntimeError: CUDA error: an illegal memory access was encountered, GPU gpu-error",
+        "RuntimeError: CUDA error: device-side assert triggered, SOFTWARE gpu-error"
+    })
     void theSameErrorEverywhereBlamesNoNode(String error, String cause) throws IOException {
-        Diagnosis.Result result = diagnose("n1.log", "[rank0]: " + error, "n2.log", "[rank8]: " + error, "n3.log", "[rank16]: " + error);
+        Diagnosis.Result result =
+                diagnose("n1.log", "[rank0]: " + error, "n2.log", "[rank8]: " + error, "n3.log", "[rank16]: " + error);
 
         assertThat(said(result)).containsExactly(cause);
         assertThat(result.run().verdict()).isEqualTo(Verdict.FAIL);
@@ -91,7 +119,9 @@ class DiagnosisTest {
     @ParameterizedTest
     @CsvSource({"' DUE TO TIME LIMIT', time limit", "' DUE TO PREEMPTION', pre-empted"})
     void theSchedulersEndIsNamedAsSuchWhateverFollowsIt(String why, String words) throws IOException {
-        Diagnosis.Result result = diagnose("job.out", CANCEL.formatted(why) + LOST.formatted(0) + LOST.formatted(2) + "srun: error: n1: task 1: Killed\n");
+        Diagnosis.Result result = diagnose(
+                "job.out",
+                CANCEL.formatted(why) + LOST.formatted(0) + LOST.formatted(2) + "srun: error: n1: task 1: Killed\n");
 
         assertThat(said(result)).containsExactly("SCHEDULER killed");
         assertThat(result.causes().get(0).finding().message()).contains(words);
@@ -99,7 +129,8 @@ class DiagnosisTest {
 
     @Test
     void aKernelLogSettlesWhoItWas() throws IOException {
-        Diagnosis.Result result = diagnose("n1.log", TIMEOUT.formatted(0), "n2.log", TIMEOUT.formatted(8), "dmesg-n2.txt", XID);
+        Diagnosis.Result result =
+                diagnose("n1.log", TIMEOUT.formatted(0), "n2.log", TIMEOUT.formatted(8), "dmesg-n2.txt", XID);
 
         assertThat(said(result)).singleElement().asString().matches("CULPRIT GPU \\S+ n2");
         assertThat(result.run().failedNodes()).containsExactly("n2");
@@ -107,10 +138,12 @@ class DiagnosisTest {
 
     @Test
     void thePeerThatOthersCannotReachIsNamedUnlessItGaveUpWaiting() throws IOException {
-        String retry = "%s:1:2 [0] transport/net_ib.cc:2453 NCCL WARN NET/IB: Got completion from peer 192.0.2.3<41> with status=12 opcode=0\nncclRemoteError: x\n";
+        String retry =
+                "%s:1:2 [0] transport/net_ib.cc:2453 NCCL WARN NET/IB: Got completion from peer 192.0.2.3<41> with status=12 opcode=0\nncclRemoteError: x\n";
         String address = "c:1:1 [0] NCCL INFO Bootstrap: Using eth0:192.0.2.3<0>\n";
 
-        assertThat(said(diagnose("a.log", retry.formatted("a"), "b.log", retry.formatted("b"), "c.log", address))).containsExactly("CULPRIT NETWORK unreachable-peer c");
+        assertThat(said(diagnose("a.log", retry.formatted("a"), "b.log", retry.formatted("b"), "c.log", address)))
+                .containsExactly("CULPRIT NETWORK unreachable-peer c");
         assertThat(diagnose("c.log", address + TIMEOUT.formatted(2)).exclude()).isEmpty();
     }
 
@@ -121,7 +154,8 @@ class DiagnosisTest {
             n7: Test CUDA failure common.cu:941 'system not yet initialized' | CULPRIT GPU gpu-fault n7
             """)
     void aLineThatNamesItsNodeIsEnough(String line, String cause) throws IOException {
-        assertThat(said(diagnose("job.out", "starting\n" + line + "\n" + CANCEL.formatted("")))).containsExactly(cause);
+        assertThat(said(diagnose("job.out", "starting\n" + line + "\n" + CANCEL.formatted(""))))
+                .containsExactly(cause);
     }
 
     @Test
@@ -140,7 +174,8 @@ class DiagnosisTest {
 
     @Test
     void theRankThatNeverEnteredACollectiveIsTheCulpritAndOneWithoutADumpASuspect() throws IOException {
-        assertThat(said(diagnose("trace_0", dump(5, "scheduled"), "trace_2", dump(5, "started")))).containsExactly("SUSPECT UNKNOWN fell-behind 1");
+        assertThat(said(diagnose("trace_0", dump(5, "scheduled"), "trace_2", dump(5, "started"))))
+                .containsExactly("SUSPECT UNKNOWN fell-behind 1");
         assertThat(said(diagnose("trace_1", dump(4, "completed")))).containsExactly("CULPRIT UNKNOWN fell-behind 1");
         assertThat(said(diagnose("trace_1", dump(5, "started")))).isEmpty();
     }
@@ -148,7 +183,9 @@ class DiagnosisTest {
     @Test
     void aPickleThatCallsAProgramRunsNothingAndIsRefused() throws IOException {
         Path marker = folder.resolve("ran");
-        Files.write(folder.resolve("trace_0"), ("\u0080\u0002cos\nsystem\n(S'touch " + marker + " # version'\ntR.").getBytes(ISO_8859_1));
+        Files.write(
+                folder.resolve("trace_0"),
+                ("\u0080\u0002cos\nsystem\n(S'touch " + marker + " # version'\ntR.").getBytes(ISO_8859_1));
 
         RunResult result = diagnose().run();
 
@@ -161,8 +198,13 @@ class DiagnosisTest {
     @ParameterizedTest
     @CsvSource({"gpu_error_1st, 12 14", "lock_gil_1st, 9 14"})
     void realDumpsNameExactlyTheRanksThatWereMadeToFail(String name, String ranks) {
-        Diagnosis.Result result = Diagnosis.of(List.of(Path.of(System.getenv("CVS_CORPUS"), "flight-recorder", name))).run();
+        Diagnosis.Result result = Diagnosis.of(List.of(Path.of(System.getenv("CVS_CORPUS"), "flight-recorder", name)))
+                .run();
 
-        assertThat(said(result)).isEqualTo(Splitter.on(' ').splitToStream(ranks).map(rank -> "CULPRIT UNKNOWN fell-behind " + rank).toList());
+        assertThat(said(result))
+                .isEqualTo(Splitter.on(' ')
+                        .splitToStream(ranks)
+                        .map(rank -> "CULPRIT UNKNOWN fell-behind " + rank)
+                        .toList());
     }
 }

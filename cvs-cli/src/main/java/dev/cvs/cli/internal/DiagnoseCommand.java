@@ -1,35 +1,43 @@
 package dev.cvs.cli.internal;
+
+import dev.cvs.ConfigException;
+import dev.cvs.Plugins;
+import dev.cvs.cli.internal.view.DiagnosisView;
 import dev.cvs.cli.internal.view.ExitCode;
-import picocli.CommandLine.Mixin;
-import java.util.concurrent.Callable;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import dev.cvs.slurm.JobId;
-import picocli.CommandLine.Parameters;
+import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.ops.Diagnosis;
 import dev.cvs.result.RunResult;
-import java.util.List;
-import dev.cvs.ConfigException;
-import java.util.Optional;
-import dev.cvs.cli.internal.view.DiagnosisView;
+import dev.cvs.slurm.JobId;
+import java.io.IOException;
 import java.nio.file.Files;
-import dev.cvs.cluster.Orchestrator;
-import dev.cvs.Plugins;
 import java.nio.file.Path;
-import dev.cvs.cli.internal.view.Terminal;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
-import dev.cvs.cluster.Cluster;
-
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code cvs diagnose}. */
-@CommandLine.Command(name = "diagnose", description = "Say why any job died, and which node to take out.", sortOptions = false)
+@CommandLine.Command(
+        name = "diagnose",
+        description = "Say why any job died, and which node to take out.",
+        sortOptions = false)
 final class DiagnoseCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "PATH", description = "What one job left: logs, kernel logs and flight-recorder dumps, or folders of them.")
+    @Parameters(
+            paramLabel = "PATH",
+            description = "What one job left: logs, kernel logs and flight-recorder dumps, or folders of them.")
     List<Path> paths = new ArrayList<>();
 
-    @Option(names = "--slurm-job", paramLabel = "ID", description = "Ask Slurm for this job's nodes, state and output files.")
+    @Option(
+            names = "--slurm-job",
+            paramLabel = "ID",
+            description = "Ask Slurm for this job's nodes, state and output files.")
     Optional<String> slurmJob = Optional.empty();
 
     @Option(names = "--cluster", paramLabel = "FILE", description = "Also read the kernel logs of these nodes.")
@@ -69,7 +77,8 @@ final class DiagnoseCommand implements Callable<Integer> {
     private Diagnosis.Result diagnose() {
         try (Orchestrator here = Orchestrator.open(Cluster.local(), plugins)) {
             Diagnosis saved = Diagnosis.of(paths);
-            Diagnosis diagnosis = slurmJob.map(id -> saved.withSlurmJob(here, jobId(id))).orElse(saved);
+            Diagnosis diagnosis =
+                    slurmJob.map(id -> saved.withSlurmJob(here, jobId(id))).orElse(saved);
             if (cluster.isEmpty()) {
                 return diagnosis.run();
             }
@@ -89,7 +98,8 @@ final class DiagnoseCommand implements Callable<Integer> {
 
     private void save(RunResult result, Path folder) {
         try {
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             Files.writeString(folder.resolve(RunResult.FILE_NAME), result.toJson());
         } catch (IOException e) {
             throw new ConfigException(folder + " cannot be written: " + e);

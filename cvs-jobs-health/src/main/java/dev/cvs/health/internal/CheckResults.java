@@ -12,7 +12,8 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.RunClock;
-import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.ExecResult;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
@@ -55,13 +56,13 @@ final class CheckResults {
 
     /** Runs the checks in one round trip, and returns the nodes that gave no readings. */
     @CanIgnoreReturnValue
-    Set<String> run(Map<Check, List<Probe>> probes, Orchestrator nodes, RunClock clock) {
+    Set<String> run(Map<Check, List<Probe>> probes, Function<Command, List<ExecResult>> exec, RunClock clock) {
         List<String> logNames = new ArrayList<>();
         probes.forEach((check, own) -> own.forEach(probe ->
                 logNames.add(probe.name().equals(check.name()) ? probe.name() : check.name() + "." + probe.name())));
         Set<String> silent = new HashSet<>();
         new ProbeRound(probes.values().stream().flatMap(List::stream).toList(), logNames, config.checkTimeout())
-                .run(nodes, clock, config.sudo())
+                .run(exec, clock, config.sudo())
                 .forEach(answer -> answer.trouble()
                         .ifPresentOrElse(
                                 trouble -> {

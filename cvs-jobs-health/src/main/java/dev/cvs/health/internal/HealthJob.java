@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.RunClock;
+import dev.cvs.cluster.Command;
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
@@ -17,6 +19,7 @@ import dev.cvs.job.TrainingJob;
 import dev.cvs.result.Finding;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -50,8 +53,8 @@ public final class HealthJob implements TrainingJob {
     @Override
     public Progress poll() {
         if (!rounds.isEmpty() && !answering.isEmpty()) {
-            answering.removeAll(
-                    inspector.run(rounds.remove(), context.orchestrator().on(List.copyOf(answering)), context.clock()));
+            answering.removeAll(inspector.run(
+                    rounds.remove(), context.orchestrator().on(List.copyOf(answering))::exec, context.clock()));
         }
         return rounds.isEmpty() || answering.isEmpty()
                 ? Progress.finished()
@@ -72,10 +75,25 @@ public final class HealthJob implements TrainingJob {
         return round.keySet().stream().map(Check::name).collect(joining(", "));
     }
 
-    /** Runs quick checks outside a job, in one round trip. */
+    /** Runs quick checks outside a job, in one round trip. A site's wrapper of a tool is told its node, as in a job. */
     public static Outcome once(List<Check> checks, HealthConfig config, Orchestrator nodes) {
         CheckResults results = new CheckResults(config, Lists.transform(checks, Check::name));
-        results.run(Maps.toMap(checks, check -> check.probes(config)), nodes, RunClock.system());
+        results.run(
+                Maps.toMap(checks, check -> check.probes(config)),
+                command -> {
+                    Map<String, Command> each = new LinkedHashMap<>();
+                    for (String node : Node.names(nodes.nodes())) {
+                        each.put(
+                                node,
+                                Command.builder()
+                                        .from(command)
+                                        .putEnv("CVS_NODE", node)
+                                        .putEnv("CVS_NODE_RANK", String.valueOf(each.size()))
+                                        .build());
+                    }
+                    return nodes.execEach(each);
+                },
+                RunClock.system());
         return results.outcome();
     }
 }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -71,8 +72,12 @@ public final class ProbeRound {
 
     /** Runs the round, and hands over one node's answer at a time, so that only one is taken apart at once. */
     public Stream<Answer> run(Orchestrator nodes, RunClock clock, boolean sudo) {
+        return run(nodes::exec, clock, sudo);
+    }
+
+    Stream<Answer> run(Function<Command, List<ExecResult>> exec, RunClock clock, boolean sudo) {
         Instant asked = clock.wallTime();
-        List<ExecResult> results = nodes.exec(command(sudo));
+        List<ExecResult> results = exec.apply(command(sudo));
         Instant answered = clock.wallTime();
         return results.stream().map(result -> read(result, asked, answered));
     }

@@ -1,17 +1,18 @@
 package dev.cvs.cli.internal.view;
+
 import static java.util.stream.Collectors.joining;
-import dev.cvs.result.Measurement;
-import java.util.ArrayList;
-import com.google.common.collect.Iterables;
+
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.ops.Diagnosis;
-import java.util.stream.Stream;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Measurement;
+import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.io.PrintWriter;
-import dev.cvs.internal.shared.HostList;
-import dev.cvs.result.Finding;
-
+import java.util.stream.Stream;
 
 /** Shows a diagnosis in a few lines. */
 public final class DiagnosisView {
@@ -21,22 +22,36 @@ public final class DiagnosisView {
     private DiagnosisView() {}
 
     public static void print(PrintWriter out, Diagnosis.Result result) {
-        List<Diagnosis.Cause> causes = result.causes().stream().filter(cause -> !cause.role().equals(Optional.of(Diagnosis.Role.VICTIM))).toList();
+        List<Diagnosis.Cause> causes = result.causes().stream()
+                .filter(cause -> !cause.role().equals(Optional.of(Diagnosis.Role.VICTIM)))
+                .toList();
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("Job:", switch (result.run().verdict()) {
-            case FAIL -> "failed";
-            case PASS -> "ended well";
-            default -> "cannot tell";
-        }));
+        rows.add(List.of(
+                "Job:",
+                switch (result.run().verdict()) {
+                    case FAIL -> "failed";
+                    case PASS -> "ended well";
+                    default -> "cannot tell";
+                }));
         for (Diagnosis.Cause cause : Iterables.limit(causes, MAX_CAUSES)) {
             Finding finding = cause.finding();
-            String who = Stream.of(finding.node(), Optional.ofNullable(finding.labels().get("rank")).map(rank -> "rank " + rank), Optional.ofNullable(finding.labels().get(Measurement.DEVICE)))
+            String who = Stream.of(
+                            finding.node(),
+                            Optional.ofNullable(finding.labels().get("rank")).map(rank -> "rank " + rank),
+                            Optional.ofNullable(finding.labels().get(Measurement.DEVICE)))
                     .flatMap(Optional::stream)
                     .collect(joining(", "));
             rows.add(List.of(
-                    cause.role().map(role -> role == Diagnosis.Role.CULPRIT ? "Culprit:" : "Suspect:").orElse("Cause:"),
-                    (who.isEmpty() ? "" : who + ": ") + finding.message() + " [" + Ascii.toLowerCase(cause.category().name()) + "]"));
-            finding.evidence().ifPresent(line -> rows.add(List.of("", line.file() + ":" + line.line() + ": " + Ascii.truncate(line.text().strip(), EVIDENCE_CHARS, "..."))));
+                    cause.role()
+                            .map(role -> role == Diagnosis.Role.CULPRIT ? "Culprit:" : "Suspect:")
+                            .orElse("Cause:"),
+                    (who.isEmpty() ? "" : who + ": ") + finding.message() + " ["
+                            + Ascii.toLowerCase(cause.category().name()) + "]"));
+            finding.evidence()
+                    .ifPresent(line -> rows.add(List.of(
+                            "",
+                            line.file() + ":" + line.line() + ": "
+                                    + Ascii.truncate(line.text().strip(), EVIDENCE_CHARS, "..."))));
         }
         if (causes.size() > MAX_CAUSES) {
             rows.add(List.of("", "and " + (causes.size() - MAX_CAUSES) + " more; --json has them all"));
@@ -45,7 +60,10 @@ public final class DiagnosisView {
                 .filter(finding -> !finding.labels().containsKey("category"))
                 .limit(MAX_CAUSES)
                 .forEach(finding -> rows.add(List.of("Note:", finding.message())));
-        causes.stream().limit(1).forEach(cause -> rows.add(List.of("Next:", cause.finding().labels().getOrDefault("next", ""))));
+        causes.stream()
+                .limit(1)
+                .forEach(cause ->
+                        rows.add(List.of("Next:", cause.finding().labels().getOrDefault("next", ""))));
         if (!result.exclude().isEmpty()) {
             rows.add(List.of("Exclude:", HostList.fold(result.exclude())));
         }

@@ -5,8 +5,13 @@ public enum FailureCause {
     GPU_HANG("gpu-hang", "GPU hang", Weight.DECISIVE, Blame.HARDWARE),
     GPU_FAULT("gpu-fault", "GPU hardware fault", Weight.DECISIVE, Blame.HARDWARE),
     NIC_FAULT("nic-fault", "network adapter fault", Weight.DECISIVE, Blame.HARDWARE),
-    GPU_NOT_READY("gpu-fault", "the GPUs are not ready, as when the fabric manager is down", Weight.DECISIVE, Blame.HARDWARE),
-    WRONG_RESULT("silent-corruption", "a step gave another result when it was computed again", Weight.DECISIVE, Blame.HARDWARE),
+    GPU_NOT_READY(
+            "gpu-fault", "the GPUs are not ready, as when the fabric manager is down", Weight.DECISIVE, Blame.HARDWARE),
+    WRONG_RESULT(
+            "silent-corruption",
+            "a step gave another result when it was computed again",
+            Weight.DECISIVE,
+            Blame.HARDWARE),
     NODE_FAILURE("node-failure", "the scheduler lost the node", Weight.DECISIVE, Blame.HARDWARE),
     NO_GPU("no-gpu", "no usable GPU", Weight.DECISIVE, Blame.FIRST),
     GPU_BUSY("gpu-busy", "a GPU's memory was already in use", Weight.OWN, Blame.SET_UP),

@@ -1,9 +1,4 @@
 package dev.cvs.jobs.internal.failure;
-import static dev.cvs.jobs.internal.failure.FailureCause.PREEMPTED;
-import static dev.cvs.jobs.internal.failure.FailureCause.TIME_LIMIT;
-import static dev.cvs.jobs.internal.failure.FailureCause.NODE_FAILURE;
-import static dev.cvs.jobs.internal.failure.FailureCause.WRONG_RESULT;
-import static dev.cvs.jobs.internal.failure.FailureCause.GPU_NOT_READY;
 
 import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
 import static dev.cvs.jobs.internal.failure.FailureCause.BAD_ARGUMENTS;
@@ -17,6 +12,7 @@ import static dev.cvs.jobs.internal.failure.FailureCause.GPU_BUSY;
 import static dev.cvs.jobs.internal.failure.FailureCause.GPU_ERROR;
 import static dev.cvs.jobs.internal.failure.FailureCause.GPU_FAULT;
 import static dev.cvs.jobs.internal.failure.FailureCause.GPU_HANG;
+import static dev.cvs.jobs.internal.failure.FailureCause.GPU_NOT_READY;
 import static dev.cvs.jobs.internal.failure.FailureCause.KILLED;
 import static dev.cvs.jobs.internal.failure.FailureCause.KV_CACHE;
 import static dev.cvs.jobs.internal.failure.FailureCause.LOCAL_NAN;
@@ -24,13 +20,17 @@ import static dev.cvs.jobs.internal.failure.FailureCause.MISSING_TOOL;
 import static dev.cvs.jobs.internal.failure.FailureCause.MODEL_NOT_LOADED;
 import static dev.cvs.jobs.internal.failure.FailureCause.NAN_ABORT;
 import static dev.cvs.jobs.internal.failure.FailureCause.NIC_FAULT;
+import static dev.cvs.jobs.internal.failure.FailureCause.NODE_FAILURE;
 import static dev.cvs.jobs.internal.failure.FailureCause.NO_GPU;
 import static dev.cvs.jobs.internal.failure.FailureCause.OUT_OF_DATA;
 import static dev.cvs.jobs.internal.failure.FailureCause.OUT_OF_MEMORY;
 import static dev.cvs.jobs.internal.failure.FailureCause.PEER_LOST;
 import static dev.cvs.jobs.internal.failure.FailureCause.PORT_IN_USE;
+import static dev.cvs.jobs.internal.failure.FailureCause.PREEMPTED;
 import static dev.cvs.jobs.internal.failure.FailureCause.SEGFAULT;
 import static dev.cvs.jobs.internal.failure.FailureCause.TERMINATED;
+import static dev.cvs.jobs.internal.failure.FailureCause.TIME_LIMIT;
+import static dev.cvs.jobs.internal.failure.FailureCause.WRONG_RESULT;
 
 import com.google.common.collect.ImmutableList;
 import dev.cvs.jobs.internal.KeywordMatcher;
@@ -78,7 +78,6 @@ public final class FailureSignatures {
             rule(NIC_FAULT, "local work queue catastrophic error"),
             rule(GPU_NOT_READY, "system not yet initialized", "(?:failure|Error)\\b.{0,80}system not yet initialized"),
             rule(WRONG_RESULT, "First rerun: ", "First rerun: unexpected result is not reproducible"),
-            
             rule(NODE_FAILURE, "Node failure on "),
             rule(NO_GPU, "No visible GPU devices"),
             rule(NO_GPU, "HIP_ERROR_NoDevice"),
@@ -157,7 +156,7 @@ public final class FailureSignatures {
             rule(GPU_ERROR, "Memory access fault by GPU"),
             rule(GPU_ERROR, "an illegal memory access was encountered"),
             rule(GPU_ERROR, "unspecified launch failure"),
- rule(GPU_ERROR, "CUDA_ERROR_CONTAINED"),
+            rule(GPU_ERROR, "CUDA_ERROR_CONTAINED"),
             rule(GPU_ERROR, " failure", "Test (?:CUDA|HIP) failure"),
             rule(EXIT, "failed (exitcode", "failed \\(exitcode: " + CODE + "\\) local_rank: (\\d{1,6})"),
             rule(EXIT, "exits with return code", "exits with return code = " + CODE),
@@ -179,10 +178,7 @@ public final class FailureSignatures {
             rule(EXIT, "ORTE does not know how to route"),
             rule(EXIT, "TE was unable to reliably start"),
             rule(EXIT, "TE has lost communication"),
-            rule(
-                    EXIT,
-                    "srun: error: ",
-                    "srun: error: (?:\\S+: tasks? |Task launch|Unable to|Application launch)"),
+            rule(EXIT, "srun: error: ", "srun: error: (?:\\S+: tasks? |Task launch|Unable to|Application launch)"),
             rule(EXCEPTION, "Error:", RAISED),
             rule(EXCEPTION, "AssertionError", RAISED),
             rule(EXCEPTION, "ImplementedError", RAISED),
@@ -191,8 +187,14 @@ public final class FailureSignatures {
             rule(EXCEPTION, "ClosedError", RAISED),
             rule(EXCEPTION, "Exception:", "^((?:\\w++\\.){0,12}+\\w*Exception):"),
             rule(Context.LIBRARY_WARNING, "NCCL WARN ", "NCCL WARN (.+)"),
-            rule(Context.PEER, "completion from peer ", "completion from peer ([\\w.:]+?)(?:%\\w+)?<\\d+> with (?:status|error)[= ]\\D{0,40}12\\b"),
-            rule(Context.ADDRESS, "Bootstrap", "([\\w.-]+):\\d+:\\d+ \\[\\d+] NCCL INFO Bootstrap ?: Using [^:\\s]+:([\\w.:]+?)(?:%\\w+)?<"),
+            rule(
+                    Context.PEER,
+                    "completion from peer ",
+                    "completion from peer ([\\w.:]+?)(?:%\\w+)?<\\d+> with (?:status|error)[= ]\\D{0,40}12\\b"),
+            rule(
+                    Context.ADDRESS,
+                    "Bootstrap",
+                    "([\\w.-]+):\\d+:\\d+ \\[\\d+] NCCL INFO Bootstrap ?: Using [^:\\s]+:([\\w.:]+?)(?:%\\w+)?<"),
             rule(Context.EXCEPTION_IGNORED, "Exception ignored "),
             rule(Context.COMPLAINT, "[ERROR]", "\\[ERROR] (.+)"),
             rule(Context.COMPLAINT, ": error: ", "\\.py: error: (.+)"),

@@ -1,5 +1,4 @@
 package dev.cvs.jobs.internal.failure;
-import java.util.function.Consumer;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -20,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -181,7 +181,8 @@ public final class FailureSigns {
                 .map(sign -> rootCauses.of(sign, victims).map(sign::from).orElse(sign))
                 .map(sign -> peers.common()
                         .filter(unused -> sign.cause().isEcho())
-                        .map(peer -> new FailureEvidence(sign.cause(), peer.words(), Optional.of(peer.line()), sign.origin(), sign.seen()))
+                        .map(peer -> new FailureEvidence(
+                                sign.cause(), peer.words(), Optional.of(peer.line()), sign.origin(), sign.seen()))
                         .orElse(sign));
     }
 
@@ -225,7 +226,7 @@ public final class FailureSigns {
             return;
         }
         listener.accept(sign);
- if (sign.cause().isEcho() && victims.size() < MAX_VICTIMS) {
+        if (sign.cause().isEcho() && victims.size() < MAX_VICTIMS) {
             sign.origin().rank().ifPresent(victims::add);
         }
         sign.origin().host().ifPresent(host -> byHost.row(sign.cause()).putIfAbsent(host, sign));

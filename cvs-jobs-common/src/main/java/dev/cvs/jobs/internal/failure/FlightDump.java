@@ -1,20 +1,21 @@
 package dev.cvs.jobs.internal.failure;
-import static java.util.Objects.requireNonNull;
-import java.util.HashMap;
-import java.util.Arrays;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
 import dev.cvs.ConfigException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
-import net.razorvine.pickle.Unpickler;
-import java.util.regex.Pattern;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import net.razorvine.pickle.Unpickler;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far one rank had come in each of its process groups, by PyTorch's flight recorder.
@@ -23,7 +24,12 @@ import java.util.regex.Matcher;
  * @param members the ranks of each group, where the dump tells them
  * @param enqueued the last collective that it entered, by the number that its process has given the group
  */
-public record FlightDump(int rank, Path file, Map<String, Place> places, Map<String, List<Integer>> members, Map<String, Long> enqueued) {
+public record FlightDump(
+        int rank,
+        Path file,
+        Map<String, Place> places,
+        Map<String, List<Integer>> members,
+        Map<String, Long> enqueued) {
     private static final int MAX_MIB = 32;
     private static final Pattern RANK = Pattern.compile("(?<!\\d)(\\d{1,7})(?:\\.(?:json|pkl|pickle))?$");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,7}");
@@ -60,27 +66,36 @@ public record FlightDump(int rank, Path file, Map<String, Place> places, Map<Str
         }
         try {
             if (Files.size(file) > (long) MAX_MIB << 20) {
-                throw new ConfigException(file + ": larger than the limit of " + MAX_MIB + " MiB for a flight-recorder dump");
+                throw new ConfigException(
+                        file + ": larger than the limit of " + MAX_MIB + " MiB for a flight-recorder dump");
             }
             byte[] bytes = Files.readAllBytes(file);
-            Object dump = Byte.toUnsignedInt(bytes[0]) == PICKLE ? new Unpickler().loads(bytes) : new ObjectMapper().readValue(bytes, Map.class);
+            Object dump = Byte.toUnsignedInt(bytes[0]) == PICKLE
+                    ? new Unpickler().loads(bytes)
+                    : new ObjectMapper().readValue(bytes, Map.class);
             return of(Integer.parseInt(rank.group(1)), file, (Map<?, ?>) dump);
         } catch (ConfigException e) {
             throw e;
         } catch (IOException | RuntimeException | OutOfMemoryError | StackOverflowError e) {
             // A damaged length may ask for gigabytes, and a damaged reference may make a list hold itself.
-            throw new ConfigException(file + ": not a whole flight-recorder dump (" + e.getClass().getSimpleName() + ")");
+            throw new ConfigException(
+                    file + ": not a whole flight-recorder dump (" + e.getClass().getSimpleName() + ")");
         }
     }
 
     private static FlightDump of(int rank, Path file, Map<?, ?> dump) {
         Map<String, List<Integer>> members = new HashMap<>();
-        ((Map<?, ?>) requireNonNull(dump.get("pg_config"))).forEach((name, group) -> members.put(
-                (String) name,
-                NUMBER.matcher((String) ((Map<?, ?>) group).get("ranks")).results().map(number -> Integer.valueOf(number.group())).toList()));
+        ((Map<?, ?>) requireNonNull(dump.get("pg_config")))
+                .forEach((name, group) -> members.put(
+                        (String) name,
+                        NUMBER.matcher((String) ((Map<?, ?>) group).get("ranks"))
+                                .results()
+                                .map(number -> Integer.valueOf(number.group()))
+                                .toList()));
         Map<String, Long> enqueued = new HashMap<>();
         if (dump.get("pg_status") instanceof Map<?, ?> status) {
-            status.forEach((id, group) -> enqueued.put((String) id, number(((Map<?, ?>) group).get("last_enqueued_collective"))));
+            status.forEach((id, group) ->
+                    enqueued.put((String) id, number(((Map<?, ?>) group).get("last_enqueued_collective"))));
         }
         Map<String, Place> places = new HashMap<>();
         for (Object item : items(dump.get("entries"))) {
@@ -93,7 +108,10 @@ public record FlightDump(int rank, Path file, Map<String, Place> places, Map<Str
                         !done,
                         entry.get("profiling_name") instanceof String name ? name : "",
                         String.valueOf(number(entry.get("pg_id"))));
-                places.merge((String) items(entry.get("process_group")).get(0), place, (earlier, later) -> earlier.entered() ? earlier : later);
+                places.merge(
+                        (String) items(entry.get("process_group")).get(0),
+                        place,
+                        (earlier, later) -> earlier.entered() ? earlier : later);
             }
         }
         return new FlightDump(rank, file, places, members, enqueued);
