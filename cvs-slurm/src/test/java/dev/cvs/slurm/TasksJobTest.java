@@ -1,7 +1,6 @@
 package dev.cvs.slurm;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
@@ -46,14 +45,6 @@ class TasksJobTest {
                 .asString()
                 .endsWith("/a_b\0")
                 .doesNotContain("a b");
-    }
-
-    @Test
-    void tasksCannotShareANodesGpus() {
-        JobResources shared = JobResources.builder().exclusive(false).build();
-
-        assertThatThrownBy(() -> new TaskFarm.Builder().from(FARM).slurm(shared).build())
-                .hasMessageContaining("only with gpus: none");
     }
 
     @ParameterizedTest

@@ -129,12 +129,12 @@ final class CheckResults {
         Function<Finding, List<Object>> subject = finding -> List.of(finding.node(), finding.code(), finding.labels());
         Set<List<Object>> proven = all.stream()
                 .filter(finding ->
-                        finding.verdict() == Verdict.FAIL && finding.labels().containsKey(Measurement.DEVICE))
+                        finding.verdict() == Verdict.FAIL && finding.code().equals("rdma-port"))
                 .map(subject)
                 .collect(toSet());
         return Outcome.builder()
                 .from(own)
-                // The other nodes may settle what a device's twins left in doubt.
+                // The other nodes may settle what a port's twins left in doubt.
                 .findings(Iterables.filter(
                         all, finding -> finding.verdict() != Verdict.ERROR || !proven.contains(subject.apply(finding))))
                 .facts(comparison.facts())

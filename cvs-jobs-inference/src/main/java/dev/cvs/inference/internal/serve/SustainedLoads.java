@@ -38,8 +38,11 @@ final class SustainedLoads {
     private void addBest(Map<String, String> labels, List<ServingResults.TaskResult> series) {
         boolean byConcurrency =
                 ((SweepPoint) series.get(0).task()).concurrency().isPresent();
-        double best = series.stream()
-                .filter(result -> result.passed() && meetsLimits(result))
+        List<ServingResults.TaskResult> sound =
+                series.stream().filter(ServingResults.TaskResult::passed).toList();
+        List<ServingResults.TaskResult> good =
+                sound.stream().filter(this::meetsLimits).toList();
+        double best = good.stream()
                 .map(result -> (SweepPoint) result.task())
                 .mapToDouble(cell -> byConcurrency
                         ? cell.concurrency().orElse(0)
@@ -50,7 +53,8 @@ final class SustainedLoads {
         outcome.addMeasurements((byConcurrency ? InferenceMetrics.BEST_CONCURRENCY : InferenceMetrics.BEST_RATE)
                 .measured(best)
                 .labelled(shown));
-        if (best == 0) {
+        // A cell that failed has a finding of its own, and says nothing of the limits.
+        if (good.isEmpty() && !sound.isEmpty()) {
             outcome.addFindings(
                     Finding.fail("latency-limits", "no cell met latency_limits").labelled(shown));
         }
