@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
 import dev.cvs.jobs.internal.failure.BlameRule;
 import dev.cvs.jobs.internal.failure.FailureCause;
@@ -30,6 +31,7 @@ import java.util.stream.Stream;
 /** Weighs all that a job left. It takes the first explanation that holds, from the surest to the vaguest. */
 final class Inquest {
     private static final int MAX_SUSPECTS = 8;
+    private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
 
     private final JobOutput output;
     private final Optional<SlurmRecord> slurm;
@@ -41,7 +43,7 @@ final class Inquest {
     Inquest(JobOutput output, Optional<SlurmRecord> slurm) {
         this.output = output;
         this.slurm = slurm;
-        heard = new Testimony(output);
+        heard = new Testimony(output, slurm.map(SlurmRecord::lost).orElse(List.of()));
         actors = new LinkedHashMap<>(heard.actors);
         slurm.ifPresent(job -> job.status()
                 .nodes()
@@ -186,7 +188,7 @@ final class Inquest {
         Diagnosis.Category category = fault.code().matches("s?xid.*|.*gpu.*")
                 ? Diagnosis.Category.GPU
                 : fault.code().matches("(nic|link|rdma).*") ? Diagnosis.Category.NETWORK : Diagnosis.Category.HOST;
-        Actor who = Actor.ofNode(output.placement.asAllocated(fault.node().orElseThrow()), OptionalInt.empty());
+        Actor who = Actor.ofNode(output.locator.asAllocated(fault.node().orElseThrow()), OptionalInt.empty());
         return Statement.of(who, role, Verdict.FAIL, category, fault.code(), fault.message())
                 .labelled(Maps.filterKeys(fault.labels(), Measurement.DEVICE::equals))
                 .shownBy(fault.evidence().orElse(null));
@@ -199,7 +201,7 @@ final class Inquest {
         return (proven.isEmpty() ? all.size() > MAX_SUSPECTS ? List.<FlightRecords.Laggard>of() : all : proven)
                 .stream()
                         .map(laggard -> Statement.of(
-                                output.placement.ofRank(laggard.rank()),
+                                output.locator.ofRank(laggard.rank()),
                                 laggard.dumped() ? Diagnosis.Role.CULPRIT : Diagnosis.Role.SUSPECT,
                                 Verdict.ERROR,
                                 Diagnosis.Category.UNKNOWN,
@@ -213,7 +215,7 @@ final class Inquest {
         return output.peers.common().stream()
                 .filter(peer -> failed())
                 .flatMap(peer -> {
-                    String node = output.placement.asAllocated(peer.host());
+                    String node = output.locator.asAllocated(peer.host());
                     boolean gaveUp = heard.echoes.stream()
                             .anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT
                                     && (sign.who().key().equals(node)
@@ -237,9 +239,12 @@ final class Inquest {
         Set<String> complainers = heard.complainers();
         boolean byNode =
                 heard.echoes.stream().allMatch(sign -> sign.who().node().isPresent());
+        // A folder has other files too, such as the job's script, and those are no silent nodes.
+        Set<String> shapes = complainers.stream().map(DIGITS::removeFrom).collect(toSet());
         List<Actor> silent = actors.values().stream()
                 .filter(who -> !complainers.contains(who.key())
                         && (byNode || who.node().isEmpty()))
+                .filter(who -> slurm.isPresent() || shapes.contains(DIGITS.removeFrom(who.key())))
                 .toList();
         if (complainers.isEmpty()
                 || complainers.contains("")

@@ -2,7 +2,6 @@ package dev.cvs.ops;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.internal.shared.ConfigYaml;
 import dev.cvs.internal.shared.Durations;
@@ -46,7 +45,7 @@ final class JobDraft {
 
     /** A model's name comes from a node, and must not end a comment. */
     void say(String sentence) {
-        explanation.add(CharMatcher.inRange(' ', '~').negate().replaceFrom(sentence, ' '));
+        explanation.add(sentence.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cn}]", " "));
     }
 
     void atLeast(String metric, Limit limit) {

@@ -69,7 +69,7 @@ final class JobOutput {
 
     private static final KeywordMatcher<Enum<?>> MATCHER = new KeywordMatcher<>(Iterables.concat(
             FailureSignatures.RULES,
-            Placement.RULES,
+            RankLocator.RULES,
             List.of(
                     rule(Progress.MEGATRON, "consumed samples:"),
                     rule(Progress.TORCHTITAN, " loss: ", "step: +\\d+ .{0,20}loss: "),
@@ -77,7 +77,7 @@ final class JobOutput {
                     rule(Progress.RCCL, "Out of bounds values"))));
 
     final List<Voice> voices = new ArrayList<>();
-    final Placement placement = new Placement();
+    final RankLocator locator = new RankLocator();
     final UnreachablePeers peers = new UnreachablePeers();
     final FlightRecords flight = new FlightRecords();
 
@@ -100,7 +100,9 @@ final class JobOutput {
         Map<Path, Path> files = new TreeMap<>();
         for (Path path : Iterables.concat(paths, slurm.map(SlurmRecord::files).orElse(List.of()))) {
             if (!Files.exists(path) && !paths.contains(path)) {
-                output.trouble.add(Finding.error("unreadable", "the job's output " + path + " is not on this machine"));
+                output.trouble.add(Finding.error(
+                        "unreadable",
+                        "the job's output " + path + " is not on this machine; if it went elsewhere, give its path"));
                 continue;
             }
             try (Stream<Path> all = Files.walk(path.toRealPath())) {
@@ -118,7 +120,7 @@ final class JobOutput {
                     files.isEmpty() ? "there is no file to read" : "there are more than " + MAX_FILES + " files");
         }
         files.values().forEach(output::read);
-        output.placement.finish(
+        output.locator.finish(
                 output.voices, slurm.map(job -> job.status().nodes()).orElse(List.of()));
         return output;
     }
@@ -166,8 +168,8 @@ final class JobOutput {
     private void take(Voice voice, LogLine line) {
         List<KeywordMatcher.Hit<Enum<?>>> hits = MATCHER.find(line.text());
         for (KeywordMatcher.Hit<Enum<?>> hit : hits) {
-            if (hit.meaning() instanceof Placement.Clue clue) {
-                placement.accept(voice, clue, hit.match());
+            if (hit.meaning() instanceof RankLocator.Clue clue) {
+                locator.accept(voice, clue, hit.match());
             } else if (hit.meaning() instanceof Progress kind) {
                 progress.putIfAbsent(voice.file, kind);
                 voice.reader.wentOn();
@@ -183,7 +185,7 @@ final class JobOutput {
                 .stream()
                 .flatMap(job -> job.findings().stream())
                 .filter(finding -> finding.verdict() == Verdict.FAIL)
-                .forEach(finding -> kernelFaults.add(finding.on(finding.node().orElse(Placement.nameOf(file)))));
+                .forEach(finding -> kernelFaults.add(finding.on(finding.node().orElse(RankLocator.nameOf(file)))));
     }
 
     void readKernelLogs(Orchestrator cluster) {

@@ -20,11 +20,18 @@ import java.util.stream.Stream;
  * What Slurm knows of a job.
  *
  * @param files its standard output and error
+ * @param lost the nodes whose failure ended it
  */
-record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files) {
+record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files, List<String> lost) {
     /** The controller forgets a job within minutes. Before 24.05 the database has no file names, so the usual one is taken. */
     private static final String SCRIPT = """
             export SLURM_TIME_FORMAT=%s
+            IFS='|' read -r state end nodes < <(sacct -nPXj "$job" -o State,End,NodeList)
+            [ "$state" != NODE_FAIL ] || sacctmgr -nP show event where "nodes=$nodes" \\
+              "start=$(date -d "@$((end - 2))" +%FT%T)" format=NodeName,Start,State |
+              while IFS='|' read -r node since state; do
+                if [[ $state == DOWN* ]] && ((since >= end - 2 && since <= end + 2)); then echo "lost=$node"; fi
+              done
             scontrol show job "$job" | sed -nE 's/^ *Std(Out|Err)=/file=/p; s/^ *StartTime=([0-9]+) .*/start=\\1/p' | grep . && exit
             sacct -nPXj "$job" -o Start | sed 's/^/start=/'
             sacct -nPXj "$job" --expand-patterns --delimiter $'\\n' -o StdOut,StdErr | sed -n 's|^/|file=/|p' | grep . ||
@@ -51,7 +58,8 @@ record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files) 
                 values(lines, "file=/")
                         .distinct()
                         .map(path -> Path.of("/", path))
-                        .toList());
+                        .toList(),
+                values(lines, "lost=").distinct().toList());
     }
 
     private static Stream<String> values(List<String> lines, String prefix) {

@@ -6,12 +6,14 @@ import com.google.common.collect.Maps;
 import dev.cvs.jobs.internal.failure.FailureCause;
 import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.jobs.internal.failure.FailureOrigin;
+import dev.cvs.jobs.internal.failure.FailureSigns;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
@@ -39,22 +41,30 @@ final class Testimony {
     /** Everyone who has a voice, by their keys. */
     final Map<String, Actor> actors = new LinkedHashMap<>();
 
-    Testimony(JobOutput output) {
+    Testimony(JobOutput output, List<String> lostNodes) {
         Map<Voice, List<FailureEvidence>> signs = Maps.toMap(output.voices, Voice::signs);
         Map<Path, Long> cancelledAt = new HashMap<>();
         signs.forEach((voice, all) -> all.stream()
                 .filter(sign -> sign.cause().isScheduler())
                 .forEach(sign -> cancelledAt.merge(voice.file, Voice.lineOf(sign), Math::min)));
         signs.forEach((voice, all) -> {
-            meet(output.placement.of(voice, FailureOrigin.UNKNOWN));
+            meet(output.locator.of(voice, FailureOrigin.UNKNOWN));
             boolean afterEcho = false;
             for (FailureEvidence evidence : all) {
-                Sign sign = new Sign(output.placement.of(voice, evidence.origin()), evidence);
+                Sign sign = new Sign(output.locator.of(voice, evidence.origin()), evidence);
                 meet(sign.who());
                 sort(sign, afterEcho, Voice.lineOf(evidence) > cancelledAt.getOrDefault(voice.file, Long.MAX_VALUE));
                 afterEcho |= sign.cause().isEcho();
             }
         });
+        lostNodes.forEach(node -> own.add(new Sign(
+                Actor.ofNode(node, OptionalInt.empty()),
+                new FailureEvidence(
+                        FailureCause.NODE_FAILURE,
+                        "",
+                        Optional.empty(),
+                        FailureOrigin.UNKNOWN,
+                        FailureSigns.UNTIMED))));
         // Once a rank has given up waiting, launchers kill the rest, and so the one that hangs.
         if (echoes.stream().anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT)) {
             own.removeIf(sign -> sign.cause() == FailureCause.KILLED);

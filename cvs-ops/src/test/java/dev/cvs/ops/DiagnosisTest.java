@@ -72,6 +72,8 @@ class DiagnosisTest {
         assertThat(said(result)).containsExactly("SUSPECT UNKNOWN silent n2");
         assertThat(result.run().nodes())
                 .isEqualTo(Map.of("n1", Verdict.SKIPPED, "n2", Verdict.ERROR, "n3", Verdict.SKIPPED));
+        assertThat(diagnose("job.sh", "srun train", "config.yaml", "lr: 1").exclude())
+                .containsExactly("n2");
     }
 
     @Test

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Works out on which node a rank or a task ran. */
-final class Placement {
+final class RankLocator {
     /** What a line may tell. */
     enum Clue {
         /** Group 1 is a host, and group 2 its tasks. */
@@ -123,7 +123,7 @@ final class Placement {
         filesAreNodes = voices.stream()
                         .map(voice -> voice.file)
                         .filter(file -> !shared.contains(file))
-                        .map(Placement::nameOf)
+                        .map(RankLocator::nameOf)
                         .distinct()
                         .count()
                 > 1;
@@ -180,7 +180,8 @@ final class Placement {
                 .or(() -> LogSources.hostIn(voice.label))
                 .or(() -> pod.lookingAt() ? Optional.of(pod.group(1)) : Optional.empty())
                 .or(() -> Optional.of(nameOf(voice.file))
-                        .filter(unused -> own && voice.label.isEmpty() && voice.hosts.isEmpty()));
+                        .filter(unused -> own && voice.label.isEmpty() && voice.hosts.isEmpty())
+                        .filter(name -> allocated.isEmpty() || allocated.contains(asAllocated(name))));
     }
 
     /** A log may have the full name, and a file's name may have more. */
