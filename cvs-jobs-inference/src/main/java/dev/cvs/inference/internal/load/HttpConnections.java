@@ -43,8 +43,15 @@ public final class HttpConnections implements AutoCloseable {
                         .build())
                 .setIOReactorConfig(
                         IOReactorConfig.custom().setIoThreadCount(readers).build())
-                .setDefaultRequestConfig(
-                        RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
+                .setDefaultRequestConfig(RequestConfig.custom()
+                        .setContentCompressionEnabled(false)
+                        .build())
+                // Newer releases offer an upgrade to TLS, which servers refuse. Older ones lack the setting against it.
+                .addRequestInterceptorLast((request, body, context) -> {
+                    if (request.removeHeaders("Upgrade")) {
+                        request.removeHeaders("Connection");
+                    }
+                })
                 .useSystemProperties()
                 .setThreadFactory(work -> {
                     Thread thread = new Thread(work, "cvs-http");
@@ -55,7 +62,6 @@ public final class HttpConnections implements AutoCloseable {
                 .disableAutomaticRetries()
                 .disableRedirectHandling()
                 .disableCookieManagement()
-                .disableContentCompression()
                 .build();
         client.start();
     }
