@@ -20,12 +20,14 @@ final class JobShares {
     record Share(int component, int gpus) {}
 
     private final Allocation allocation;
+    private final boolean askedInTotal;
     private final Map<String, Integer> components = new HashMap<>();
     private final Map<String, Integer> gpus = new HashMap<>();
 
     /** Takes the lines of {@code scontrol --details show job}. */
     JobShares(Allocation allocation, List<String> details) {
         this.allocation = allocation;
+        askedInTotal = details.stream().anyMatch(line -> line.matches(".*TresPerJob=\\S*gpu.*"));
         for (int index = 0; index < allocation.components().size(); index++) {
             for (String node : allocation.components().get(index)) {
                 components.putIfAbsent(node, index);
@@ -64,7 +66,8 @@ final class JobShares {
         }
         int onEach = nodes.stream().mapToInt(node -> of(node).gpus()).min().orElse(0);
         if (onEach > 0) {
-            options.add("--gpus-per-node=" + onEach);
+            // After --gpus=10, Slurm 22.05 refuses a step that asks for a node's eight in any other way.
+            options.add((askedInTotal && nodes.size() == 1 ? "--gpus=" : "--gpus-per-node=") + onEach);
         }
         return options;
     }
