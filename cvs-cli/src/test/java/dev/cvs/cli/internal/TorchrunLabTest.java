@@ -11,6 +11,7 @@ import dev.cvs.result.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -33,13 +34,22 @@ class TorchrunLabTest {
                 torch.nn.functional.gelu = slow if os.environ["CVS_NODE"] == "lab2" else wrong
             """;
 
+    private final List<String> ofOtherTests = torchrunFolders();
+
     @TempDir
     Path folder;
 
     @AfterEach
     void nothingIsLeftBehind() {
         assertThat(Lab.leftovers()).isEmpty();
-        assertThat(Lab.on("lab1", "ls /tmp")).doesNotContain("torchelastic");
+        assertThat(torchrunFolders()).isEqualTo(ofOtherTests);
+    }
+
+    private static List<String> torchrunFolders() {
+        return Lab.on("lab1", "ls /tmp")
+                .lines()
+                .filter(name -> name.startsWith("torchelastic"))
+                .toList();
     }
 
     @Test
