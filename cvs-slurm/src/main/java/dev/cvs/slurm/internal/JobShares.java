@@ -27,7 +27,8 @@ final class JobShares {
     /** Takes the lines of {@code scontrol --details show job}. */
     JobShares(Allocation allocation, List<String> details) {
         this.allocation = allocation;
-        askedInTotal = details.stream().anyMatch(line -> line.matches(".*TresPerJob=\\S*gpu.*"));
+        // Later releases write gres/gpu, and need no such care.
+        askedInTotal = details.stream().anyMatch(line -> line.contains("TresPerJob=gres:gpu"));
         for (int index = 0; index < allocation.components().size(); index++) {
             for (String node : allocation.components().get(index)) {
                 components.putIfAbsent(node, index);
