@@ -270,6 +270,9 @@
           <configuration>
             <!-- Tests are short-lived, so the optimising compiler costs more than it gains. -->
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+EnableDynamicAgentLoading -Xshare:off</argLine>
+            <environmentVariables>
+              <XDG_STATE_HOME>${project.build.directory}/state</XDG_STATE_HOME>
+            </environmentVariables>
             <systemPropertyVariables>
               <cvs.root>${maven.multiModuleProjectDirectory}</cvs.root>
             </systemPropertyVariables>

@@ -32,12 +32,23 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
-        <include>docs/*</include>
+        <include>docs/**</include>
         <include>examples/clusters/*</include>
         <include>examples/suites/*</include>
-        <include>examples/vetting/*</include>
+        <include>examples/monitoring/*</include>
+        <include>examples/vetting/*.yaml</include>
+        <include>examples/vetting/*.sbatch</include>
       </includes>
       <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory/>
+      <includes>
+        <include>examples/vetting/*.sh</include>
+      </includes>
+      <fileMode>0755</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>

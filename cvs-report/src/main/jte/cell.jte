@@ -4,6 +4,8 @@
 @if(cell.search().isPresent())
 @template.search(cell.search().get())
 @endif
+!{List<Long> failed = cell.failedOfAll();}
+@if(!failed.isEmpty())<p class="share"><meter value="${failed.get(0)}" max="${failed.get(1)}"></meter> ${ReportText.number(failed.get(0))} of ${ReportText.number(failed.get(1))} failed</p>@endif
 @template.figures(ReportText.first(6, cell.figures()))
 @if(cell.figures().size() > 6)
 <details><summary>${ReportText.count(cell.figures().size() - 6, "more metric")}</summary>

@@ -25,6 +25,7 @@
 <table class="list sides">
 <thead><tr><th></th><th>A, the reference</th><th>B</th></tr></thead>
 <tr><th>run</th>@for(RunResult run : List.of(comparison.reference(), comparison.run()))<td>@template.badge(VerdictStyle.of(run.verdict())) ${run.name()} · ${ReportText.date(run.started())}${run.complete() ? "" : " · not finished"}</td>@endfor</tr>
+@if(!map.reports.isEmpty())<tr><th>report</th>@for(var report : map.reports)<td><a class="log" href="${FindingCards.href(report)}">${report.toString()}</a></td>@endfor</tr>@endif
 @for(Heatmap.Fact fact : facts)
 <tr><th>${fact.name()}</th><td>${fact.before()}</td><td>${fact.after()}</td></tr>
 @endfor

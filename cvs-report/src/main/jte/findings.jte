@@ -5,7 +5,7 @@
 @for(FindingCards.Card card : evidence.cards())
 !{FindingGroup group = card.group();}
 <article class="card finding ${group.style().style}" id="${card.id()}">
-<header>@template.badge(group.style())@if(!group.nodes().isEmpty())<span class="host">${HostList.fold(group.nodes())}</span>@endif<p>${group.sentence()}</p><small><a href="#job-${group.cell()}">${group.job().title()}</a> · ${group.code()}</small></header>
+<header>@template.badge(group.style())@if(!group.nodes().isEmpty())<span class="host">${HostList.fold(group.nodes())}</span>@endif<p>${group.sentence()}</p><small><a href="#job-${group.cell()}">${ReportText.title(group.job())}</a> · ${group.code()}</small></header>
 @for(FindingCards.Row row : ReportText.first(2, card.rows()))
 @template.evidence(row, group.findings().size() > 1)
 @endfor

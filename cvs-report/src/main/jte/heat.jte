@@ -1,24 +1,10 @@
-@import dev.cvs.report.Change
 @param Heatmap map
 @param Heatmap.Block block
-!{boolean single = block.columns().isEmpty(); int width = block.columnsPerTable();}
 <h4>${block.title()} <small>${block.scope()}</small></h4>
-@for(int from = 0; from < Math.max(1, block.columns().size()); from += width)
-<div class="scroll"><table class="heat">
-<thead><tr><th></th>@if(single)<th>A</th><th>B</th><th>B of A</th>@endif@for(String column : ReportText.first(width, ReportText.after(from, block.columns())))<th>${column}</th>@endfor</tr></thead>
-@for(Heatmap.Row row : block.rows())
-<tr><th>${row.name()}</th>
-@for(var cell : ReportText.first(width, ReportText.after(from, row.cells())))
-@if(cell.isEmpty())
-<td class="plain"></td>
-@else
-!{Change change = cell.get(); String before = Heatmap.value(change.reference(), change); String after = Heatmap.value(change.value(), change);}
-@if(single)<td class="plain">${before}</td><td class="plain">${after}</td>@endif
-<td class="${map.style(change)}" title="A: ${before}, B: ${after}">${Heatmap.text(change)}</td>
+@template.heatrows(map, block, block.rows())
+@if(!block.folded().isEmpty())
+<details><summary>${ReportText.count(block.folded().size(), "further row")}; the worst come first</summary>
+@template.heatrows(map, block, block.folded())
+@if(block.rowsLeftOut() > 0)<small>${ReportText.count(block.rowsLeftOut(), "more row")} left out; cvs compare --all lists every change.</small>@endif
+</details>
 @endif
-@endfor
-</tr>
-@endfor
-</table></div>
-@endfor
-@if(block.rowsLeftOut() > 0)<small>The worst come first; ${ReportText.count(block.rowsLeftOut(), "further row")} left out.</small>@endif

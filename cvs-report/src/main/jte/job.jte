@@ -1,10 +1,12 @@
 @import dev.cvs.result.JobResult
 @import dev.cvs.result.Verdict
 @param JobSection section
+@param String purpose
 !{JobResult first = section.first(); boolean matrix = section.cells().size() > 1;}
 <article class="card job">
-<header id="${matrix ? null : "job-" + section.cells().get(0).index()}">@template.badge(section.style())<h3>${matrix ? first.name() : first.title()}</h3>
+<header id="${matrix ? null : "job-" + section.cells().get(0).index()}">@template.badge(section.style())<h3>${matrix ? first.name() : ReportText.title(first)}</h3>
 <small>${first.type()} · ${section.extent()}</small></header>
+@if(!purpose.isEmpty())<p class="dim">${purpose}</p>@endif
 @for(String best : ReportText.first(6, section.best()))<p><b>Best:</b> ${best}</p>@endfor
 @if(section.best().size() > 6)<p class="dim">result.json has ${section.best().size() - 6} more winners.</p>@endif
 @template.charts(ReportText.first(4, section.charts()))

@@ -10,7 +10,7 @@
 <h1>${overview.headline()}</h1>
 <p><b>${run.name()}</b> · ${ReportText.count(run.jobs().size(), "job")} · ${ReportText.date(run.started())} · ${ReportText.time(run.seconds())}</p>
 </div>
-@if(!overview.nodes().isEmpty())
+@if(!overview.nodes().isEmpty() && !overview.isDiagnosis())
 <dl class="counts">
 @for(VerdictStyle style : List.of(VerdictStyle.PASS, VerdictStyle.FAIL, VerdictStyle.ERROR, VerdictStyle.SKIPPED))
 <div class="${overview.count(style) == 0 ? "none" : style.style}"><dt>${style.sign} ${style.meaning}</dt><dd>${ReportText.number(overview.count(style))}</dd></div>
@@ -22,6 +22,9 @@
 @if(!overview.trouble().isEmpty())
 <div class="card" id="trouble">
 <h3>What is wrong</h3>
+@for(VerdictStyle style : List.of(VerdictStyle.FAIL, VerdictStyle.ERROR))
+@if(overview.count(style) > 0)<p class="hosts"><small>All ${style.name()}</small> <code>${overview.hostList(style)}</code><button type="button" class="copy" hidden>Copy</button></p>@endif
+@endfor
 @for(Overview.Trouble trouble : ReportText.first(6, overview.trouble()))
 @template.trouble(overview, trouble, evidence)
 @endfor

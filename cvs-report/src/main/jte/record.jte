@@ -6,7 +6,7 @@
 <table class="list facts">
 <tr><th>run</th><td>started</td><td>${ReportText.date(run.started())}</td></tr>
 @for(var fact : run.facts().entrySet())
-<tr><th></th><td>${fact.getKey()}</td><td>${fact.getValue()}</td></tr>
+@if(!fact.getKey().startsWith("job "))<tr><th></th><td>${fact.getKey()}</td><td>${fact.getValue()}</td></tr>@endif
 @endfor
 @for(var job : Grouping.by(run.jobs(), cell -> java.util.Map.entry(cell.name(), cell.facts())).entrySet())
 !{String title = job.getValue().size() == 1 ? job.getValue().get(0).title() : job.getKey().getKey();}

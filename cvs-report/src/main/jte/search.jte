@@ -4,7 +4,7 @@
 !{List<Location.Group> shown = search.shown(); List<Location.Group> others = new java.util.ArrayList<>(ReportText.after(20, shown)); others.addAll(search.folded());}
 <div class="search">
 <h4>Groups that locate tried <small>${search.tally()}</small></h4>
-<p>Shown to be good: <span class="host">${search.location().healthy().isEmpty() ? "no node" : search.location().healthy()}</span></p>
+<p>Good in this job, whatever others found: <span class="host">${search.location().healthy().isEmpty() ? "no node" : search.location().healthy()}</span></p>
 @template.charts(search.charts())
 @template.groups(search, ReportText.first(20, shown))
 @if(!others.isEmpty())

@@ -14,8 +14,9 @@
 </div>
 <ul>
 @for(FindingGroup reason : ReportText.first(2, trouble.reasons()))
-<li><a class="job" href="#${evidence.target(reason).id()}">${reason.job().title()}</a> ${reason.sentence()}</li>
+<li><a class="job" href="#${evidence.target(reason).id()}">${ReportText.title(reason.job())}</a> ${reason.sentence()}@if(reason.lastWords().isPresent()): <code>${reason.lastWords().get()}</code>@endif</li>
 @endfor
 @if(trouble.reasons().size() > 2)<li class="dim">and ${trouble.reasons().size() - 2} more under <a href="#findings">Findings</a></li>@endif
+<li class="next">${trouble.nextStep()}</li>
 </ul>
 </div>

@@ -41,6 +41,9 @@ public record Finding(
      */
     public static final String NEEDS = "needs";
 
+    /** The label of a finding that shows only beside other nodes. A retest of that job takes partners to compare with. */
+    public static final String AGAINST = "against";
+
     public Finding {
         checkArgument(verdict != Verdict.SKIPPED, "a finding cannot be SKIPPED");
         labels = ImmutableMap.copyOf(labels);
@@ -117,6 +120,11 @@ public record Finding(
     /** The same finding with more labels. */
     public Finding labelled(Map<String, String> more) {
         return new Finding(verdict, code, node, message, metric, value, limit, Labels.merge(labels, more), evidence);
+    }
+
+    /** The same finding with the label {@link #AGAINST}. */
+    public Finding againstPeers() {
+        return labelled(Map.of(AGAINST, "peers"));
     }
 
     /** The same finding with the line that proves it, if there is one. */

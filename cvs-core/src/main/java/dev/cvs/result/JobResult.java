@@ -15,6 +15,9 @@ import org.immutables.value.Value;
 @JsonDeserialize(builder = JobResult.Builder.class)
 @JsonPropertyOrder({"name", "type", "labels", "verdict", "gated", "started", "seconds", "nodes", "findings"})
 public interface JobResult {
+    /** The fact that lists, as a host list, the good nodes which ran a retest along with its own. */
+    String PARTNERS = "partners";
+
     /** The job's name in the suite. The cells of a matrix share it. */
     String name();
 

@@ -12,6 +12,9 @@ import java.util.OptionalDouble;
  * @param healthy the nodes that were shown to be good, as a host list; empty if there are none
  */
 public record Location(String metric, List<Group> groups, String healthy) {
+    /** The fact of the job that says, in words, how slow a node that passed could still be. */
+    public static final String SENSITIVITY = "sensitivity";
+
     public Location {
         groups = List.copyOf(groups);
     }

@@ -1,7 +1,7 @@
 package dev.cvs.result;
 
 import dev.cvs.CvsException;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

@@ -4,7 +4,12 @@ import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -18,6 +23,7 @@ import org.immutables.value.Value;
 @JsonDeserialize(builder = RunResult.Builder.class)
 @JsonPropertyOrder({
     "format",
+    "id",
     "name",
     "verdict",
     "complete",
@@ -38,6 +44,9 @@ public interface RunResult {
     default int format() {
         return ResultJson.FORMAT;
     }
+
+    /** What tells this run from every other, also after its folder was copied. Saved output is judged without one. */
+    Optional<String> id();
 
     /** The suite's name. */
     String name();
@@ -93,7 +102,18 @@ public interface RunResult {
 
     /** The result document. */
     default String toJson() {
-        return ResultJson.write(this);
+        StringWriter json = new StringWriter();
+        try {
+            writeJson(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return json.toString();
+    }
+
+    /** Writes the result document without holding it in memory, and leaves the writer open. */
+    default void writeJson(Writer out) throws IOException {
+        ResultJson.write(this, out);
     }
 
     /**
@@ -111,7 +131,11 @@ public interface RunResult {
      * @throws ConfigException if it is damaged, or of a newer format
      */
     static RunResult fromJson(String json) {
-        return ResultJson.parse("result", TextFiles.withoutByteOrderMark(json));
+        try {
+            return ResultJson.parse("result", new StringReader(TextFiles.withoutByteOrderMark(json)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A builder that starts from this result. */

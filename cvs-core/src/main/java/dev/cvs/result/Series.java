@@ -1,7 +1,9 @@
 package dev.cvs.result;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,12 +19,26 @@ import java.util.stream.Stream;
  * @param axis what it is plotted against, such as {@code step}
  * @param x the positions on that axis, in the order in which they were recorded
  * @param y the value at each position
+ * @param notFinite the first positions at which the value was a NaN or an infinity
  */
-public record Series(String name, String unit, String axis, List<Double> x, List<Double> y) {
+public record Series(
+        String name,
+        String unit,
+        String axis,
+        List<Double> x,
+        List<Double> y,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Double> notFinite) {
+
+    /** A series whose values were all finite. */
+    public Series(String name, String unit, String axis, List<Double> x, List<Double> y) {
+        this(name, unit, axis, x, y, List.of());
+    }
+
     public Series {
         checkArgument(x.size() == y.size(), "a series needs one y for each x");
         x = List.copyOf(x);
         y = List.copyOf(y);
+        notFinite = List.copyOf(requireNonNullElse(notFinite, List.of()));
     }
 
     /**
@@ -34,6 +50,8 @@ public record Series(String name, String unit, String axis, List<Double> x, List
         public static final int MAX_POINTS = 502;
 
         private static final int MAX_STRETCHES = (MAX_POINTS - 2) / 2;
+
+        private static final int MAX_NOT_FINITE = 50;
 
         private record Point(long index, double x, double y) {}
 
@@ -48,6 +66,7 @@ public record Series(String name, String unit, String axis, List<Double> x, List
         private final String axis;
         private final List<Stretch> stretches = new ArrayList<>();
         private final List<Point> ends = new ArrayList<>();
+        private final List<Double> notFinite = new ArrayList<>();
         private long count;
         private long stretchLength = 1;
 
@@ -58,9 +77,12 @@ public record Series(String name, String unit, String axis, List<Double> x, List
             this.axis = axis;
         }
 
-        /** Takes the next point. One that is not finite cannot be plotted and is left out. */
+        /** Takes the next point. One that is not finite cannot be plotted, so only its position is kept. */
         public void add(double x, double y) {
             if (!Double.isFinite(x) || !Double.isFinite(y)) {
+                if (Double.isFinite(x) && notFinite.size() < MAX_NOT_FINITE) {
+                    notFinite.add(x);
+                }
                 return;
             }
             Point point = new Point(count, x, y);
@@ -86,10 +108,15 @@ public record Series(String name, String unit, String axis, List<Double> x, List
                     .distinct()
                     .sorted(Comparator.comparingLong(Point::index))
                     .toList();
-            return points.isEmpty()
+            return points.isEmpty() && notFinite.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new Series(
-                            name, unit, axis, Lists.transform(points, Point::x), Lists.transform(points, Point::y)));
+                            name,
+                            unit,
+                            axis,
+                            Lists.transform(points, Point::x),
+                            Lists.transform(points, Point::y),
+                            notFinite));
         }
 
         private void joinNeighbours() {

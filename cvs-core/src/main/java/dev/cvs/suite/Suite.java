@@ -1,14 +1,19 @@
 package dev.cvs.suite;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.toCollection;
 
+import com.google.common.collect.Iterables;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.internal.config.SuiteFile;
 import dev.cvs.internal.config.SuiteWriter;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.internal.tree.TreeParser;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.immutables.value.Value;
@@ -58,6 +63,27 @@ public interface Suite {
     /** The suite as a file, with defaults filled in, matrices expanded and secrets masked. */
     default String toYaml() {
         return SuiteWriter.write(this);
+    }
+
+    /**
+     * The suite with only the jobs of these names. They no longer need those that are left out.
+     *
+     * @throws ConfigException if it has no job of such a name
+     */
+    default Suite only(Collection<String> names) {
+        Set<String> known = jobs().stream().map(JobSpec::name).collect(toCollection(LinkedHashSet::new));
+        names.stream().filter(name -> !known.contains(name)).findFirst().ifPresent(name -> {
+            throw new ConfigException(Suggestions.unknown("job", name, known));
+        });
+        return of(
+                        name(),
+                        jobs().stream()
+                                .filter(job -> names.contains(job.name()))
+                                .map(job -> job.toBuilder()
+                                        .needs(Iterables.filter(job.needs(), names::contains))
+                                        .build())
+                                .toList())
+                .withStopAtFirstFault(stopAtFirstFault());
     }
 
     /** A suite of these jobs. */

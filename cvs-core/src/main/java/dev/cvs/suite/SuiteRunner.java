@@ -1,23 +1,31 @@
 package dev.cvs.suite;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
 import dev.cvs.Plugins;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.ExecResult;
+import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.cluster.CheckedOrchestrator;
+import dev.cvs.internal.engine.Retest;
 import dev.cvs.internal.engine.RunLauncher;
 import dev.cvs.internal.engine.RunSetup;
 import dev.cvs.internal.engine.SuiteValidator;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.shared.Simulation;
 import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.RunResult;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -78,6 +86,37 @@ public final class SuiteRunner {
     /** Puts these, in place of any given earlier, among the result's {@link RunResult#facts}: who ran it, say. */
     public SuiteRunner withFacts(Map<String, String> facts) {
         return new SuiteRunner(setup.toBuilder().facts(facts).build());
+    }
+
+    /**
+     * Judges only these nodes of the cluster, so that the result has no others. A job across nodes is an {@code ERROR} on a
+     * single one, unless {@link #withPeers} lends it partners.
+     *
+     * @throws ConfigException if there are none, or the cluster lacks one
+     */
+    public SuiteRunner withNodes(Collection<String> nodes) {
+        Set<String> subjects = ImmutableSet.copyOf(nodes);
+        List<String> all = Node.names(setup.orchestrator().nodes());
+        Set<String> strangers = Sets.difference(subjects, Set.copyOf(all));
+        if (subjects.isEmpty() || !strangers.isEmpty()) {
+            throw new ConfigException(
+                    subjects.isEmpty()
+                            ? "there is no node to test"
+                            : "the cluster lacks " + HostList.fold(strangers) + "; it has " + HostList.fold(all));
+        }
+        return new SuiteRunner(setup.toBuilder()
+                .retest(new Retest(subjects, setup.retest().earlier()))
+                .build());
+    }
+
+    /**
+     * Holds the nodes of {@link #withNodes} to those that passed an earlier run. An {@code outlier} gate counts what those
+     * measured then. A few of them also take part in a job across nodes, and in one that had found the fault by comparison.
+     */
+    public SuiteRunner withPeers(RunResult earlier) {
+        return new SuiteRunner(setup.toBuilder()
+                .retest(new Retest(setup.retest().subjects(), Optional.of(earlier)))
+                .build());
     }
 
     /**
@@ -142,7 +181,9 @@ public final class SuiteRunner {
             SuiteValidator.check(setup, suite);
             return Maps.toMap(
                     suite.jobs(),
-                    job -> Workload.of(job.factory(), job.config()).plan(setup.nodesOf(job)));
+                    job -> setup.nodesOf(job).isEmpty()
+                            ? Map.of()
+                            : Workload.of(job.factory(), job.config()).plan(setup.nodesOf(job)));
         });
     }
 

@@ -7,6 +7,7 @@ import dev.cvs.internal.config.ForeignFile;
 import dev.cvs.suite.Suite;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -27,6 +28,12 @@ public record Translation(Suite suite, Optional<String> yaml, List<String> notes
      * @throws ConfigException with every problem of the file
      */
     public static Translation read(Path file, Plugins plugins, Optional<Cluster> cluster) {
-        return plugins.inContext(() -> ForeignFile.read(file, plugins, cluster));
+        return read(file, plugins, cluster, Map.of());
+    }
+
+    /** The same with some keys changed. Each is named like {@code JOB.timeout}, or like {@code JOB.gpu.count} within its {@code config}. */
+    public static Translation read(
+            Path file, Plugins plugins, Optional<Cluster> cluster, Map<String, String> settings) {
+        return plugins.inContext(() -> ForeignFile.read(file, plugins, cluster, settings));
     }
 }

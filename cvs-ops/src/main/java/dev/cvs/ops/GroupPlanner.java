@@ -19,6 +19,8 @@ import java.util.Optional;
 /** Chooses the jobs for one group of nodes: from a single GPU, through the node, to the whole group. */
 final class GroupPlanner {
     private static final String NO_TORCH = "install PyTorch on the nodes, or name its interpreter with --python";
+    private static final String NO_LIMIT =
+            "; describe the hardware with --hardware, or save the suite with --write and give the job a threshold";
     private static final Duration MOMENT = Duration.ofSeconds(5);
 
     /** Fewer values have no telling median. */
@@ -88,6 +90,7 @@ final class GroupPlanner {
         if (hasGpus) {
             HardwareDemands.addTo(gpus, group);
             gates.add(gpus.name());
+            HardwareDemands.doubts(group, rails).forEach((job, doubt) -> suite.addUntestable(group, job, doubt));
         } else {
             gpus.say("No GPU was found, so the other jobs run on the CPUs.");
         }
@@ -147,10 +150,12 @@ final class GroupPlanner {
                 .filter(speed -> speed > 0 && !group.isVirtual() && !group.isPartitioned())
                 .ifPresent(speed -> HardwareDemands.lanes(group)
                         .ifPresent(lanes -> job.atLeast("gpu_host_bandwidth", Limit.hostLink(speed, lanes))));
-        compare(
-                job,
-                group.nodes().size() * group.gpus(),
-                ImmutableMap.of("gpu_matmul", 20, "gpu_memory_bandwidth", 20, "gpu_host_bandwidth", 45));
+        int devices = group.nodes().size() * group.gpus();
+        compare(job, devices, ImmutableMap.of("gpu_matmul", 20, "gpu_memory_bandwidth", 20, "gpu_host_bandwidth", 45));
+        if (devices < MIN_TO_COMPARE
+                && group.wholeGpu().flatMap(HardwareCatalogue.Gpu::matmul).isEmpty()) {
+            unjudged("compute");
+        }
     }
 
     private static void compare(JobDraft job, int values, Map<String, Integer> percentByMetric) {
@@ -160,6 +165,12 @@ final class GroupPlanner {
         }
         percentByMetric.forEach(job::compare);
         job.say("The results are held to their median.");
+    }
+
+    /** A rate that is held to nothing would pass whatever it is. */
+    private void unjudged(String job) {
+        suite.addUntestable(
+                group, job + "-rate", "no limit is known for " + job + ", and there are too few to compare" + NO_LIMIT);
     }
 
     private boolean hasVendorTool() {
@@ -216,6 +227,9 @@ final class GroupPlanner {
             if (withinNode().isEmpty() || group.nodes().size() >= 2 * MIN_TO_COMPARE) {
                 compare(job, group.nodes().size(), Map.of("bus_bw", 15));
             }
+            if (withinNode().isEmpty() && group.nodes().size() < MIN_TO_COMPARE) {
+                unjudged("links");
+            }
         } else if (!pairs) {
             suite.addUntestable(group, "links", NO_TORCH);
         }
@@ -265,7 +279,8 @@ final class GroupPlanner {
                     NO_TORCH + "; or install " + (group.isNvidia() ? "nccl-tests" : "rccl-tests") + " and Open MPI");
             return;
         }
-        if (level != Acceptance.Level.QUICK && group.nodes().size() >= MIN_TO_COMPARE) {
+        boolean unlimited = hasGpus && acrossNodes().isEmpty();
+        if (group.nodes().size() >= MIN_TO_COMPARE && (level != Acceptance.Level.QUICK || unlimited)) {
             int rounds = level == Acceptance.Level.FULL ? 10 : 2;
             JobDraft pairs = allReduce(
                     "pairs",
@@ -276,6 +291,9 @@ final class GroupPlanner {
             gates.add(pairs.name());
         }
         allReduce("collectives", "An all-reduce across all nodes.", benchmark, 1);
+        if (unlimited && group.nodes().size() < MIN_TO_COMPARE) {
+            unjudged("collectives");
+        }
     }
 
     @CanIgnoreReturnValue

@@ -6,7 +6,6 @@ import dev.cvs.health.internal.shared.PartDetails;
 import dev.cvs.jobs.internal.HardwareCatalogue;
 import dev.cvs.result.Inventory.Part;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -20,13 +19,11 @@ final class HardwareDemands {
 
     private final NodeGroup group;
     private final JobDraft job;
-    private final List<Part> gpus;
     private final Map<String, Object> settings = new LinkedHashMap<>();
 
     private HardwareDemands(NodeGroup group, JobDraft job) {
         this.group = group;
         this.job = job;
-        gpus = group.parts(Part.GPU);
     }
 
     static void addTo(JobDraft job, NodeGroup group) {
@@ -45,6 +42,31 @@ final class HardwareDemands {
         if (!demands.settings.isEmpty()) {
             job.config.put("gpu", demands.settings);
         }
+    }
+
+    /** What neither a demand nor a measured rate settles, by the name of a job that can only say so. */
+    static Map<String, String> doubts(NodeGroup group, Optional<Rails> rails) {
+        Map<String, String> doubts = new LinkedHashMap<>();
+        int gpus = group.gpus();
+        int railCount = rails.map(Rails::alike).orElse(0);
+        if (group.isVirtual()
+                && !group.isPartitioned()
+                && railCount > gpus
+                && group.boards().contains(railCount)) {
+            doubts.put(
+                    "gpu-count",
+                    "the guest has " + railCount + " rails but only " + gpus
+                            + " GPUs; if that is meant, say so with --hardware");
+        }
+        // The rate from the host stands in for the lanes, but its limit takes their speed.
+        if (!group.isVirtual()
+                && !group.isPartitioned()
+                && lanes(group).isPresent()
+                && !shown(group, PartDetails.PCIE_WIDTH)
+                && !shown(group, PartDetails.PCIE_SPEED)) {
+            doubts.put("gpu-lanes", "no GPU tells its PCIe link; update the vendor's tool, or use --sudo");
+        }
+        return doubts;
     }
 
     private void count() {
@@ -113,6 +135,15 @@ final class HardwareDemands {
 
     /** What no GPU of the group tells cannot be demanded. The measured rates then stand in for it. */
     private boolean shown(String detail) {
-        return PartDetails.best(gpus, detail).filter(value -> value > 0).isPresent();
+        if (!shown(group, detail)) {
+            job.say("No GPU tells its " + detail + ", so that is not demanded.");
+        }
+        return shown(group, detail);
+    }
+
+    private static boolean shown(NodeGroup group, String detail) {
+        return PartDetails.best(group.parts(Part.GPU), detail)
+                .filter(value -> value > 0)
+                .isPresent();
     }
 }

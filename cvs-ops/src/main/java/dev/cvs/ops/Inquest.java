@@ -77,7 +77,7 @@ final class Inquest {
         List<Finding> all = new ArrayList<>(causes);
         Set<Optional<String>> named = causes.stream().map(Finding::node).collect(toCollection(HashSet::new));
         // A fault that did not end this job may still end the next.
-        output.kernelFaults.stream()
+        Stream.concat(output.kernelFaults.stream(), output.laterFaults.stream())
                 .filter(fault -> named.add(fault.node()))
                 .forEach(fault -> all.add(inKernel(fault, Diagnosis.Role.SUSPECT)));
         heard.echoes.stream()
@@ -195,19 +195,15 @@ final class Inquest {
     }
 
     private List<Finding> laggards() {
-        List<FlightRecords.Laggard> all = output.flight.laggards(failed());
-        List<FlightRecords.Laggard> proven =
-                all.stream().filter(FlightRecords.Laggard::dumped).toList();
-        return (proven.isEmpty() ? all.size() > MAX_SUSPECTS ? List.<FlightRecords.Laggard>of() : all : proven)
-                .stream()
-                        .map(laggard -> Statement.of(
-                                output.locator.ofRank(laggard.rank()),
-                                laggard.dumped() ? Diagnosis.Role.CULPRIT : Diagnosis.Role.SUSPECT,
-                                Verdict.ERROR,
-                                Diagnosis.Category.UNKNOWN,
-                                "fell-behind",
-                                laggard.words()))
-                        .toList();
+        return output.flight.suspects(failed()).stream()
+                .map(laggard -> Statement.of(
+                        output.locator.ofRank(laggard.rank()),
+                        laggard.dumped() ? Diagnosis.Role.CULPRIT : Diagnosis.Role.SUSPECT,
+                        Verdict.ERROR,
+                        Diagnosis.Category.UNKNOWN,
+                        FlightRecords.CODE,
+                        laggard.words()))
+                .toList();
     }
 
     /** A peer that gave up waiting and left is unreachable too, and innocent. */

@@ -2,11 +2,13 @@ package dev.cvs.ops;
 
 import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.io.MoreFiles;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Node;
@@ -59,6 +61,9 @@ final class JobOutput {
     /** Without Slurm's word, the job is taken to have run for this long before its last output. */
     private static final Duration USUAL_LENGTH = Duration.ofHours(1);
 
+    /** The kernel may report a fault a little after the job has died of it. */
+    private static final Duration AFTERMATH = Duration.ofMinutes(2);
+
     /** A line of progress, by the job type that knows when such a job has ended well. */
     private enum Progress {
         MEGATRON,
@@ -83,6 +88,9 @@ final class JobOutput {
 
     /** The faults in kernel logs, each on its node. */
     final List<Finding> kernelFaults = new ArrayList<>();
+
+    /** Those that came only after the job's end. */
+    final List<Finding> laterFaults = new ArrayList<>();
 
     /** What could not be read. */
     final List<Finding> trouble = new ArrayList<>();
@@ -132,7 +140,7 @@ final class JobOutput {
             lastWritten =
                     Comparators.max(lastWritten, Files.getLastModifiedTime(file).toInstant());
             if (FlightDump.begins(head)) {
-                flight.add(FlightDump.read(file));
+                flight.add(FlightDump.read(file, MoreFiles.asByteSource(file)));
             } else if (2 * KERNEL_LINE.matcher(text).results().count()
                     > text.lines().count()) {
                 readKernelLog(file);
@@ -197,21 +205,36 @@ final class JobOutput {
                     "the cluster has none of the job's nodes, which are " + HostList.fold(new TreeSet<>(ran)));
         }
         Instant start = slurm.flatMap(SlurmRecord::start).orElse(lastWritten.minus(USUAL_LENGTH));
+        Instant end = slurm.flatMap(SlurmRecord::end).orElse(lastWritten).plus(AFTERMATH);
+        List<JobResult> logs = SuiteRunner.on(cluster.on(nodes))
+                .run(Suite.of("kernel-logs", List.of(kernelLogSince("start", start), kernelLogSince("end", end))))
+                .jobs();
+        // A finding quotes the first of its events, so one that quotes the same since the end had none before.
+        Set<List<Object>> later =
+                logs.get(1).findings().stream().map(JobOutput::event).collect(toSet());
+        logs.get(0).findings().stream()
+                .filter(Finding::blocks)
+                .forEach(finding -> (finding.verdict() != Verdict.FAIL
+                                ? trouble
+                                : end.isBefore(Instant.now()) && later.contains(event(finding))
+                                        ? laterFaults
+                                        : kernelFaults)
+                        .add(finding));
+    }
+
+    private static List<Object> event(Finding fault) {
+        return List.of(fault.node(), fault.evidence().map(LogLine::text));
+    }
+
+    private static JobSpec kernelLogSince(String name, Instant moment) {
+        Duration age = Duration.ofSeconds(
+                Math.max(1, Duration.between(moment, Instant.now()).toSeconds() + 1));
         HealthConfig config = HealthConfig.builder()
                 .addChecks("kernel-log")
                 .sudo(true)
-                .kernelLog(KernelLogConfig.builder()
-                        .since(Duration.ofSeconds(Math.max(
-                                1, Duration.between(start, Instant.now()).toSeconds() + 1)))
-                        .build())
+                .kernelLog(KernelLogConfig.builder().since(age).build())
                 .build();
-        Suite suite = Suite.of(
-                "kernel-logs",
-                List.of(JobSpec.builder("kernel-log", new HealthJobFactory(), config)
-                        .build()));
-        SuiteRunner.on(cluster.on(nodes)).run(suite).jobs().get(0).findings().stream()
-                .filter(Finding::blocks)
-                .forEach(finding -> (finding.verdict() == Verdict.FAIL ? kernelFaults : trouble).add(finding));
+        return JobSpec.builder(name, new HealthJobFactory(), config).build();
     }
 
     /** What the job types make of the logs that show their progress. This reads those again, so it is only for a job that nothing else explains. */

@@ -112,13 +112,13 @@ record NodeGroup(String name, List<String> nodes, List<Inventory> inventories, H
             return most;
         }
         int largest = Math.max(most, Collections.max(boards));
-        // Clouds divide a board into halves, quarters and single GPUs.
-        if (isVirtual()) {
-            return Math.min(largest, IntMath.ceilingPowerOfTwo(most));
-        }
         // Only the largest boards have switches.
-        return PartDetails.best(parts(Part.HOST), PartDetails.NVSWITCHES).isPresent()
-                ? largest
+        if (PartDetails.best(parts(Part.HOST), PartDetails.NVSWITCHES).isPresent()) {
+            return largest;
+        }
+        // Clouds divide a board into halves, quarters and single GPUs.
+        return isVirtual()
+                ? Math.min(largest, IntMath.ceilingPowerOfTwo(most))
                 : boards.stream().filter(size -> size >= most).findFirst().orElse(most);
     }
 

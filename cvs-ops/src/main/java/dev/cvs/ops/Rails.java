@@ -3,6 +3,7 @@ package dev.cvs.ops;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import dev.cvs.Numbers;
 import dev.cvs.health.internal.shared.PartDetails;
@@ -19,11 +20,12 @@ import java.util.Set;
  * The RDMA ports through which the GPUs of a group reach other nodes, as opposed to those for storage and management.
  *
  * @param count on each node
+ * @param alike the most ports of their model that a node has, whether they are near a GPU or not
  * @param rate what each should run at, in Gb/s
  * @param devices their names for perftest, or none if those differ between the nodes
  * @param reason where the rate comes from
  */
-record Rails(int count, double rate, List<String> devices, String reason) {
+record Rails(int count, int alike, double rate, List<String> devices, String reason) {
     private static final int LANES = 16;
     private static final int MANY_GPUS = 8;
 
@@ -42,8 +44,9 @@ record Rails(int count, double rate, List<String> devices, String reason) {
     }
 
     private static Rails of(NodeGroup group, List<Part> all) {
+        int gpus = group.gpus();
         List<List<Part>> byNode = group.inventories().stream()
-                .map(node -> railsOf(node, kind(all.get(0)), group.gpus()))
+                .map(node -> railsOf(node, kind(all.get(0)), gpus))
                 .toList();
         List<Part> best = Collections.max(byNode, Comparator.comparingInt(List::size));
         Set<List<String>> layouts = byNode.stream()
@@ -54,13 +57,19 @@ record Rails(int count, double rate, List<String> devices, String reason) {
                 .collect(toSet());
         List<String> devices = layouts.size() == 1 ? layouts.iterator().next() : List.of();
         // No server is built with one rail fewer than its many GPUs.
-        int count = group.gpus() >= MANY_GPUS && best.size() == group.gpus() - 1 ? group.gpus() : best.size();
+        int count = gpus >= MANY_GPUS && best.size() == gpus - 1 ? gpus : best.size();
+        int alike = group.inventories().stream()
+                .mapToInt(node -> Collections.frequency(
+                        Lists.transform(active(node.ofKind(Part.NIC)), Rails::kind), kind(all.get(0))))
+                .max()
+                .orElseThrow();
         double fastest = PartDetails.best(all, PartDetails.RATE).orElseThrow();
         Optional<HardwareCatalogue.Nic> entry =
                 group.catalogue().nic(best.get(0).model());
         if (entry.isEmpty()) {
             return new Rails(
                     count,
+                    alike,
                     fastest,
                     devices,
                     "The NIC '" + best.get(0).model()
@@ -78,6 +87,7 @@ record Rails(int count, double rate, List<String> devices, String reason) {
                 .count();
         return new Rails(
                 count,
+                alike,
                 card * (double) cards / best.size(),
                 devices,
                 "A " + entry.get().name() + " carries " + Numbers.format(card, "Gb/s")

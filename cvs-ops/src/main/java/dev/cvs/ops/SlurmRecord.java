@@ -22,11 +22,13 @@ import java.util.stream.Stream;
  * @param files its standard output and error
  * @param lost the nodes whose failure ended it
  */
-record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files, List<String> lost) {
+record SlurmRecord(
+        JobStatus status, Optional<Instant> start, Optional<Instant> end, List<Path> files, List<String> lost) {
     /** The controller forgets a job within minutes. Before 24.05 the database has no file names, so the usual one is taken. */
     private static final String SCRIPT = """
             export SLURM_TIME_FORMAT=%s
             IFS='|' read -r state end nodes < <(sacct -nPXj "$job" -o State,End,NodeList)
+            echo "end=$end"
             [ "$state" != NODE_FAIL ] || sacctmgr -nP show event where "nodes=$nodes" \\
               "start=$(date -d "@$((end - 2))" +%FT%T)" format=NodeName,Start,State |
               while IFS='|' read -r node since state; do
@@ -51,15 +53,20 @@ record SlurmRecord(JobStatus status, Optional<Instant> start, List<Path> files, 
                 .toList();
         return new SlurmRecord(
                 status,
-                values(lines, "start=")
-                        .flatMap(seconds -> Stream.ofNullable(Longs.tryParse(seconds)))
-                        .map(Instant::ofEpochSecond)
-                        .findFirst(),
+                time(lines, "start="),
+                time(lines, "end="),
                 values(lines, "file=/")
                         .distinct()
                         .map(path -> Path.of("/", path))
                         .toList(),
                 values(lines, "lost=").distinct().toList());
+    }
+
+    private static Optional<Instant> time(List<String> lines, String prefix) {
+        return values(lines, prefix)
+                .flatMap(seconds -> Stream.ofNullable(Longs.tryParse(seconds)))
+                .map(Instant::ofEpochSecond)
+                .findFirst();
     }
 
     private static Stream<String> values(List<String> lines, String prefix) {

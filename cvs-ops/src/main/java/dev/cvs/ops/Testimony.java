@@ -8,7 +8,9 @@ import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.jobs.internal.failure.FailureOrigin;
 import dev.cvs.jobs.internal.failure.FailureSigns;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,13 +49,22 @@ final class Testimony {
         signs.forEach((voice, all) -> all.stream()
                 .filter(sign -> sign.cause().isScheduler())
                 .forEach(sign -> cancelledAt.merge(voice.file, Voice.lineOf(sign), Math::min)));
+        // Files have no order but their times. What follows a cancel or a timeout anywhere is due to that.
+        Optional<LocalDateTime> givenUp = signs.values().stream()
+                .flatMap(List::stream)
+                .filter(sign -> sign.cause().isScheduler() || sign.cause() == FailureCause.COLLECTIVE_TIMEOUT)
+                .flatMap(sign -> LogTime.of(sign).stream())
+                .min(Comparator.naturalOrder());
         signs.forEach((voice, all) -> {
             meet(output.locator.of(voice, FailureOrigin.UNKNOWN));
             boolean afterEcho = false;
             for (FailureEvidence evidence : all) {
                 Sign sign = new Sign(output.locator.of(voice, evidence.origin()), evidence);
                 meet(sign.who());
-                sort(sign, afterEcho, Voice.lineOf(evidence) > cancelledAt.getOrDefault(voice.file, Long.MAX_VALUE));
+                boolean late = Voice.lineOf(evidence) > cancelledAt.getOrDefault(voice.file, Long.MAX_VALUE)
+                        || givenUp.filter(moment -> LogTime.isAfter(evidence, moment))
+                                .isPresent();
+                sort(sign, afterEcho, late);
                 afterEcho |= sign.cause().isEcho();
             }
         });
@@ -69,6 +80,7 @@ final class Testimony {
         if (echoes.stream().anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT)) {
             own.removeIf(sign -> sign.cause() == FailureCause.KILLED);
         }
+        dropLaterFailures();
         // An exit code only repeats what a process has said itself.
         Set<String> explained = own.stream()
                 .filter(sign -> sign.cause() != FailureCause.KILLED)
@@ -81,13 +93,24 @@ final class Testimony {
                                 && sign.evidence().origin().localRank().isEmpty())));
     }
 
+    /** A failure of another kind that came clearly after the first is its consequence. A hardware fault never is. */
+    private void dropLaterFailures() {
+        own.stream()
+                .filter(sign -> LogTime.of(sign.evidence()).isPresent())
+                .min(Comparator.comparing(sign -> LogTime.of(sign.evidence()).orElseThrow()))
+                .ifPresent(first -> own.removeIf(sign -> !sign.cause().isDecisive()
+                        && sign.cause() != first.cause()
+                        && LogTime.isAfter(
+                                sign.evidence(), LogTime.of(first.evidence()).orElseThrow())));
+    }
+
     private void meet(Actor who) {
         if (!who.key().isEmpty()) {
             actors.putIfAbsent(who.key(), new Actor(who.key(), who.node(), OptionalInt.empty()));
         }
     }
 
-    private void sort(Sign sign, boolean afterEcho, boolean afterCancel) {
+    private void sort(Sign sign, boolean afterEcho, boolean late) {
         FailureCause cause = sign.cause();
         // A rank that is killed says nothing, so its peers complain before its launcher reports it.
         boolean silentDeath = (cause == FailureCause.KILLED || cause == FailureCause.SEGFAULT)
@@ -99,7 +122,7 @@ final class Testimony {
             echoes.add(sign);
         } else if (cause == FailureCause.EXIT) {
             exits.add(sign);
-        } else if (cause.isDecisive() || (!afterCancel && (!afterEcho || silentDeath))) {
+        } else if (cause.isDecisive() || (!late && (!afterEcho || silentDeath))) {
             own.add(sign);
         }
     }

@@ -1,20 +1,21 @@
 package dev.cvs.ops;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.HealthJobFactory;
-import dev.cvs.result.Finding;
+import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Threshold;
 import dev.cvs.result.Verdict;
 import dev.cvs.slurm.NodeChange;
 import dev.cvs.slurm.Slurm;
@@ -24,9 +25,12 @@ import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -34,14 +38,15 @@ import java.util.function.UnaryOperator;
  * immutable, and each {@code with} method returns a changed copy.
  */
 public final class Vetting {
-    private static final int MAX_REASON_LENGTH = 200;
+    /** These judge their speeds themselves, by the vendor's targets or by twins. */
+    private static final ImmutableSet<String> SELF_JUDGING = ImmutableSet.of("health", "dcgm", "rvs");
 
     private final Orchestrator nodes;
     private final Suite suite;
-    private final int required;
+    private final OptionalInt required;
     private final UnaryOperator<SuiteRunner> runners;
 
-    private Vetting(Orchestrator nodes, Suite suite, int required, UnaryOperator<SuiteRunner> runners) {
+    private Vetting(Orchestrator nodes, Suite suite, OptionalInt required, UnaryOperator<SuiteRunner> runners) {
         this.nodes = nodes;
         this.suite = suite;
         this.required = required;
@@ -53,13 +58,31 @@ public final class Vetting {
         JobSpec checks = JobSpec.builder(
                         "health", new HealthJobFactory(), HealthConfig.builder().build())
                 .build();
-        return new Vetting(
-                nodes, Suite.of("vet", List.of(checks)), nodes.nodes().size(), runner -> runner);
+        return new Vetting(nodes, Suite.of("vet", List.of(checks)), OptionalInt.empty(), runner -> runner);
     }
 
-    /** Runs this suite in place of the usual checks. */
+    /** Runs this suite in place of the usual checks. A job that measures a speed and holds it to nothing is an {@code ERROR}. */
     public Vetting withSuite(Suite suite) {
-        return new Vetting(nodes, suite, required, runners);
+        return new Vetting(
+                nodes,
+                Suite.of(suite.name(), Lists.transform(suite.jobs(), Vetting::demandingALimit))
+                        .withStopAtFirstFault(suite.stopAtFirstFault()),
+                required,
+                runners);
+    }
+
+    private static JobSpec demandingALimit(JobSpec job) {
+        boolean judged = SELF_JUDGING.contains(job.type())
+                || job.locate().isPresent()
+                || job.thresholds().stream().anyMatch(Threshold::bounded);
+        return job.metrics().stream()
+                .filter(metric -> !judged && metric.better() == Metric.Better.HIGHER && !metric.incidental())
+                .findFirst()
+                .map(speed -> job.toBuilder()
+                        .addUnchecked("nothing judges its speed; give the job locate, or a threshold such as one on "
+                                + speed.name())
+                        .build())
+                .orElse(job);
     }
 
     /**
@@ -73,7 +96,7 @@ public final class Vetting {
             throw new ConfigException(
                     "the nodes to require must be between 1 and the number of nodes, which is " + all);
         }
-        return new Vetting(nodes, suite, count, runners);
+        return new Vetting(nodes, suite, OptionalInt.of(count), runners);
     }
 
     /** Sets up the runner, for instance with a run folder or a listener. */
@@ -83,27 +106,48 @@ public final class Vetting {
 
     /** Runs the suite; see {@link SuiteRunner#run}. It changes nothing in Slurm. */
     public Result run() {
-        return new Result(runners.apply(SuiteRunner.on(nodes)).run(suite), required);
+        RunResult run = runners.apply(SuiteRunner.on(nodes)).run(suite);
+        return new Result(run, required.orElse(run.nodes().size()));
+    }
+
+    /** Drains by the {@linkplain DrainPolicy#usual usual policy}. */
+    public List<NodeChange> drain(Result result) {
+        return drain(result, DrainPolicy.usual());
     }
 
     /**
-     * Drains the result's {@link Result#faults}, with the runner's {@code scontrol} or else with that of a node which answered.
+     * Drains the nodes that failed, with the runner's {@code scontrol} or else with that of a node which answered. After an
+     * interrupted run it drains none.
      *
      * @throws SlurmException if Slurm refuses
      */
-    public List<NodeChange> drain(Result result) {
-        if (result.faults().isEmpty()) {
-            return List.of();
-        }
+    public List<NodeChange> drain(Result result, DrainPolicy policy) {
+        return result.run().complete() && policy.concerns(result.run())
+                ? withSlurm(result, slurm -> policy.drain(slurm, result.run()))
+                : List.of();
+    }
+
+    /**
+     * Returns to service the vetted nodes that we have drained, if they have now passed the checks that they had failed.
+     *
+     * @return a change for each vetted node that was out of service
+     * @throws SlurmException if Slurm refuses
+     */
+    public List<NodeChange> undrain(Result result, DrainPolicy policy) {
+        return result.vetted().isEmpty() ? List.of() : withSlurm(result, slurm -> policy.undrain(slurm, result.run()));
+    }
+
+    private List<NodeChange> withSlurm(Result result, Function<Slurm, List<NodeChange>> work) {
         boolean slurmIsHere = Splitter.on(':')
                 .omitEmptyStrings()
                 .splitToStream(Strings.nullToEmpty(System.getenv("PATH")))
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, "scontrol")));
         List<String> answering = ImmutableList.copyOf(
                 Iterables.concat(result.vetted(), result.run().failedNodes()));
-        try (Orchestrator login =
-                slurmIsHere ? Orchestrator.open(Cluster.local()) : nodes.host().on(answering)) {
-            return Slurm.on(login).drain(result.faults());
+        try (Orchestrator login = slurmIsHere || answering.isEmpty()
+                ? Orchestrator.open(Cluster.local())
+                : nodes.host().on(answering)) {
+            return work.apply(Slurm.on(login));
         }
     }
 
@@ -134,21 +178,13 @@ public final class Vetting {
         }
 
         /**
-         * The nodes to drain, each with its first fault as the reason. A node that could not be checked is not among them,
-         * and a run that was interrupted has none.
+         * The nodes to drain, each with its first fault and the checks that it failed as the reason. A node that could not be
+         * checked is not among them, and a run that was interrupted has none.
          */
         public Map<String, String> faults() {
-            Map<String, String> faults = new LinkedHashMap<>();
-            run.jobs().stream()
-                    .flatMap(job -> job.findings().stream())
-                    .filter(finding -> run.complete() && finding.verdict() == Verdict.FAIL)
-                    .forEach(finding -> finding.node().ifPresent(node -> faults.putIfAbsent(node, reason(finding))));
-            return ImmutableMap.copyOf(faults);
-        }
-
-        private static String reason(Finding fault) {
-            return Ascii.truncate(
-                    CharMatcher.javaIsoControl().replaceFrom(fault.message(), ' '), MAX_REASON_LENGTH, "...");
+            return run.complete()
+                    ? ImmutableMap.copyOf(DrainReason.of(run, Set.of(Verdict.FAIL), Map.of(), Optional.empty()))
+                    : Map.of();
         }
     }
 }

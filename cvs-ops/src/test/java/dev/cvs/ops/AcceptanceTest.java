@@ -150,6 +150,7 @@ class AcceptanceTest {
         GpuServers.Build build = GpuServers.Build.of("nvidia");
         build.gpus = kind.equals("guest") ? 2 : kind.equals("small board") ? 4 : 8;
         build.virtual = kind.equals("guest");
+        build.rails = build.gpus;
         build.partitioned = kind.equals("partitioned");
         if (kind.equals("unknown")) {
             build.model = "NVIDIA Z1";
@@ -241,5 +242,40 @@ class AcceptanceTest {
         JobResult health =
                 RunResult.fromJson(run(quick(servers)).toJson()).jobs().get(1);
         assertThat(health.inventory().get("n2").parts()).isEqualTo(node.ofKind("gpu"));
+    }
+
+    @Test
+    void aRateThatNothingCanJudgeIsAnError() {
+        GpuServers.Build build = GpuServers.Build.of("nvidia");
+        build.model = "NVIDIA Z1";
+        build.gpus = build.rails = 1;
+
+        RunResult result = run(quick(new GpuServers(folder, "n[1-2]").add("n[1-2]", build)));
+
+        assertThat(result.jobs())
+                .filteredOn(job -> job.verdict() != Verdict.PASS)
+                .extracting(JobResult::name)
+                .containsExactly("compute-rate", "collectives-rate");
+        assertThat(result.nodes().values()).containsOnly(Verdict.ERROR);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, FAIL", "false, ERROR"})
+    void guestsThatAllLackHalfTheBoardDoNotPass(boolean switches, Verdict verdict) {
+        GpuServers.Build build = GpuServers.Build.of(switches ? "nvidia" : "amd");
+        build.virtual = true;
+        build.switches = switches;
+        build.gpus = 4;
+
+        assertThat(run(quick(servers(build))).nodes().values()).containsOnly(verdict);
+    }
+
+    @Test
+    void aCardThatIsBuiltForHalfTheRatePasses() {
+        GpuServers.Build build = GpuServers.Build.of("nvidia");
+        build.board = "MT_0000000844";
+        build.railRate = 200;
+
+        assertThat(run(quick(servers(build))).verdict()).isEqualTo(Verdict.PASS);
     }
 }

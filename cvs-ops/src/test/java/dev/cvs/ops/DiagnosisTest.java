@@ -5,12 +5,17 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import dev.cvs.Shell;
+import dev.cvs.cluster.Cluster;
+import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.Finding;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -208,5 +213,58 @@ class DiagnosisTest {
                         .splitToStream(ranks)
                         .map(rank -> "CULPRIT UNKNOWN fell-behind " + rank)
                         .toList());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"03:09:00, CULPRIT UNKNOWN segfault n2 8", "03:11:00, SUSPECT UNKNOWN silent n2"})
+    void aCrashAfterAnotherFilesTimeoutIsNotTheCause(String time, String expected) throws IOException {
+        Diagnosis.Result result = diagnose(
+                "n1.log",
+                TIMEOUT.formatted(0),
+                "n2.log",
+                "[rank8]: 2026-12-27 " + time + " Fatal Python error: Segmentation fault\n");
+
+        assertThat(said(result)).containsExactly(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            (RayTrainWorker pid=7, ip=10.0.0.%d) | 10.0.0.2
+            [pod/train-%d/pytorch]               | train-2
+            """)
+    void theLabelsOfRayAndKubectlNameTheNode(String label, String node) throws IOException {
+        String prefix = label + " ";
+        Diagnosis.Result result = diagnose(
+                "job.log",
+                (prefix.formatted(1) + "loading\n" + prefix.formatted(2) + "loading\n").repeat(3)
+                        + prefix.formatted(2) + "RuntimeError: CUDA error: uncorrectable ECC error encountered\n"
+                        + prefix.formatted(1) + TIMEOUT.formatted(0));
+
+        assertThat(result.run().failedNodes()).containsExactly(node);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9000, CULPRIT GPU xid-79 n2", "9900, UNKNOWN collective-timeout;SUSPECT GPU xid-79 n2"})
+    void aKernelEventAfterTheJobsEndIsNotItsCause(int second, String expected) throws IOException {
+        Path log = Files.writeString(folder.resolve("job.log"), TIMEOUT.formatted(0));
+        Files.setLastModifiedTime(log, FileTime.from(Instant.now().minusSeconds(900)));
+        Path bin = Files.createDirectory(folder.resolve("bin"));
+        Files.createDirectories(folder.resolve("proc/sys/kernel/random"));
+        Files.writeString(folder.resolve("proc/sys/kernel/random/boot_id"), "b\n");
+        Files.writeString(folder.resolve("proc/uptime"), "10000.0 1\n");
+        Files.writeString(bin.resolve("sudo"), "#!/bin/sh\nshift; exec \"$@\"\n");
+        Files.writeString(
+                bin.resolve("dmesg"),
+                "#!/bin/sh\necho '[    0.000000] boot'; [ $CVS_NODE != n2 ] || printf %s "
+                        + Shell.quote(XID.replace("9000", String.valueOf(second))));
+        Stream.of("sudo", "dmesg").forEach(tool -> bin.resolve(tool).toFile().setExecutable(true));
+        Cluster cluster =
+                Cluster.parse("{orchestrator: local, nodes: 'n[1-2]', env: {CVS_SYSROOT: '%s', PATH: '%s:$PATH'}}"
+                        .formatted(folder, bin));
+
+        try (Orchestrator nodes = Orchestrator.open(cluster)) {
+            assertThat(said(Diagnosis.of(List.of(log)).withKernelLogsOf(nodes).run()))
+                    .containsExactly(expected.split(";", -1));
+        }
     }
 }

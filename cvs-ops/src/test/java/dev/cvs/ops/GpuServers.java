@@ -13,6 +13,7 @@ import dev.cvs.testkit.FakeOrchestrator;
 import dev.cvs.testkit.FakeReply;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class GpuServers {
         int rails = 8;
         int railRate = 400;
         String nic = "0x1021";
+        String board = "RAIL";
         double tflops;
         double memoryRate;
         boolean virtual;
@@ -62,12 +64,14 @@ final class GpuServers {
 
     final FakeOrchestrator cluster;
     private final Path folder;
+    private final Map<String, FakeReply> replies = new HashMap<>();
+    private String model = "";
 
     GpuServers(Path folder, String hostList) {
         this.folder = folder;
         FakeJob links = FakeJob.ok().measure("bus_bw", 310);
         cluster = FakeOrchestrator.of(hostList)
-                .reply(command -> true, this::execute)
+                .reply(command -> true, this::answer)
                 .job("torch-collective", links)
                 .job("rccl", FakeJob.ok().measure("peak_bus_bw", 330))
                 .job("perftest", FakeJob.ok().measure("bandwidth", 385))
@@ -89,7 +93,7 @@ final class GpuServers {
             if (build.switches) {
                 write(root, "proc/driver/nvidia-nvswitch/devices/0", "");
             }
-            IntStream.range(0, build.rails).forEach(rail -> nic(root, rail, build.nic, "RAIL", build.railRate));
+            IntStream.range(0, build.rails).forEach(rail -> nic(root, rail, build.nic, build.board, build.railRate));
             nic(root, 9, "0x101d", "STORAGE", 100);
             IntStream.range(0, build.gpus).forEach(gpu -> {
                 String path = "sys/devices/pci0000:0%d/0000:1%d:00.0".formatted(gpu, gpu);
@@ -249,8 +253,20 @@ final class GpuServers {
                 .orElseThrow();
     }
 
-    private FakeReply execute(FakeCommand command) {
-        Path root = folder.resolve(command.node());
+    /** Makes every node answer as this one, so that each script runs once. */
+    GpuServers allLike(String node) {
+        model = node;
+        return this;
+    }
+
+    private FakeReply answer(FakeCommand command) {
+        return model.isEmpty()
+                ? execute(command, command.node())
+                : replies.computeIfAbsent(command.script(), unused -> execute(command, model));
+    }
+
+    private FakeReply execute(FakeCommand command, String node) {
+        Path root = folder.resolve(node);
         return unchecked(() -> {
             Path work = Files.createTempDirectory(root, "work");
             ProcessBuilder bash = new ProcessBuilder(

@@ -3,7 +3,7 @@ package dev.cvs.report;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
-import com.google.common.math.Quantiles;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.report.internal.Heatmap;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
@@ -11,6 +11,7 @@ import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -150,7 +151,12 @@ public final class Comparison {
 
     /** A page that works offline, with a heatmap of the later run against the reference. */
     public String toHtml() {
-        return Heatmap.html(this);
+        return Heatmap.html(this, List.of());
+    }
+
+    /** The same, with links to the two runs' reports. A relative path starts from the folder of this page. */
+    public String toHtml(Path referenceReport, Path runReport) {
+        return Heatmap.html(this, List.of(referenceReport, runReport));
     }
 
     private Job identity(JobResult job) {
@@ -212,7 +218,7 @@ public final class Comparison {
                 .orElseGet(() -> switch (metric.better()) {
                     case HIGHER -> Collections.min(values);
                     case LOWER -> Collections.max(values);
-                    case NEITHER -> Quantiles.median().compute(values);
+                    case NEITHER -> Statistics.median(values);
                 });
     }
 }

@@ -2,12 +2,15 @@ package dev.cvs.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.report.internal.shared.LogNames;
 import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
 import java.io.BufferedReader;
@@ -19,8 +22,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -30,17 +33,27 @@ public final class NodeBundle {
     private static final String OTHER_NODE = "(another node)";
     private static final Pattern WORD = Pattern.compile("\\w[\\w-]*+(?:\\.[\\w-]++)*+");
 
+    /** A result does not say whose address is whose. Versions look alike, but are seldom in a private range. */
+    private static final Pattern PRIVATE_ADDRESS = Pattern.compile(
+            "(?<![\\w.-])(?:10\\.\\d{1,3}|192\\.168|172\\.(?:1[6-9]|2\\d|3[01])|100\\.\\d{2,3})(?:\\.\\d{1,3}){2}(?![\\w-]|\\.\\d)");
+
+    private final Set<String> ownDevices;
     private final RunResult run;
     private final String node;
 
     private NodeBundle(RunResult run, String node) {
         this.run = run;
         this.node = node;
+        ownDevices = run.jobs().stream()
+                .flatMap(job -> job.measurements().stream())
+                .filter(value -> value.node().equals(Optional.of(node)))
+                .flatMap(value -> Stream.ofNullable(value.labels().get(Measurement.DEVICE)))
+                .collect(toSet());
     }
 
     /**
      * Writes {@code NODE.zip} into the run folder. Secrets were masked when the logs were kept, and the names of the other
-     * nodes are masked here.
+     * nodes and all private addresses are masked here.
      *
      * @return the file
      * @throws ConfigException if the run had no such node
@@ -123,20 +136,18 @@ public final class NodeBundle {
         return Maps.filterKeys(byNode, node::equals);
     }
 
-    /** A log is named after its node, and the name of another node may begin with this one's. */
     private boolean isOwn(String log) {
-        String name = log.substring(log.lastIndexOf('/') + 1);
-        return name.startsWith(node + ".")
-                && IntStream.range(node.length() + 1, name.length())
-                        .noneMatch(end -> name.charAt(end) == '.' && run.nodes().containsKey(name.substring(0, end)));
+        return LogNames.owner(log, run.nodes().keySet()).equals(Optional.of(node));
     }
 
     private String masked(String text) {
-        return WORD.matcher(text).replaceAll(word -> isOther(word.group()) ? OTHER_NODE : "$0");
+        return WORD.matcher(PRIVATE_ADDRESS.matcher(text).replaceAll("(an address)"))
+                .replaceAll(word -> isOther(word.group()) ? OTHER_NODE : "$0");
     }
 
     private boolean isOther(String word) {
         return !word.equals(node)
+                && !ownDevices.contains(word)
                 && Stream.of(word, Splitter.on('.').splitToList(word).get(0))
                         .anyMatch(name -> !name.equals(node) && run.nodes().containsKey(name));
     }

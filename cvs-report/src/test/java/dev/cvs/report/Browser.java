@@ -52,9 +52,13 @@ final class Browser implements AutoCloseable {
                         .build(),
                 options);
         driver.manage().timeouts().implicitlyWait(Duration.ofMinutes(1)).scriptTimeout(Duration.ofMinutes(1));
+        resize(1280, 800);
+    }
+
+    void resize(int width, int height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
-                Map.of("width", 1280, "height", 800, "deviceScaleFactor", 1, "mobile", false));
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
     /** Forgets what earlier pages logged. */

@@ -1,6 +1,7 @@
 package dev.cvs.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -135,7 +136,7 @@ class BrowserTest {
                 PAGES.resolve("failing.pdf"),
                 Base64.getDecoder()
                         .decode(browser.driver.print(new PrintOptions()).getContent()));
-        assertThat(browser.driver.executeScript("return window.onPaper")).isEqualTo(List.of("light", "450px"));
+        assertThat(browser.driver.executeScript("return window.onPaper")).isEqualTo(List.of("light", "800px"));
 
         browser.find("#theme").click();
         assertThat(browser.find("body").getCssValue("background-color")).isEqualTo("rgba(244, 245, 247, 1)");
@@ -149,5 +150,57 @@ class BrowserTest {
     private static void save(String name, String html) throws IOException {
         Files.createDirectories(page(name).getParent());
         Files.writeString(page(name), html);
+    }
+
+    @Test
+    void anyNodeCanBeLookedUpByNameOrByItsTile() throws IOException {
+        browser.open(page("large"), "light");
+        browser.find("#node-name").sendKeys("1000\n");
+
+        assertThat(browser.find("#node h3").getText()).isEqualTo("gpu1000");
+        assertThat(browser.find("#node:has(table):has(a.log)").getDomProperty("textContent"))
+                .contains("GB/s", "gpu1000.");
+        browser.find(".tiles [data-node=gpu0001]").click();
+        await().untilAsserted(() -> assertThat(browser.find("#node").getText()).startsWith("gpu0001"));
+        browser.screenshot(PAGES.resolve("node.png"));
+    }
+
+    @Test
+    void aChartHasItsValuesAsATableWithTheFailureMarked() throws IOException {
+        browser.open(page("failing"), "light");
+        browser.find(".search .values summary").click();
+
+        assertThat(browser.find(".search .values .missed").getText()).contains("gpu0006", "✕", "GB/s");
+        assertThat(browser.find(".search .values caption").getText()).startsWith("cut-off: ");
+        browser.screenshot(PAGES.resolve("table.png"));
+    }
+
+    @Test
+    void theChosenThemeOutlastsAReload() throws IOException {
+        browser.open(page("failing"), "light");
+        browser.find("#theme").click();
+        browser.driver.navigate().refresh();
+
+        assertThat(browser.find("html").getDomAttribute("data-theme")).isEqualTo("dark");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"failing", "comparison"})
+    void onAPhoneNoFailureIsOutOfSight(String name) throws IOException {
+        browser.resize(390, 720);
+        try {
+            browser.open(page(name), "light");
+            browser.screenshot(PAGES.resolve(name + "-phone.png"));
+
+            assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
+                    .isEqualTo(390L);
+            assertThat((List<?>) browser.driver.executeScript("""
+                    return [...document.querySelectorAll('.groups tr, .missed .badge, .grid td.fail, .heat .plain + .regressed')]
+                      .filter(part => part.getBoundingClientRect().right > innerWidth || part.offsetHeight > 200)
+                      .map(part => part.textContent);
+                    """)).isEmpty();
+        } finally {
+            browser.resize(1280, 800);
+        }
     }
 }

@@ -68,7 +68,7 @@ class ComparisonTest {
 
         assertThat(page.select(".heat tr").eachText())
                 .containsExactly("1KiB 2KiB 4KiB", "n1 100% ✕ gone unknown", "n2 ✕ 50%");
-        assertThat(page.select("h1").text()).isEqualTo("1 regression, 1 measurement gone");
+        assertThat(page.select("h1").text()).isEqualTo("speed fell 50% on n2, 1 measurement gone");
     }
 
     @Test
@@ -190,11 +190,11 @@ class ComparisonTest {
         Document page = Jsoup.parse(
                 Comparison.of(run.apply(0), run.apply(299), TOLERANCE).toHtml());
 
-        assertThat(page.select(".heat tbody tr").eachText())
+        assertThat(page.select("article > .scroll .heat tbody tr").eachText())
                 .hasSize(6)
                 .first()
                 .isEqualTo("speed · n299 10 GB/s 5 GB/s ✕ 50%");
-        assertThat(page.text()).contains("294 further rows left out", "bench: driver v0 v299");
+        assertThat(page.text()).contains("250 further rows", "44 more rows left out", "bench: driver v0 v299");
     }
 
     @Test

@@ -131,8 +131,8 @@ class PlainReportsTest {
         assertThat(summary.select("h1").text()).isEqualTo("FAIL: 1 of 4 nodes failed");
         assertThat(summary.select("body > ul > li").eachText())
                 .containsExactly(
-                        "FAIL n1 disk.v2: speed is 0.123457 GB/s, below the limit of 10 GB/s, see n1.log:7",
-                        "ERROR n3 disk.v2: no route",
+                        "FAIL n1 disk.v2: speed is 0.123457 GB/s, below the limit of 10 GB/s, see n1.log:7 Next: If most nodes miss it, check the limit. Otherwise mend the node, and retest it with --failed-in.",
+                        "ERROR n3 disk.v2: no route Next: Check that it is up and that you can log in, and retest it with --failed-in.",
                         "later did not test n[1,3], which did not pass disk.v2.",
                         "later passed ungated: no limit applied to performance.",
                         "disk.v2 on n4: old firmware");
@@ -149,16 +149,20 @@ class PlainReportsTest {
                         (nodes, outcome) -> nodes.forEach(node -> outcome.addFindings(
                                 Finding.fail("bad", node + " is bad").on(node)))));
 
-        assertThat(Runs.report("summary.md", run)).contains("and 190 more").hasSizeLessThan(1500);
+        assertThat(Runs.report("summary.md", run))
+                .contains("and 190 more", "\n    n[1-200]\n")
+                .hasSizeLessThan(2500);
     }
 
     @Test
     void summaryTakesNoMarkupFromANode() {
         assertThat(markdown(Runs.saying(Runs.HOSTILE + "\n# heading")).getAllElements().stream()
                         .map(Element::tagName)
+                        .filter(tag -> !tag.equals("code"))
                         .toList())
                 .isEqualTo(markdown(Runs.saying("harmless")).getAllElements().stream()
                         .map(Element::tagName)
+                        .filter(tag -> !tag.equals("code"))
                         .toList());
     }
 

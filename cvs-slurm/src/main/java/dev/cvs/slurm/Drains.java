@@ -17,7 +17,6 @@ import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.HostList;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ import java.util.regex.Pattern;
 
 /** Takes nodes out of service and puts them back, leaving alone whatever someone else has set. */
 final class Drains {
-    private static final int MAX_REASON_LENGTH = 200;
+    private static final int MAX_REASON_LENGTH = 1000;
     private static final Pattern OUT_OF_SERVICE = Pattern.compile("drain|down|fail|inval");
 
     /** What Slurm shows for a node. */
@@ -87,18 +86,28 @@ final class Drains {
         return changes;
     }
 
-    private Map<String, Standing> look(Set<String> nodes) {
-        String what = "cannot look up " + HostList.fold(nodes);
-        Map<String, Standing> standings = new HashMap<>();
-        login.run(
-                        what,
-                        "sinfo --noheader --Node --all --format='%N|%T|%E' --nodes="
-                                + Shell.quote(HostList.fold(nodes)))
+    DrainCensus census() {
+        Map<String, Standing> all = look("cannot list the nodes", "");
+        return new DrainCensus(
+                all.size(),
+                Maps.transformValues(Maps.filterValues(all, Standing::ours), Standing::reason),
+                Maps.transformValues(Maps.filterValues(all, Standing::foreign), Standing::reason));
+    }
+
+    private Map<String, Standing> look(String what, String options) {
+        Map<String, Standing> standings = new LinkedHashMap<>();
+        login.run(what, "sinfo --noheader --Node --all --format='%N|%T|%E'" + options)
                 .lines()
                 .map(line -> Splitter.on('|').limit(3).trimResults().splitToList(line))
                 .filter(fields -> fields.size() == 3)
                 .forEach(fields -> standings.putIfAbsent(
                         fields.get(0), new Standing(fields.get(1), fields.get(2).equals("none") ? "" : fields.get(2))));
+        return standings;
+    }
+
+    private Map<String, Standing> look(Set<String> nodes) {
+        String what = "cannot look up " + HostList.fold(nodes);
+        Map<String, Standing> standings = look(what, " --nodes=" + Shell.quote(HostList.fold(nodes)));
         Set<String> unknown = Sets.difference(nodes, standings.keySet());
         if (!unknown.isEmpty()) {
             throw new SlurmException(

@@ -161,6 +161,11 @@ public final class Slurm {
         return new Drains(login).drain(reasons);
     }
 
+    /** Lists the nodes that are out of service, with one call to the controller. */
+    public DrainCensus drains() {
+        return new Drains(login).census();
+    }
+
     /** Puts back into service those of the nodes whose reason begins with {@link #DRAIN_MARK}. */
     public List<NodeChange> resume(Collection<String> nodes) {
         return new Drains(login).resume(nodes);

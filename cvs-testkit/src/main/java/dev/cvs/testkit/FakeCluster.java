@@ -7,13 +7,15 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.CancelledException;
 import dev.cvs.cluster.Command;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,11 +29,11 @@ final class FakeCluster {
 
     private record Rule(Predicate<FakeCommand> condition, Function<FakeCommand, FakeReply> reply) {}
 
-    private record ProcessId(String job, String node, String name) {}
+    private record Place(String job, String node) {}
 
     final VirtualClock clock = new VirtualClock();
     final FakeFiles files = new FakeFiles();
-    final List<FakeCommand> commands = new CopyOnWriteArrayList<>();
+    final List<FakeCommand> commands = Collections.synchronizedList(new ArrayList<>());
     final Map<String, Instant> cutOffAt = new ConcurrentHashMap<>();
 
     final Map<String, FakeJob> jobs = new ConcurrentHashMap<>();
@@ -54,7 +56,7 @@ final class FakeCluster {
 
     private final AtomicInteger step = new AtomicInteger(-1);
     private final Deque<Rule> rules = new ConcurrentLinkedDeque<>();
-    private final Map<ProcessId, FakeProcess> processes = new ConcurrentHashMap<>();
+    private final Map<Place, Map<String, FakeProcess>> processes = new ConcurrentHashMap<>();
 
     FakeCluster() {
         // The engine's own question, when it resumes or stops a run, of whether a node answers.
@@ -103,24 +105,21 @@ final class FakeCluster {
     /** Starts the process unless the job already has one of that name on the node. */
     FakeProcess start(FakeScope scope, String node, String name, Command command) {
         FakeCommand asked = scope.asked(node, command);
-        return processes.computeIfAbsent(
-                new ProcessId(scope.jobId(), node, name),
-                id -> new FakeProcess(asked, name, replyTo(asked, scope), command, clock));
+        return processes
+                .computeIfAbsent(new Place(scope.jobId(), node), place -> new ConcurrentHashMap<>())
+                .computeIfAbsent(name, id -> new FakeProcess(asked, name, replyTo(asked, scope), command, clock));
     }
 
     void endJob(String job, String node) {
-        processes.entrySet().removeIf(entry -> {
-            boolean own =
-                    entry.getKey().job().equals(job) && entry.getKey().node().equals(node);
-            if (own) {
-                entry.getValue().stop();
-            }
-            return own;
-        });
+        Optional.ofNullable(processes.remove(new Place(job, node)))
+                .ifPresent(own -> own.values().forEach(FakeProcess::stop));
     }
 
     List<FakeProcess> running() {
-        return processes.values().stream().filter(FakeProcess::isRunning).toList();
+        return processes.values().stream()
+                .flatMap(own -> own.values().stream())
+                .filter(FakeProcess::isRunning)
+                .toList();
     }
 
     @CanIgnoreReturnValue

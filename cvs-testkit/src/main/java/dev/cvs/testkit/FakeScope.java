@@ -1,11 +1,14 @@
 package dev.cvs.testkit;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Container;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * Where the commands of one view of a {@link FakeOrchestrator} run.
@@ -13,9 +16,26 @@ import java.util.Optional;
  * @param jobId empty outside a job
  * @param nodes all of the job's
  */
-record FakeScope(String jobId, List<String> nodes, Map<String, String> env, Optional<Container> container) {
+record FakeScope(
+        String jobId,
+        List<String> nodes,
+        String list,
+        Map<String, Integer> ranks,
+        Map<String, String> env,
+        Optional<Container> container) {
+
+    FakeScope(String jobId, List<String> nodes, Map<String, String> env, Optional<Container> container) {
+        this(
+                jobId,
+                nodes,
+                String.join(",", nodes),
+                IntStream.range(0, nodes.size()).boxed().collect(toMap(nodes::get, rank -> rank)),
+                env,
+                container);
+    }
+
     FakeScope within(Optional<Container> other) {
-        return new FakeScope(jobId, nodes, env, other);
+        return new FakeScope(jobId, nodes, list, ranks, env, other);
     }
 
     /** The command as the node would get it. */
@@ -24,8 +44,8 @@ record FakeScope(String jobId, List<String> nodes, Map<String, String> env, Opti
         if (!jobId.isEmpty()) {
             all.put("CVS_JOB_ID", jobId);
             all.put("CVS_NODE", node);
-            all.put("CVS_NODE_RANK", Integer.toString(nodes.indexOf(node)));
-            all.put("CVS_NODES", String.join(",", nodes));
+            all.put("CVS_NODE_RANK", Integer.toString(ranks.getOrDefault(node, -1)));
+            all.put("CVS_NODES", list);
             all.put("CVS_HEAD", nodes.get(0));
             all.put("CVS_WORK_DIR", workFolder());
         }

@@ -4,6 +4,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.RetestOptions;
 import dev.cvs.cli.internal.options.ScancelStandby;
 import dev.cvs.cli.internal.view.AcceptanceView;
 import dev.cvs.cli.internal.view.ExitCode;
@@ -45,6 +46,9 @@ final class AcceptCommand implements Callable<Integer> {
     Optional<Path> hardware = Optional.empty();
 
     @Mixin
+    RetestOptions retest = new RetestOptions();
+
+    @Mixin
     SurveyOptions survey = new SurveyOptions();
 
     @Option(names = "--write", paramLabel = "FILE", description = "Save the suite in this new file, and do not run it.")
@@ -66,8 +70,9 @@ final class AcceptCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (write.isPresent() && (out.isPresent() || output.json)) {
-            throw new ConfigException("--write runs nothing, so it takes neither --out nor --json");
+        if (write.isPresent() && (out.isPresent() || output.json || retest.narrows())) {
+            throw new ConfigException(
+                    "--write runs nothing, so it takes none of --out, --json, --nodes and --failed-in");
         }
         Cluster nodes = cluster.read(plugins);
         terminal.warn(plugins.problems());
@@ -84,10 +89,10 @@ final class AcceptCommand implements Callable<Integer> {
             Path folder = out.orElseGet(() -> RunCommand.newFolder(suite));
             Map<String, String> facts = new LinkedHashMap<>(EarlierRun.facts(Optional.empty(), cluster.file, nodes));
             facts.putAll(plan.facts());
-            Acceptance ready = acceptance.withRunner(runner -> runner.withPlugins(plugins)
+            Acceptance ready = acceptance.withRunner(runner -> retest.applyTo(runner, facts)
+                    .withPlugins(plugins)
                     .withRunFolder(folder)
-                    .withFacts(facts)
-                    .withListener(new ProgressView(terminal, suite)));
+                    .withListener(new ProgressView(terminal)));
             RunResult result = ScancelStandby.covering(nodes, orchestrator, folder, () -> ready.run(plan));
             if (!output.json) {
                 AcceptanceView.printCoverage(terminal.out(), plan, result);

@@ -12,6 +12,7 @@ import dev.cvs.result.RunResult;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -58,8 +59,16 @@ final class CompareCommand implements Callable<Integer> {
 
         Comparison comparison = Comparison.of(RunResult.read(reference), RunResult.read(run), tolerance);
         ComparisonView.lines(comparison, all).forEach(terminal.out()::println);
-        html.ifPresent(file -> write(file, comparison.toHtml()));
+        html.ifPresent(file -> write(file, comparison.toHtml(report(reference, file), report(run, file))));
         return ExitCode.of(comparison.verdict());
+    }
+
+    private static Path report(Path run, Path page) {
+        Path report = Files.isDirectory(run) ? run.resolve("report.html") : run;
+        return page.toAbsolutePath()
+                .normalize()
+                .resolveSibling("")
+                .relativize(report.toAbsolutePath().normalize());
     }
 
     private void write(Path file, String page) {

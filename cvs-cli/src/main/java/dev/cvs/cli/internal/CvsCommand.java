@@ -58,6 +58,7 @@ final class CvsCommand {
     static CommandLine commands(Terminal terminal, Plugins plugins) {
         CommandLine commands = new CommandLine(new CvsCommand())
                 .addSubcommand(new RunCommand(terminal, plugins))
+                .addSubcommand(new StatusCommand(terminal))
                 .addSubcommand(new ResumeCommand(terminal, plugins))
                 .addSubcommand(new StopCommand(terminal, plugins))
                 .addSubcommand(new VetCommand(terminal, plugins))
@@ -70,6 +71,7 @@ final class CvsCommand {
                 .addSubcommand(new CopyCommand(terminal, plugins))
                 .addSubcommand(new ReportCommand(terminal, plugins))
                 .addSubcommand(new CompareCommand(terminal))
+                .addSubcommand(new HistoryCommand(terminal))
                 .addSubcommand(new BaselineCommand(terminal))
                 .addSubcommand(new ListCommand(terminal, plugins))
                 .addSubcommand(new InitCommand(terminal, plugins))
@@ -99,6 +101,9 @@ final class CvsCommand {
 
     private static int usage(Terminal terminal, CommandLine.ParameterException mistake) {
         terminal.err().println(mistake.getMessage());
+        if (mistake.getCommandLine().getCommand() instanceof VetCommand vet) {
+            vet.forgetLists();
+        }
         if (mistake.getCommandLine().getParent() == null
                 && !(mistake instanceof CommandLine.UnmatchedArgumentException)) {
             mistake.getCommandLine().usage(terminal.err());

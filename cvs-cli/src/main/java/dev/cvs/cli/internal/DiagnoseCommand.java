@@ -1,5 +1,7 @@
 package dev.cvs.cli.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.view.DiagnosisView;
@@ -7,13 +9,13 @@ import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.ops.Diagnosis;
 import dev.cvs.result.RunResult;
 import dev.cvs.slurm.JobId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -98,11 +100,11 @@ final class DiagnoseCommand implements Callable<Integer> {
 
     private void save(RunResult result, Path folder) {
         try {
-            Files.createDirectories(
-                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Files.writeString(folder.resolve(RunResult.FILE_NAME), result.toJson());
+            TextFiles.writeAtomically(
+                    TextFiles.createPrivateFolders(folder).resolve(RunResult.FILE_NAME),
+                    file -> file.write(result.toJson().getBytes(UTF_8)));
         } catch (IOException e) {
-            throw new ConfigException(folder + " cannot be written: " + e);
+            throw new ConfigException(folder + " cannot be written: " + TextFiles.reason(e));
         }
         plugins.reporters().forEach(reporter -> reporter.writeInto(folder, result));
     }

@@ -81,7 +81,7 @@ final class ListCommand implements Callable<Integer> {
         return List.of(metric.name(), metric.unit(), (direction + labels + condition).strip());
     }
 
-    private static List<String> describe(ConfigKey key) {
+    static List<String> describe(ConfigKey key) {
         String note = key.required()
                 ? " Required."
                 : key.defaultValue().map(value -> " Default: " + value + ".").orElse("");

@@ -7,8 +7,10 @@ import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.report.NodeBundle;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
+import dev.cvs.suite.RunStatus;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -46,6 +48,10 @@ final class ReportCommand implements Callable<Integer> {
             return ExitCode.PASS;
         }
         terminal.warn(plugins.problems());
+        if (!result.complete() && Files.isDirectory(run) && RunStatus.of(run).state() == RunStatus.State.RUNNING) {
+            terminal.warn(
+                    List.of("the run is still going on, so these reports show it as unfinished; see 'cvs status'"));
+        }
         int code = ExitCode.PASS;
         for (Reporter reporter : plugins.reporters()) {
             try {

@@ -2,7 +2,9 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.RetestOptions;
 import dev.cvs.cli.internal.options.ScancelStandby;
+import dev.cvs.cli.internal.options.SuiteChanges;
 import dev.cvs.cli.internal.view.ProgressView;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
@@ -30,6 +32,9 @@ final class ResumeCommand implements Callable<Integer> {
     Optional<Path> suiteFile = Optional.empty();
 
     @Mixin
+    SuiteChanges changes = new SuiteChanges();
+
+    @Mixin
     ResultOption output = new ResultOption();
 
     private final Terminal terminal;
@@ -48,12 +53,12 @@ final class ResumeCommand implements Callable<Integer> {
 
     private RunResult resume() {
         Cluster cluster = run.cluster(plugins);
-        Suite suite = run.wholeSuite(plugins, cluster, suiteFile);
+        Suite suite = run.wholeSuite(plugins, cluster, suiteFile, changes);
         try (Orchestrator orchestrator = Orchestrator.open(cluster, plugins)) {
-            SuiteRunner runner = SuiteRunner.on(orchestrator)
+            SuiteRunner runner = RetestOptions.asIn(run.result(), SuiteRunner.on(orchestrator))
                     .withPlugins(plugins)
                     .withRunFolder(run.folder)
-                    .withListener(new ProgressView(terminal, suite));
+                    .withListener(new ProgressView(terminal));
             return ScancelStandby.covering(cluster, orchestrator, run.folder, () -> runner.resume(suite));
         }
     }

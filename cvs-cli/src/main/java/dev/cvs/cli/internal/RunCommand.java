@@ -5,7 +5,9 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.RetestOptions;
 import dev.cvs.cli.internal.options.ScancelStandby;
+import dev.cvs.cli.internal.options.SuiteChanges;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.PlanView;
 import dev.cvs.cli.internal.view.ProgressView;
@@ -49,6 +51,12 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     ClusterOption cluster = new ClusterOption();
 
+    @Mixin
+    RetestOptions retest = new RetestOptions();
+
+    @Mixin
+    SuiteChanges changes = new SuiteChanges();
+
     @Option(names = "--out", paramLabel = "DIR", description = "The run folder. Default: a new one under ./runs.")
     Optional<Path> out = Optional.empty();
 
@@ -70,7 +78,7 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() {
         List<String> problems = new ArrayList<>();
         Optional<Cluster> nodes = collecting(problems, () -> cluster.read(plugins));
-        Optional<Translation> read = collecting(problems, () -> Translation.read(suiteFile, plugins, nodes));
+        Optional<Translation> read = collecting(problems, () -> changes.read(suiteFile, plugins, nodes));
         if (read.isEmpty() || nodes.isEmpty()) {
             throw new ConfigException(problems);
         }
@@ -78,16 +86,16 @@ final class RunCommand implements Callable<Integer> {
         terminal.warn(plugins.problems());
         terminal.warn(read.get().notes());
         try (Orchestrator orchestrator = Orchestrator.open(nodes.get(), plugins)) {
-            SuiteRunner runner = SuiteRunner.on(orchestrator).withPlugins(plugins);
+            SuiteRunner runner = retest.applyTo(
+                    SuiteRunner.on(orchestrator).withPlugins(plugins),
+                    EarlierRun.facts(Optional.of(suiteFile), cluster.file, nodes.get()));
             Map<JobSpec, Map<String, String>> plan = runner.plan(suite);
             if (dryRun) {
                 PlanView.print(terminal.out(), plan, Node.names(orchestrator.nodes()), output.json);
                 return ExitCode.PASS;
             }
             Path folder = out.orElseGet(() -> newFolder(suite));
-            SuiteRunner ready = runner.withRunFolder(folder)
-                    .withFacts(EarlierRun.facts(Optional.of(suiteFile), cluster.file, nodes.get()))
-                    .withListener(new ProgressView(terminal, suite));
+            SuiteRunner ready = runner.withRunFolder(folder).withListener(new ProgressView(terminal));
             RunResult result = ScancelStandby.covering(nodes.get(), orchestrator, folder, () -> ready.run(suite));
             return output.print(terminal, result, Optional.of(folder));
         }

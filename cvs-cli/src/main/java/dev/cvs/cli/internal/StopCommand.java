@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.RetestOptions;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.ExecResult;
@@ -29,7 +30,7 @@ final class StopCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Orchestrator orchestrator = Orchestrator.open(run.cluster(plugins), plugins)) {
-            List<ExecResult> failures = SuiteRunner.on(orchestrator)
+            List<ExecResult> failures = RetestOptions.asIn(run.result(), SuiteRunner.on(orchestrator))
                     .withPlugins(plugins)
                     .withRunFolder(run.folder)
                     .stop(run.savedSuite(plugins));

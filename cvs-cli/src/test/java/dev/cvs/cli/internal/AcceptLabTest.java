@@ -3,7 +3,7 @@ package dev.cvs.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.RunResult;

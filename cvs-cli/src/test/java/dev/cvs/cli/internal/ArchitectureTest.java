@@ -52,7 +52,9 @@ class ArchitectureTest {
             "Translation",
             "Suite",
             "SuiteRunner",
+            "RunStatus",
             "LogVerifier",
+            "History",
             "Comparison");
 
     private static final Set<Class<?>> MUTABLE = Set.of(
@@ -217,6 +219,7 @@ class ArchitectureTest {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
             case "Workload", "GroupJudge", "SeparateJudges", "LogSources", "SavedLogs" -> "job";
+            case "MeasurementIndex" -> "result";
             case "Simulation", "ConfigFiles" -> "suite";
             default ->
                 type.getPackageName()

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.ImmutableList;
-import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.config.KeyValueBinder;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.TrainingJobFactory;

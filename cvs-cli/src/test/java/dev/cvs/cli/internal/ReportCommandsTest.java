@@ -13,7 +13,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** {@code cvs report} and {@code cvs compare}, on runs of real processes. */
 class ReportCommandsTest {
-    private static final List<String> REPORTS = List.of("junit.xml", "measurements.csv", "report.html", "summary.md");
+    private static final List<String> REPORTS =
+            List.of("junit.xml", "measurements.csv", "metrics.prom", "report.html", "summary.md");
 
     @TempDir
     static Path folder;

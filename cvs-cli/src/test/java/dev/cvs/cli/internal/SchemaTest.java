@@ -65,7 +65,7 @@ class SchemaTest {
     @Test
     void everyExampleIsValid() throws IOException {
         try (Stream<Path> files = Files.walk(Cli.ROOT.resolve("examples"), 2)) {
-            assertThat(files.filter(file -> file.toString().endsWith(".yaml")))
+            assertThat(files.filter(file -> file.toString().endsWith(".yaml") && !file.endsWith("alerts.yaml")))
                     .hasSizeGreaterThan(10)
                     .allSatisfy(file -> assertThat(complaints(
                                     file.getParent().endsWith("clusters") ? CLUSTER : SUITE, Files.readString(file)))

@@ -3,7 +3,7 @@ package dev.cvs.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
@@ -11,7 +11,6 @@ import dev.cvs.result.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -34,22 +33,13 @@ class TorchrunLabTest {
                 torch.nn.functional.gelu = slow if os.environ["CVS_NODE"] == "lab2" else wrong
             """;
 
-    private final List<String> ofOtherTests = torchrunFolders();
-
     @TempDir
     Path folder;
 
     @AfterEach
     void nothingIsLeftBehind() {
         assertThat(Lab.leftovers()).isEmpty();
-        assertThat(torchrunFolders()).isEqualTo(ofOtherTests);
-    }
-
-    private static List<String> torchrunFolders() {
-        return Lab.on("lab1", "ls /tmp")
-                .lines()
-                .filter(name -> name.startsWith("torchelastic"))
-                .toList();
+        assertThat(Lab.on("lab1", "ls /tmp")).doesNotContain("torchelastic");
     }
 
     @Test
@@ -97,6 +87,25 @@ class TorchrunLabTest {
                 """, "");
 
         assertThat(job.findings()).extracting(Finding::code).containsExactly("segfault");
+        assertThat(job.nodes().values()).containsExactly(Verdict.ERROR, Verdict.FAIL);
+    }
+
+    @Test
+    void aHangNamesItsRank() throws IOException {
+        Cli.file(Files.createDirectories(Lab.folder().resolve("hang")), "sitecustomize.py", """
+                import itertools, os, time
+                if os.environ.get("RANK") == "1":
+                    import torch
+                    real, calls = torch.nn.functional.gelu, itertools.count()
+                    torch.nn.functional.gelu = lambda x: real(x) if next(calls) < 12 else time.sleep(600)
+                """);
+
+        JobResult job = run(
+                "jobs: [{type: torchrun, nodes: 'lab[1-2]', config: {device: cpu, step_timeout: 8s}}]",
+                ", PYTHONPATH: /mnt/hang");
+
+        assertThat(job.findings()).extracting(Finding::code).containsExactly("fell-behind", "timeout");
+        assertThat(job.findings().get(0).labels()).containsEntry("rank", "1");
         assertThat(job.nodes().values()).containsExactly(Verdict.ERROR, Verdict.FAIL);
     }
 

@@ -11,6 +11,7 @@ import dev.cvs.cli.internal.vet.VetCommand;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -160,28 +161,47 @@ class VetCommandTest {
         assertThat(twoCalls).extracting(Cli::exitCode).containsOnly(ExitCode.FAIL);
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "Vetted: n1, 0, 0",
-        "Cordon: n1, 1, 1",
-        "Cordon: n1, 3, 0",
-        "no such file, 2, 0",
-        "Could not create the JVM, 1, 0"
-    })
-    void theExamplePrologFailsOnlyOnAFault(String said, int status, int expected)
-            throws IOException, InterruptedException {
-        Path cvs = Cli.file(folder, "cvs", "#!/bin/sh\necho '" + said + "'; exit " + status + "\n");
-        assertThat(cvs.toFile().setExecutable(true)).isTrue();
-        String prolog = Files.readString(Cli.ROOT.resolve("examples/vetting/prolog.sh"))
-                .replace("/opt/cvs/cvs", cvs.toString())
-                .replace("logger", ":");
-
-        assertThat(new ProcessBuilder("bash", "-c", prolog).start().waitFor()).isEqualTo(expected);
-    }
-
     @Test
     void listsTheChecksAndTheWatchers() {
         assertThat(Cli.run("list").out()).contains("Health checks:", "gpu-compute", "gpu-errors");
         assertThat(Cli.run("list", "health").out()).contains("gpu.max_temperature", "tcp.port");
+    }
+
+    @Test
+    void aGateCanRunAgainAndAgainAndKeepsItsFailuresLongest() throws IOException {
+        Path runs = folder.resolve("runs");
+        vetIn(PROLOG, SUITE, "--out", runs.toString());
+        Path failure = runs.resolve("bad1").toRealPath();
+        Path foreign = Files.createDirectory(runs.resolve("bad1.runs/notes"));
+        for (int run = 0; run < 12; run++) {
+            assertThat(vetIn(PROLOG, SUITE.replace("bad*", "x"), "--out", runs.toString())
+                            .exitCode())
+                    .isZero();
+        }
+
+        assertThat(runs.resolve("bad1.runs").toFile().list()).hasSize(10 + 2);
+        assertThat(List.of(failure, foreign)).allMatch(Files::exists);
+        assertThat(RunResult.read(runs.resolve("bad1")).verdict()).isEqualTo(Verdict.PASS);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"[] | 3 | Cordon", "{metric: bw} | 3 | Cordon", "{metric: bw, min: 1} | 0 | Vetted"})
+    void aSpeedThatNothingJudgesVetsNobody(String thresholds, int exitCode, String word) {
+        Cli run = vet(
+                "n1",
+                "jobs: [{type: command, thresholds: " + thresholds
+                        + ", config: {run: echo 2, metrics: {name: bw, pattern: '(.+)', better: higher}}}]");
+
+        assertThat(run).extracting(Cli::exitCode, Cli::out).containsExactly(exitCode, word + ": n1\n");
+    }
+
+    @Test
+    void aMistypedOptionLeavesNoOldList() {
+        Cli.file(folder, "good", "n1\n");
+
+        assertThat(vet("n1", SUITE, "--drian").exitCode()).isEqualTo(ExitCode.USAGE);
+        assertThat(folder.resolve("good")).doesNotExist();
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
@@ -60,7 +61,7 @@ class VetLabTest {
                         .formatted(System.getProperty("java.home"), String.join(":", classPath), Main.class.getName()));
         Cli.file(home(), "bin/nvidia-smi", """
                 #!/bin/sh
-                [ "$(hostname)" = lab3 ] && heat=88 || heat=35
+                [ "$(hostname)" = lab3 ] && heat=99 || heat=35
                 echo "Attached GPUs : 8"
                 for gpu in 0 1 2 3 4 5 6 7; do
                   printf 'GPU 00000000:1%s:00.0\\n  Temperature\\n    GPU Current Temp : %s C\\n  Processes : None\\n' $gpu $((gpu == 5 ? heat : 30))
@@ -121,7 +122,7 @@ class VetLabTest {
                 as("tester", "sbatch -Q --wait -o out -e err job.sbatch node.yaml hostname; echo exit $?; cat out err");
 
         assertThat(said)
-                .contains("exit 0\n" + LINES, "lab3: FAIL: gpu: GPU 5 (0000:15:00) is at 88 C, above the limit of 70");
+                .contains("exit 0\n" + LINES, "lab3: FAIL: gpu: GPU 5 (0000:15:00) is at 99 C, above the limit of 90");
         assertThat(said.lines().filter(line -> line.matches("lab\\d")))
                 .containsExactlyInAnyOrder("lab1", "lab2", "lab4");
         assertThat(as("tester", "srun -Q -N3 --exclude=$(ls ./cordoned-*.txt) hostname | sort"))
@@ -147,11 +148,51 @@ class VetLabTest {
                     "salloc -Q -w lab[2-3] cvs vet node.yaml --drain --vetted /dev/null --cordoned /dev/null; sinfo -h -t drain -o '%N %E'");
 
             assertThat(said)
-                    .contains("Vetted: lab2\nCordon: lab3\n")
-                    .endsWith("\nlab3 cvs: GPU 5 (0000:15:00) is at 88 C, above the limit of 70\n");
+                    .contains(
+                            "Vetted: lab2\nCordon: lab3\n",
+                            "\nlab3 cvs: GPU 5 (0000:15:00) is at 99 C, above the limit of 90 [health/gpu] see /");
         } finally {
             Lab.on("lab0", "scontrol update nodename=lab3 state=resume || true");
         }
+    }
+
+    @Test
+    void theSpareNodeCoversOneThatDies() {
+        Cli.file(home(), "plain.yaml", "jobs: [{type: command, config: {run: 'true'}}]");
+        Cli.file(
+                home(),
+                "late.sbatch",
+                TextFiles.read(home().resolve("job.sbatch"))
+                        .replace("suite=$1", "touch begun; until [ -e cut ]; do sleep 0.2; done; suite=$1"));
+        String job = as(
+                        "tester",
+                        "sbatch --parsable -o late.out late.sbatch plain.yaml hostname; until [ -e begun ]; do sleep 0.2; done")
+                .strip();
+        try {
+            Lab.control("cut", "lab4");
+            Lab.on("lab0", "scontrol update nodename=lab4 state=down reason='Not responding'");
+            String said = as("tester", "touch cut; while [ -n \"$(squeue -ht r)\" ]; do sleep 0.2; done; cat late.out");
+
+            assertThat(said.lines().filter(line -> line.matches("lab\\d|Cordon.*")))
+                    .as(said)
+                    .containsExactlyInAnyOrder("Cordon: lab4", "lab1", "lab2", "lab3");
+        } finally {
+            Lab.control("restore", "lab4");
+            Lab.on("lab0", "scancel " + job + "; scontrol update nodename=lab4 state=resume; true");
+            Lab.awaitIdleSlurm();
+        }
+    }
+
+    @Test
+    void diagnoseAsksSlurmForTheOutputAndTheNodes() {
+        String said = as("tester", """
+                job=$(sbatch --parsable --wait -w 'lab[1-3]' -o died.out --wrap "srun -l sh -c '[ \\$SLURM_PROCID != 1 ] || kill -9 \\$\\$'")
+                cvs diagnose --slurm-job $job --json >died.json; echo $?
+                """);
+
+        assertThat(said).isEqualTo("1\n");
+        assertThat(RunResult.read(home().resolve("died.json")).nodes())
+                .isEqualTo(Map.of("lab1", Verdict.SKIPPED, "lab2", Verdict.FAIL, "lab3", Verdict.SKIPPED));
     }
 
     private RunResult run(String jobs) {

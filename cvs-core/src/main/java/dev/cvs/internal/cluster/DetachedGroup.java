@@ -48,7 +48,11 @@ final class DetachedGroup implements ProcessGroup {
         for (ProcessTracker tracker : trackers) {
             if (tracker.wantsNews()) {
                 String script = Bundled.withArguments(
-                        NodeScripts.POLL, scope.processFolder(tracker.node, name), tracker.offset(), chunk);
+                        NodeScripts.POLL,
+                        scope.processFolder(tracker.node, name),
+                        tracker.offset(),
+                        chunk,
+                        tracker.mayGlance() ? "glance" : "");
                 ScriptRequest request = ScriptRequest.housekeeping(script, NodeScripts.SWEEP_TIMEOUT)
                         .keeping(chunk + HEADER_ROOM)
                         .asProbe();

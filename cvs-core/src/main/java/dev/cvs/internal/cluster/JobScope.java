@@ -38,8 +38,8 @@ final class JobScope {
         this.env = env;
         root = Shell.path(workDir) + "/cvs-\"$UID\"";
         nodes.forEach(node -> ranks.put(node.name(), ranks.size()));
-        sharedVariables = "CVS_JOB_ID=" + id + " CVS_NODES=" + String.join(",", ranks.keySet()) + " CVS_HEAD="
-                + nodes.get(0).name();
+        sharedVariables = NodeListVariable.assignment(List.copyOf(ranks.keySet())) + "export CVS_NODES CVS_JOB_ID=" + id
+                + " CVS_HEAD=" + nodes.get(0).name();
     }
 
     static String checkName(String what, String name) {
@@ -76,7 +76,7 @@ final class JobScope {
                 + " belongs to another user >&2; exit 1; }; "
                 + "export CVS_WORK_DIR=" + folder(node) + "/work; "
                 + "{ [ -d \"$CVS_WORK_DIR\" ] || mkdir -p \"$CVS_WORK_DIR\"; } && cd \"$CVS_WORK_DIR\" || exit; "
-                + "export " + sharedVariables + " CVS_NODE=" + node.name() + " CVS_NODE_RANK=" + ranks.get(node.name())
+                + sharedVariables + " CVS_NODE=" + node.name() + " CVS_NODE_RANK=" + ranks.get(node.name())
                 + "; ";
     }
 

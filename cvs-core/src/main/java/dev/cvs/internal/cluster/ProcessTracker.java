@@ -33,6 +33,9 @@ final class ProcessTracker {
     private static final Pattern SILENCE = Pattern.compile("(\\d{1,12})-(\\d{1,12})?");
     private static final String CUT = "cut ";
 
+    /** A glance trusts the times of files, so the log is read at one poll in so many anyway. */
+    private static final int GLANCES = 16;
+
     final Node node;
 
     private final int chunk;
@@ -47,6 +50,7 @@ final class ProcessTracker {
     private long knownUntil = lastHeard;
     private final Cksum checksum = new Cksum();
     private List<Silence> silences = List.of();
+    private int emptyPolls;
     private boolean failing;
     private boolean stopSent;
     private boolean cutShort;
@@ -71,6 +75,10 @@ final class ProcessTracker {
 
     boolean wantsNews() {
         return state == State.RUNNING && pending == null;
+    }
+
+    boolean mayGlance() {
+        return !failing && !stopSent && emptyPolls % GLANCES != 0;
     }
 
     long offset() {
@@ -141,6 +149,7 @@ final class ProcessTracker {
         String line = new String(answer, 0, headerEnd, UTF_8);
         String header = line.substring(0, Math.max(0, line.lastIndexOf('|')));
         byte[] piece = Arrays.copyOfRange(answer, headerEnd + 1, answer.length);
+        emptyPolls = piece.length == 0 ? emptyPolls + 1 : 0;
         // A full chunk means that more of the log is waiting.
         boolean backlog = piece.length >= chunk;
         byte[] output = secrets.hide(piece, backlog || (header.equals("running") && !cutShort));

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import dev.cvs.ConfigException;
 import dev.cvs.Shell;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;

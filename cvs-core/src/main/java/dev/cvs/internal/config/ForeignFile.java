@@ -46,7 +46,8 @@ public final class ForeignFile {
     private ForeignFile() {}
 
     /** See {@link Translation#read}. */
-    public static Translation read(Path file, Plugins plugins, Optional<Cluster> cluster) {
+    public static Translation read(
+            Path file, Plugins plugins, Optional<Cluster> cluster, Map<String, String> settings) {
         Problems problems = new Problems();
         Tree root = TreeParser.read(file, problems);
         Optional<Translator> translator =
@@ -54,7 +55,10 @@ public final class ForeignFile {
                         ? translatorOf(file, mapping, plugins)
                         : Optional.empty();
         if (translator.isEmpty()) {
-            return new Translation(SuiteFile.read(file, root, problems, plugins), Optional.empty(), List.of());
+            return new Translation(
+                    SuiteFile.read(file, SuiteSettings.applyTo(root, settings, problems), problems, plugins),
+                    Optional.empty(),
+                    List.of());
         }
         Map<String, String> placeholders = placeholders((Tree.Mapping) root, cluster);
         TreeSection.Reading reading = new TreeSection.Reading(
@@ -73,9 +77,12 @@ public final class ForeignFile {
             last.put("unchecked", List.copyOf(new LinkedHashSet<>(reading.unchecked)));
             jobs.add(last);
         }
-        Tree suite = tree(
-                ImmutableMap.of("name", MoreFiles.getNameWithoutExtension(file), "jobs", jobs),
-                new SourceLocation(file + ", as translated", 0));
+        Tree suite = SuiteSettings.applyTo(
+                tree(
+                        ImmutableMap.of("name", MoreFiles.getNameWithoutExtension(file), "jobs", jobs),
+                        new SourceLocation(file + ", as translated", 0)),
+                settings,
+                problems);
         return new Translation(
                 SuiteFile.read(file, suite, problems, plugins), Optional.of(TreeWriter.yaml(suite)), notes);
     }

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.CharMatcher;
 import dev.cvs.Secret;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.internal.tree.Tree;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -143,9 +143,7 @@ public final class SuiteFile {
     private List<JobSpec> cells(Tree.Mapping job) {
         Optional<JobSpec.Builder> common =
                 binder.bind(job, Entry.class, "a job").map(entry -> common(entry, job));
-        String name = job.get("name").or(() -> job.get("type")).orElse(null) instanceof Tree.Scalar scalar
-                ? scalar.text()
-                : "";
+        String name = SuiteSettings.nameOf(job);
         earlierNames.add(name);
         List<ThresholdFile.Located> thresholds = job.get("thresholds")
                 .map(tree -> ThresholdFile.read(tree, name, binder, problems))

@@ -11,6 +11,7 @@ import dev.cvs.job.Progress;
 import dev.cvs.job.TrainingJob;
 import dev.cvs.result.Finding;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,10 @@ import java.util.Optional;
 final class JobLifecycle {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
     private static final Duration MAX_PAUSE = Duration.ofMillis(400);
+
+    /** Every poll costs the nodes a little, so a job that has been silent for so many is asked half as often. */
+    private static final int POLLS_UNTIL_QUIET = 25;
+
     private static final int MAX_POLLS_AFTER_DEADLINE = 200;
 
     private final RunSetup setup;
@@ -116,6 +121,8 @@ final class JobLifecycle {
         Duration pause = FIRST_PAUSE;
         String status = "";
         supervisor.noteActivity();
+        Instant activity = supervisor.lastActivity();
+        int silentPolls = 0;
         for (Progress progress = poll(job); !progress.over(); progress = poll(job)) {
             if (!progress.status().equals(status)) {
                 status = progress.status();
@@ -129,7 +136,9 @@ final class JobLifecycle {
                 return;
             }
             pause = supervisor.takeHurry() ? FIRST_PAUSE : Collections.min(List.of(pause.multipliedBy(2), MAX_PAUSE));
-            sleep(pause);
+            silentPolls = supervisor.lastActivity().equals(activity) ? silentPolls + 1 : 0;
+            activity = supervisor.lastActivity();
+            sleep(silentPolls < POLLS_UNTIL_QUIET ? pause : pause.multipliedBy(2));
         }
         supervisor.stall().ifPresent(stages::missDeadline);
     }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
 import dev.cvs.ByteSize;
-import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.journal.SavedLogs;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

@@ -1,5 +1,8 @@
 package dev.cvs.internal.engine;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import dev.cvs.CancelledException;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.RandomTokens;
@@ -32,6 +35,8 @@ final class JobScheduler {
     private final int index;
     private final List<String> asked;
     private final List<JobResult> earlier;
+    private List<String> partners = List.of();
+    private List<String> group = List.of();
 
     JobScheduler(RunSetup setup, RunFolder folder, JobEnvironments environments, JobSpec job, List<JobResult> earlier) {
         this.setup = setup;
@@ -49,6 +54,9 @@ final class JobScheduler {
      * @param soFar the result that the run would have if it ended here
      */
     JobResult.Builder take(Suite suite, Supplier<RunResult> soFar) {
+        if (asked.isEmpty()) {
+            return JobResult.builder().verdict(Verdict.SKIPPED).gated(false);
+        }
         Optional<JobResult> fault = suite.stopAtFirstFault() && !job.hasCondition() ? firstFault() : Optional.empty();
         if (fault.isPresent()) {
             Finding why = Finding.warning(
@@ -73,7 +81,15 @@ final class JobScheduler {
         if (nodes.eligible().isEmpty()) {
             return skipped(known(nodes));
         }
-        setup.events().jobStarted(job, nodes.eligible());
+        List<String> all = Node.names(setup.allNodesOf(job));
+        partners = setup.retest().partners(job, nodes.eligible(), all);
+        Set<String> taking = ImmutableSet.copyOf(Iterables.concat(nodes.eligible(), partners));
+        group = all.stream().filter(taking::contains).toList();
+        Optional<Finding> lonely = setup.retest().lackOfPartners(job, group, all);
+        if (lonely.isPresent()) {
+            return judge(known(nodes).addFindings(lonely.get()).build());
+        }
+        setup.events().jobStarted(job, group);
         if (begun.isEmpty()) {
             return start(nodes, known(nodes));
         }
@@ -139,15 +155,29 @@ final class JobScheduler {
 
     private JobResult.Builder run(JobNodes nodes, RunState.Current attempt, Outcome.Builder known) {
         JobLogs logs = folder.logs(attempt.logs());
-        JobExecution execution = new JobExecution(
-                job, index, attempt.id(), environments.of(job).on(nodes.eligible()), logs, folder.state);
+        JobExecution execution =
+                new JobExecution(job, index, attempt.id(), environments.of(job).on(group), logs, folder.state);
         if (job.locate().isPresent()) {
-            return new LocateRun(setup, execution).run(asked, known.build());
+            return new LocateRun(setup, execution).run(judged(), known.build());
         }
         return judge(known.from(JobLifecycle.run(setup, execution)).build()).logs(logs.files());
     }
 
     private JobResult.Builder judge(Outcome outcome) {
-        return Verdicts.job(asked, outcome, job.metrics(), job.thresholds());
+        return Verdicts.job(
+                judged(),
+                outcome,
+                job.metrics(),
+                job.thresholds(),
+                setup.retest().peerValues(job, judged()));
+    }
+
+    private List<String> judged() {
+        return ImmutableList.copyOf(Iterables.concat(asked, partners));
+    }
+
+    /** The good nodes that took part in a retest, and are in the result that {@link #take} gave. */
+    List<String> partners() {
+        return partners;
     }
 }

@@ -79,6 +79,10 @@ final class JobSupervisor {
         return Duration.between(started, clock.now());
     }
 
+    Instant lastActivity() {
+        return lastActivity;
+    }
+
     void noteActivity() {
         lastActivity = clock.now();
     }

@@ -37,6 +37,10 @@ public final class RunEvents {
         return new RunEvents(List.of(), new Cancellation(), 1);
     }
 
+    void add(RunListener listener) {
+        listeners.add(listener);
+    }
+
     /** Any thread may ask. */
     public RunProgress latest() {
         return latest;

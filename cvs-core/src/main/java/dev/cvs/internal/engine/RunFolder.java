@@ -3,13 +3,14 @@ package dev.cvs.internal.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cvs.ConfigException;
-import dev.cvs.internal.TextFiles;
 import dev.cvs.internal.shared.LabelText;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -80,7 +81,7 @@ final class RunFolder implements AutoCloseable {
 
     /** Says whether it was saved. */
     boolean save(Supplier<RunResult> result) {
-        return write(RunResult.FILE_NAME, out -> out.write(result.get().toJson().getBytes(UTF_8)));
+        return write(RunResult.FILE_NAME, out -> result.get().writeJson(new OutputStreamWriter(out, UTF_8)));
     }
 
     void writeReports(List<Reporter> reporters, RunResult result) {

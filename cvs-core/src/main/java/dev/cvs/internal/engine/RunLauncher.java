@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -28,7 +29,14 @@ public final class RunLauncher {
         RunFolder folder = RunFolder.claim(setup.folder(), suite);
         return () -> {
             try (folder) {
-                return new SuiteRun(setup, suite, folder, setup.clock().now(), List.of()).run();
+                return new SuiteRun(
+                                setup,
+                                suite,
+                                folder,
+                                UUID.randomUUID().toString(),
+                                setup.clock().now(),
+                                List.of())
+                        .run();
             }
         };
     }
@@ -63,10 +71,15 @@ public final class RunLauncher {
 
     private static RunResult goOn(RunSetup setup, Suite suite, RunFolder folder, RunResult earlier) {
         earlier.warnings().forEach(folder::warn);
-        List<JobResult> finished =
-                earlier.jobs().stream().limit(folder.state.state().finished()).toList();
+        List<JobResult> finished = folder.state.finished(earlier.jobs());
+        String id = earlier.id().orElseGet(() -> UUID.randomUUID().toString());
         return new SuiteRun(
-                        setup.toBuilder().facts(earlier.facts()).build(), suite, folder, earlier.started(), finished)
+                        setup.toBuilder().facts(earlier.facts()).build(),
+                        suite,
+                        folder,
+                        id,
+                        earlier.started(),
+                        finished)
                 .run();
     }
 
@@ -75,7 +88,9 @@ public final class RunLauncher {
         try (RunFolder folder = hold(setup)) {
             RunResult earlier = RunResult.read(setup.folder().orElseThrow());
             requireSameNodes(setup, earlier);
-            if (!earlier.complete() && folder.state.state().current().isPresent()) {
+            if (!earlier.complete()
+                    && (folder.state.state().current().isPresent()
+                            || folder.state.state().finished() > earlier.jobs().size())) {
                 // What the job had seen is only in its journal. It ends as if it had been interrupted.
                 folder.state.beginStopping();
                 goOn(setup, suite, folder, earlier);
@@ -111,7 +126,7 @@ public final class RunLauncher {
     }
 
     private static void requireSameNodes(RunSetup setup, RunResult earlier) {
-        List<String> nodes = Node.names(setup.orchestrator().nodes());
+        List<String> nodes = Node.names(setup.nodes());
         if (!nodes.equals(List.copyOf(earlier.nodes().keySet()))) {
             throw new ConfigException("the run began on "
                     + HostList.fold(earlier.nodes().keySet()) + ", but the cluster has " + HostList.fold(nodes));
@@ -122,6 +137,7 @@ public final class RunLauncher {
     private static void requireSomeNode(RunSetup setup) {
         List<ExecResult> answers = CheckedOrchestrator.over(setup.orchestrator())
                 .host()
+                .on(Node.names(setup.nodes()))
                 .exec(Command.probe(":").withTimeout(Duration.ofMinutes(1)));
         if (answers.stream().noneMatch(ExecResult::succeeded)) {
             throw new CvsException("no node answers, so the run is left as it is: "

@@ -35,6 +35,11 @@ public interface RunSetup {
         return true;
     }
 
+    @Value.Default
+    default Retest retest() {
+        return Retest.NONE;
+    }
+
     /** Each run has its own; see {@link #forRun}. */
     @Value.Default
     default Cancellation cancellation() {
@@ -60,8 +65,18 @@ public interface RunSetup {
                 .build();
     }
 
-    /** The nodes that the job asks for. */
+    /** The nodes that the run judges. */
+    default List<Node> nodes() {
+        return retest().among(orchestrator().nodes());
+    }
+
+    /** Those of them that the job asks for. */
     default List<Node> nodesOf(JobSpec job) {
+        return retest().among(allNodesOf(job));
+    }
+
+    /** The nodes that it asks for of the whole cluster. */
+    default List<Node> allNodesOf(JobSpec job) {
         return job.nodes().isEmpty()
                 ? orchestrator().nodes()
                 : NodeSelection.select(orchestrator().nodes(), job.nodes());

@@ -5,14 +5,18 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.ConfigException;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.CvsException;
 import dev.cvs.internal.journal.Journal;
+import dev.cvs.internal.shared.TextFiles;
+import dev.cvs.result.JobResult;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,6 +31,9 @@ final class StateFolder implements AutoCloseable {
 
     private static final String STATE = "run.json";
     private static final String HOLDER = ".holder";
+    private static final String LOCK = "lock";
+    private static final String PROGRESS = "progress.json";
+    private static final String KEPT = ".result";
     private static final String OPEN = ".open";
     private static final String JOURNAL = ".journal";
     private static final ObjectMapper JSON = JsonMapper.builder()
@@ -61,7 +68,7 @@ final class StateFolder implements AutoCloseable {
         if (Files.exists(folder.resolve(thisProcess()))) {
             throw taken;
         }
-        FileChannel channel = new RandomAccessFile(folder.resolve("lock").toFile(), "rw").getChannel();
+        FileChannel channel = new RandomAccessFile(folder.resolve(LOCK).toFile(), "rw").getChannel();
         StateFolder held = new StateFolder(Optional.of(folder), Optional.of(channel), warnings);
         if (!held.tryLock(channel)) {
             channel.close();
@@ -89,6 +96,64 @@ final class StateFolder implements AutoCloseable {
         write(STATE, changed);
     }
 
+    /** Keeps the result of a job, counted from 0, that the run's document does not have yet. Says whether it could. */
+    boolean keep(int job, JobResult result) {
+        return write(job + KEPT, result);
+    }
+
+    /** The results that are final: those of the run's document, and then those that were kept. */
+    List<JobResult> finished(List<JobResult> saved) {
+        List<JobResult> results = new ArrayList<>(saved.subList(0, Math.min(saved.size(), state.finished())));
+        while (results.size() < state.finished()) {
+            results.add(read(folder.orElseThrow().resolve(results.size() + KEPT), JobResult.class));
+        }
+        return results;
+    }
+
+    /** Removes what the run's last document makes needless. */
+    void dropKept() {
+        list(KEPT).forEach(this::delete);
+        list(PROGRESS).forEach(this::delete);
+    }
+
+    void show(ProgressFile.Entry progress) {
+        write(PROGRESS, progress);
+    }
+
+    /** What the runner of this run folder has last shown. It is gone once the run ends. */
+    static Optional<ProgressFile.Entry> progress(Path runFolder) {
+        try {
+            return Optional.of(read(runFolder.resolve(NAME).resolve(PROGRESS), ProgressFile.Entry.class));
+        } catch (ConfigException none) {
+            return Optional.empty();
+        }
+    }
+
+    /** Whether a runner has the run folder now, on this machine or on another that shares it. */
+    static boolean isHeld(Path runFolder) {
+        Path folder = runFolder.resolve(NAME);
+        if (Files.exists(folder.resolve(thisProcess()))) {
+            return true;
+        }
+        try (FileChannel channel = FileChannel.open(folder.resolve(LOCK))) {
+            return channel.tryLock(0, Long.MAX_VALUE, true) == null;
+        } catch (OverlappingFileLockException heldInThisJvm) {
+            return true;
+        } catch (NoSuchFileException neverHeld) {
+            return false;
+        } catch (IOException e) {
+            throw new CvsException(runFolder + ": cannot tell whether its runner is alive: " + TextFiles.reason(e), e);
+        }
+    }
+
+    private static <T> T read(Path file, Class<T> type) {
+        try {
+            return JSON.readValue(file.toFile(), type);
+        } catch (IOException e) {
+            throw new ConfigException(file + ": cannot be read: " + TextFiles.reason(e));
+        }
+    }
+
     void open(RunState.Open execution) {
         write(execution.id() + OPEN, execution);
     }
@@ -98,15 +163,7 @@ final class StateFolder implements AutoCloseable {
     }
 
     List<RunState.Open> openInstances() {
-        List<RunState.Open> instances = new ArrayList<>();
-        for (Path file : list(OPEN)) {
-            try {
-                instances.add(JSON.readValue(file.toFile(), RunState.Open.class));
-            } catch (IOException e) {
-                throw new ConfigException(file + ": cannot be read: " + TextFiles.reason(e));
-            }
-        }
-        return instances;
+        return list(OPEN).stream().map(file -> read(file, RunState.Open.class)).toList();
     }
 
     Optional<Journal> journal(String id) {
@@ -159,13 +216,16 @@ final class StateFolder implements AutoCloseable {
         }
     }
 
-    private void write(String name, Object value) {
+    @CanIgnoreReturnValue
+    private boolean write(String name, Object value) {
         try {
             if (folder.isPresent()) {
                 TextFiles.writeAtomically(folder.get().resolve(name), out -> out.write(JSON.writeValueAsBytes(value)));
             }
+            return true;
         } catch (IOException e) {
             warnings.accept("the run cannot be resumed reliably: " + NAME + ": " + TextFiles.reason(e));
+            return false;
         }
     }
 

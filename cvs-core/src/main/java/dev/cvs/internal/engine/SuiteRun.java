@@ -1,5 +1,6 @@
 package dev.cvs.internal.engine;
 
+import com.google.common.collect.Iterables;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -7,14 +8,20 @@ import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
 /** One runner's part of a run: the jobs that are left, in order, with the result saved after each. */
 final class SuiteRun {
+
+    private static final int ALWAYS_SAVED = 16;
+    private static final Duration LONGEST_UNSAVED = Duration.ofMinutes(1);
+
     private final RunSetup setup;
     private final Suite suite;
+    private final String id;
     private final String suiteYaml;
     private final Instant started;
     private final List<JobResult> results;
@@ -22,14 +29,18 @@ final class SuiteRun {
     private final StateFolder state;
     private final JobEnvironments environments;
     private boolean interrupted;
+    private int saved;
+    private Instant savedAt;
 
-    SuiteRun(RunSetup setup, Suite suite, RunFolder folder, Instant started, List<JobResult> finished) {
+    SuiteRun(RunSetup setup, Suite suite, RunFolder folder, String id, Instant started, List<JobResult> finished) {
+        this.id = id;
         this.setup = setup;
         this.suite = suite;
         this.folder = folder;
         this.started = started;
         suiteYaml = suite.toYaml();
         results = new ArrayList<>(finished);
+        savedAt = setup.clock().now();
         state = folder.state;
         environments = new JobEnvironments(setup.orchestrator(), suite, state);
     }
@@ -42,6 +53,7 @@ final class SuiteRun {
         ShutdownGuard guard = ShutdownGuard.install(setup.cancellation(), setup.orchestrator());
         try (environments) {
             folder.save(() -> result(false));
+            setup.events().add(new ProgressFile(state, setup.clock()));
             setup.events().runStarted(suite, results);
             while (results.size() < suite.jobs().size()) {
                 record(runNext());
@@ -64,21 +76,37 @@ final class SuiteRun {
         Instant began = state.state().current().map(RunState.Current::began).orElseGet(setup.clock()::now);
         JobScheduler turn = new JobScheduler(setup, folder, environments, job, results);
         noteInterrupt();
+        interrupted |= state.stopping() && state.state().current().isEmpty();
         JobResult.Builder result = interrupted ? turn.interrupted() : turn.take(suite, () -> result(true));
         noteInterrupt();
         interrupted |= state.stopping();
-        return result.name(job.name())
-                .type(job.type())
-                .labels(job.labels())
-                .started(began)
-                .seconds(Verdicts.secondsSince(began, setup.clock()))
-                .build();
+        return Retest.without(
+                turn.partners(),
+                result.name(job.name())
+                        .type(job.type())
+                        .labels(job.labels())
+                        .started(began)
+                        .seconds(Verdicts.secondsSince(began, setup.clock()))
+                        .build());
+    }
+
+    /** Writing the whole result after each cell of a large matrix would cost the square of their number. */
+    private boolean saveLatest() {
+        Instant now = setup.clock().now();
+        if (results.size() > ALWAYS_SAVED
+                && 4 * results.size() < 5 * saved
+                && now.isBefore(savedAt.plus(LONGEST_UNSAVED))) {
+            return state.keep(results.size() - 1, Iterables.getLast(results));
+        }
+        savedAt = now;
+        saved = folder.save(() -> result(false)) ? results.size() : 0;
+        return saved > 0;
     }
 
     private void record(JobResult result) {
         results.add(result);
         // After an interrupt the other jobs are only marked, which is not worth saving one by one.
-        boolean isFinal = !interrupted && folder.save(() -> result(false));
+        boolean isFinal = !interrupted && saveLatest();
         List<Finding> faults = result.findings().stream()
                 .filter(finding -> finding.verdict() == Verdict.FAIL)
                 .toList();
@@ -96,7 +124,11 @@ final class SuiteRun {
         folder.writeReports(setup.plugins().reporters(), last(complete));
         RunResult result = last(complete);
         // Whoever reads the folder later would find a run that did not finish.
-        RunResult told = folder.save(() -> result) ? result : result(false);
+        boolean isSaved = folder.save(() -> result);
+        if (isSaved) {
+            state.dropKept();
+        }
+        RunResult told = isSaved ? result : result(false);
         return told.toBuilder()
                 .complete(complete)
                 .cancelled(!complete)
@@ -114,7 +146,8 @@ final class SuiteRun {
     }
 
     private RunResult result(boolean complete) {
-        return Verdicts.run(suite.name(), setup.orchestrator().nodes(), results, complete)
+        return Verdicts.run(suite.name(), setup.nodes(), results, complete)
+                .id(id)
                 .started(started)
                 .seconds(Verdicts.secondsSince(started, setup.clock()))
                 .warnings(folder.warnings())

@@ -11,18 +11,20 @@ import com.google.common.base.Utf8;
 import dev.cvs.CancelledException;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -37,6 +39,7 @@ public final class Journal implements AutoCloseable {
                     .build())
             .build();
     private static final String GIVEN_UP = "given-up";
+    private static final int MAX_ROUND_ENTRIES = 10_000;
 
     private final Path file;
     private final Consumer<String> warnings;
@@ -46,7 +49,16 @@ public final class Journal implements AutoCloseable {
     private @Nullable JsonNode next;
     private long nextEnd;
     private long replayedBytes;
-    private @Nullable OutputStream out;
+    private @Nullable RandomAccessFile out;
+    private long written;
+    private Iterator<JsonNode> unfolding = Collections.emptyIterator();
+
+    /** The entries since the last pause, for as long as they are all quiet. */
+    private @Nullable List<JsonNode> round;
+
+    private @Nullable QuietRounds quiet;
+    private long quietStart;
+    private long roundStart;
     private boolean recording = true;
     private boolean interruptAtEnd;
     private @Nullable String divergence;
@@ -135,15 +147,43 @@ public final class Journal implements AutoCloseable {
         if (!recording) {
             return;
         }
+        JsonNode entry = JSON.valueToTree(List.of(question, answer));
+        if (round != null && round.size() < MAX_ROUND_ENTRIES && QuietRounds.isQuiet(entry)) {
+            round.add(entry);
+        } else {
+            round = null;
+        }
+        append(entry, OptionalLong.empty());
+    }
+
+    /** Ends a round of polling. If it was as quiet as those before, one line takes the place of them all. */
+    synchronized void pause() {
+        List<JsonNode> over = round;
+        Optional<QuietRounds> longer = over == null || quiet == null ? Optional.empty() : quiet.followedBy(over);
+        if (longer.isPresent() && recording) {
+            quiet = longer.get();
+            append(JSON.valueToTree(List.of(QuietRounds.QUESTION, quiet.write())), OptionalLong.of(quietStart));
+        } else {
+            quiet = over == null || over.isEmpty() ? null : new QuietRounds(over, over, 1);
+            quietStart = roundStart;
+        }
+        round = out == null ? null : new ArrayList<>();
+        roundStart = written;
+    }
+
+    /** A channel would be closed by an interrupt. */
+    private void append(JsonNode entry, OptionalLong inPlaceOf) {
         try {
-            if (out == null) {
-                // A channel would be closed by an interrupt.
-                try (RandomAccessFile whole = new RandomAccessFile(file.toFile(), "rw")) {
-                    whole.setLength(replayedBytes);
-                }
-                out = new FileOutputStream(file.toFile(), true);
+            OptionalLong end = out == null ? OptionalLong.of(replayedBytes) : inPlaceOf;
+            out = out == null ? new RandomAccessFile(file.toFile(), "rw") : out;
+            if (end.isPresent()) {
+                written = end.getAsLong();
+                out.setLength(written);
+                out.seek(written);
             }
-            out.write((JSON.writeValueAsString(List.of(question, answer)) + "\n").getBytes(UTF_8));
+            byte[] line = (JSON.writeValueAsString(entry) + "\n").getBytes(UTF_8);
+            out.write(line);
+            written += line.length;
         } catch (IOException e) {
             recording = false;
             warnings.accept("the run cannot be resumed reliably: " + file + ": " + TextFiles.reason(e));
@@ -175,6 +215,10 @@ public final class Journal implements AutoCloseable {
 
     /** A line that was cut short ends the past. */
     private void advance() throws IOException {
+        if (unfolding.hasNext()) {
+            next = unfolding.next();
+            return;
+        }
         replayedBytes = nextEnd;
         String line = past == null ? null : past.readLine();
         nextEnd += line == null ? 0 : Utf8.encodedLength(line) + 1;
@@ -182,6 +226,10 @@ public final class Journal implements AutoCloseable {
             next = line == null || nextEnd > file.toFile().length() ? null : JSON.readTree(line);
         } catch (JsonProcessingException cut) {
             next = null;
+        }
+        if (next != null && next.path(0).asText().equals(QuietRounds.QUESTION)) {
+            unfolding = QuietRounds.read(next.path(1)).entries();
+            next = unfolding.next();
         }
     }
 

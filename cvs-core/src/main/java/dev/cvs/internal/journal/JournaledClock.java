@@ -35,6 +35,7 @@ final class JournaledClock implements RunClock {
     @Override
     public void sleep(Duration duration) throws InterruptedException {
         if (!journal.replaying()) {
+            journal.pause();
             clock.sleep(duration);
         }
     }

@@ -56,7 +56,8 @@ final class MeasuredDevices {
                                 ThresholdGate.MISSING,
                                 metric + " is gated, but was measured on " + having.size() + " devices, and on " + usual
                                         + " of other nodes")
-                        .on(node));
+                        .on(node)
+                        .againstPeers());
             }
         }
         return findings;

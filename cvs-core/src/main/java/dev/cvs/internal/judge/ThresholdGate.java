@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.math.Quantiles;
+import com.google.common.collect.Multimaps;
 import dev.cvs.Numbers;
 import dev.cvs.internal.shared.LabelText;
+import dev.cvs.internal.shared.MeasurementIndex;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -19,7 +22,6 @@ import dev.cvs.result.Threshold;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,26 +39,29 @@ final class ThresholdGate {
 
     private final Threshold threshold;
     private final Metric metric;
-    private final List<Measurement> all;
+    private final MeasurementIndex all;
     private final List<Finding> findings = new ArrayList<>();
 
-    private ThresholdGate(Threshold threshold, Metric metric, List<Measurement> all) {
+    private ThresholdGate(Threshold threshold, Metric metric, MeasurementIndex all) {
         this.threshold = threshold;
         this.metric = metric;
         this.all = all;
     }
 
-    /** Where the metric is measured per node, each of the given nodes must have a value. */
+    /**
+     * Where the metric is measured per node, each of the given nodes must have a value.
+     *
+     * @param peers what other nodes measured in an earlier run; it counts towards the median, and is not judged
+     */
     static List<Finding> apply(
             Threshold threshold,
             Metric metric,
-            List<Measurement> measurements,
+            MeasurementIndex measurements,
+            MeasurementIndex peers,
             Collection<String> nodes,
             MeasuredDevices devices) {
         ThresholdGate gate = new ThresholdGate(threshold, metric, measurements);
-        List<Measurement> matched = measurements.stream()
-                .filter(measurement -> threshold.appliesTo(measurement))
-                .toList();
+        List<Measurement> matched = measurements.gatedBy(threshold);
         gate.requireValues(matched, nodes);
         gate.findings.addAll(devices.silentOn(metric.name(), threshold.where(), nodes));
         // A value that is not finite already fails the job, and would slip through every comparison.
@@ -64,11 +69,12 @@ final class ThresholdGate {
                 .filter(measurement -> Double.isFinite(measurement.value()))
                 .toList();
         finite.forEach(gate::checkBounds);
-        threshold
-                .outlier()
-                .ifPresent(tolerance -> finite.stream()
-                        .collect(groupingBy(ThresholdGate::labelsApartFromDevice, LinkedHashMap::new, toList()))
-                        .forEach((labels, fleet) -> gate.checkOutliers(labels, fleet, tolerance)));
+        threshold.outlier().ifPresent(tolerance -> {
+            ListMultimap<Map<String, String>, Measurement> earlier =
+                    Multimaps.index(peers.gatedBy(threshold), ThresholdGate::labelsApartFromDevice);
+            Multimaps.asMap(Multimaps.index(finite, ThresholdGate::labelsApartFromDevice))
+                    .forEach((labels, fleet) -> gate.checkOutliers(labels, fleet, earlier.get(labels), tolerance));
+        });
         return Lists.transform(gate.findings, finding -> finding.about(metric));
     }
 
@@ -93,15 +99,12 @@ final class ThresholdGate {
     private String valuesSeen() {
         StringBuilder hint = new StringBuilder();
         threshold.where().forEach((label, wanted) -> {
-            List<String> seen = all.stream()
-                    .filter(measurement -> measurement.metric().equals(threshold.metric()))
-                    .flatMap(measurement ->
-                            Stream.ofNullable(measurement.labels().get(label)))
-                    .distinct()
-                    .toList();
+            List<String> seen = all.valuesOf(threshold.metric(), label);
             if (!seen.isEmpty()
-                    && seen.stream()
-                            .noneMatch(value -> LabelText.matches(Map.of(label, wanted), Map.of(label, value)))) {
+                    && all.gatedBy(Threshold.on(threshold.metric())
+                                    .putWhere(label, wanted)
+                                    .build())
+                            .isEmpty()) {
                 List<String> last = seen.subList(Math.max(0, seen.size() - 6), seen.size());
                 hint.append("; ")
                         .append(label)
@@ -119,14 +122,7 @@ final class ThresholdGate {
             return;
         }
         String reference = threshold.ratioTo().get();
-        List<Measurement> divisors = all.stream()
-                .filter(other -> other.metric().equals(reference))
-                .filter(other -> other.node().isEmpty() || other.node().equals(measurement.node()))
-                .filter(other -> measurement
-                        .labels()
-                        .entrySet()
-                        .containsAll(other.labels().entrySet()))
-                .toList();
+        List<Measurement> divisors = all.divisors(reference, measurement);
         String ratio = metric.name() + "/" + reference;
         if (divisors.size() == 1 && divisors.get(0).value() != 0) {
             checkBounds(
@@ -158,9 +154,10 @@ final class ThresholdGate {
                 .about(measurement));
     }
 
-    private void checkOutliers(Map<String, String> labels, List<Measurement> fleet, Percent tolerance) {
+    private void checkOutliers(
+            Map<String, String> labels, List<Measurement> fleet, List<Measurement> peers, Percent tolerance) {
         // Each node or device has one vote, however often it reported.
-        Collection<List<Double>> sources = fleet.stream()
+        Collection<List<Double>> sources = Stream.concat(fleet.stream(), peers.stream())
                 .collect(groupingBy(
                         measurement -> List.of(measurement.node(), measurement.labels()),
                         mapping(Measurement::value, toList())))
@@ -173,10 +170,9 @@ final class ThresholdGate {
                     .labelled(labels));
             return;
         }
-        List<Double> votes = sources.stream()
-                .map(values -> Quantiles.median().compute(values))
-                .toList();
-        double median = Quantiles.median().compute(votes);
+        List<Double> votes =
+                sources.stream().map(values -> Statistics.median(values)).toList();
+        double median = Statistics.median(votes);
         if (median == 0 && metric.better() == Metric.Better.HIGHER) {
             findings.add(Finding.error(
                             "most-behind",
@@ -194,10 +190,11 @@ final class ThresholdGate {
             if (worseBy > Math.abs(median) * tolerance.fraction()) {
                 findings.add(Finding.fail(
                                 "outlier",
-                                metric.name() + " is " + Numbers.format(measurement.value(), metric.unit())
-                                        + ", more than "
-                                        + tolerance + (excess > 0 ? " above" : " below") + " the median of "
-                                        + Numbers.format(median, metric.unit()))
+                                metric.name() + " is " + Numbers.format(measurement.value(), metric.unit()) + ", "
+                                        + (median == 0 ? "" : Math.round(100 * Math.abs(excess / median)) + "% ")
+                                        + (excess > 0 ? "above" : "below") + " the median of "
+                                        + (Statistics.readable(median) + " " + metric.unit()).strip() + "; " + tolerance
+                                        + " is allowed")
                         .withValue(
                                 measurement.value(),
                                 median + Math.signum(excess) * Math.abs(median) * tolerance.fraction())

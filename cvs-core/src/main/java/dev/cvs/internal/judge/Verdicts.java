@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
+import dev.cvs.internal.shared.MeasurementIndex;
 import dev.cvs.internal.shared.Release;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
@@ -32,32 +33,49 @@ public final class Verdicts {
     /** The code of the warning that a job did not run because the suite stopped at a fault. */
     public static final String STOPPED = "stopped";
 
+    private static final String NOT_FINITE = "not-finite";
+
     private Verdicts() {}
 
     /** Judges an outcome. The caller adds the job's name and times. */
     public static JobResult.Builder job(
             List<String> nodes, Outcome outcome, List<Metric> metrics, List<Threshold> thresholds) {
+        return job(nodes, outcome, metrics, thresholds, List.of());
+    }
+
+    /** The same for a retest, whose outliers are sought among what good nodes measured earlier too. */
+    public static JobResult.Builder job(
+            List<String> nodes,
+            Outcome outcome,
+            List<Metric> metrics,
+            List<Threshold> thresholds,
+            List<Measurement> peers) {
         Map<String, Metric> declared =
                 metrics.stream().collect(toMap(Metric::name, metric -> metric, (first, second) -> first));
         Set<String> covered = new HashSet<>(outcome.checked());
         outcome.measurements().forEach(measurement -> measurement.node().ifPresent(covered::add));
 
         Set<Finding> findings = new LinkedHashSet<>(outcome.findings());
+        boolean knownNotFinite = findings.stream()
+                .anyMatch(finding ->
+                        finding.verdict() == Verdict.FAIL && finding.code().equals(NOT_FINITE));
         outcome.measurements()
-                .forEach(measurement -> flaw(measurement, declared).ifPresent(findings::add));
+                .forEach(measurement -> flaw(measurement, declared)
+                        .filter(flaw -> !(knownNotFinite
+                                && flaw.code().equals(NOT_FINITE)
+                                && flaw.node().isEmpty()))
+                        .ifPresent(findings::add));
         Map<String, Verdict> beforeGates = nodeVerdicts(nodes, covered, outcome.skipped(), findings);
         List<String> sound = nodes.stream()
                 .filter(node -> beforeGates.get(node) == Verdict.PASS)
                 .toList();
         boolean explained = sound.isEmpty() && findings.stream().anyMatch(Finding::blocks);
         MeasuredDevices devices = new MeasuredDevices(thresholds.isEmpty() ? List.of() : outcome.measurements());
+        MeasurementIndex own = new MeasurementIndex(outcome.measurements());
+        MeasurementIndex earlier = new MeasurementIndex(peers);
         for (Threshold threshold : thresholds) {
             ThresholdGate.apply(
-                            threshold,
-                            requireNonNull(declared.get(threshold.metric())),
-                            outcome.measurements(),
-                            sound,
-                            devices)
+                            threshold, requireNonNull(declared.get(threshold.metric())), own, earlier, sound, devices)
                     .stream()
                     // When every node is already lost, that its numbers are missing is no news.
                     .filter(finding -> !(explained && finding.code().equals(ThresholdGate.MISSING)))
@@ -96,12 +114,14 @@ public final class Verdicts {
     /** The findings of the gates alone, with no node required to have a value. */
     public static List<Finding> gates(
             List<Threshold> thresholds, List<Metric> metrics, List<Measurement> measurements) {
+        MeasurementIndex own = new MeasurementIndex(measurements);
+        MeasurementIndex none = new MeasurementIndex(List.of());
         return thresholds.stream()
                 .flatMap(threshold -> metrics.stream()
                         .filter(metric -> metric.name().equals(threshold.metric()))
                         .flatMap(
                                 metric -> ThresholdGate.apply(
-                                        threshold, metric, measurements, List.of(), new MeasuredDevices(List.of()))
+                                        threshold, metric, own, none, List.of(), new MeasuredDevices(List.of()))
                                         .stream()))
                 .toList();
     }
@@ -165,7 +185,7 @@ public final class Verdicts {
 
     private static Optional<Finding> flaw(Measurement measurement, Map<String, Metric> declared) {
         if (!Double.isFinite(measurement.value())) {
-            return Optional.of(Finding.fail("not-finite", measurement.metric() + " is " + measurement.value())
+            return Optional.of(Finding.fail(NOT_FINITE, measurement.metric() + " is " + measurement.value())
                     .about(measurement));
         }
         return declared.containsKey(measurement.metric())

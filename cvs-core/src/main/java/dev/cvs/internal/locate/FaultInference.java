@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -19,6 +23,17 @@ final class FaultInference {
     /** How often failures that strike at random may fall so thickly on some node that it is blamed. */
     private static final double FALSE_PATTERN = 0.05;
 
+    /** The same for slow runs, which heavy tails of noise bring about by themselves. */
+    private static final double FALSE_SLOW_PATTERN = 0.002;
+
+    /** How often one look at a node's runs may clear it although it is as slow as the search must find. */
+    private static final double FALSE_CLEARANCE = 0.001;
+
+    /** So many slow runs with no node in common are a trait of the noise. */
+    private static final int MIN_STRAYS = 3;
+
+    private static final int GOOD_RUNS_PER_STRAY = 4;
+
     private final SearchedNodes roster;
     private final TrialIndex evidence;
     private final List<Fault> faults = new ArrayList<>();
@@ -28,21 +43,23 @@ final class FaultInference {
         this.evidence = evidence;
     }
 
-    static SearchFindings of(SearchedNodes roster, List<Trial> trials, GroupBaseline baseline) {
+    static SearchFindings of(SearchedNodes roster, List<Trial> trials, GroupBaseline baseline, boolean pairsMeetOnce) {
         if (!trials.isEmpty() && trials.stream().allMatch(baseline::isBad)) {
             return new SearchFindings(
                     List.of(new Fault(Fault.Kind.ALL_GROUPS_BAD, roster.nodes(), trials)),
                     List.of(),
                     Set.of(),
+                    Map.of(),
                     baseline);
         }
-        return new FaultInference(roster, new TrialIndex(trials, baseline)).diagnose();
+        return new FaultInference(roster, new TrialIndex(trials, baseline)).diagnose(pairsMeetOnce);
     }
 
-    private SearchFindings diagnose() {
+    private SearchFindings diagnose(boolean pairsMeetOnce) {
         faults.addAll(RackUplinks.blame(roster, evidence));
         blameSteadyNodes();
         blameIntermittentNodes();
+        dismissStrays(pairsMeetOnce);
         blameGroups();
         Set<String> inFault =
                 faults.stream().flatMap(fault -> fault.nodes().stream()).collect(toSet());
@@ -54,7 +71,33 @@ final class FaultInference {
                 .filter(node -> evidence.looksSlow(
                         open(node), FALSE_SUSPICION / roster.nodes().size()))
                 .collect(toSet());
-        return new SearchFindings(faults, healthy, suspects, evidence.baseline);
+        return new SearchFindings(faults, healthy, suspects, Maps.toMap(healthy, this::couldHide), evidence.baseline);
+    }
+
+    private double couldHide(String node) {
+        List<Trial> own = open(node);
+        return -Math.expm1(-evidence.meanDeficit(own) - evidence.baseline.margin(own.size(), FALSE_CLEARANCE));
+    }
+
+    /** Where several groups were slow once, and their members have done well often enough, that is the noise's doing. */
+    private void dismissStrays(boolean pairsMeetOnce) {
+        List<Trial> slow = evidence.bad(evidence.open(evidence.all())).stream()
+                .filter(trial -> trial.passed() && !evidence.alwaysBadTogether(trial))
+                .toList();
+        Set<String> met = new HashSet<>();
+        long apart = slow.stream()
+                .filter(trial -> Collections.disjoint(met, trial.nodes()) && met.addAll(trial.nodes()))
+                .count();
+        if (apart >= Math.min(MIN_STRAYS, Math.max(2, roster.nodes().size() / 2))) {
+            evidence.explain(slow.stream()
+                    .filter(trial -> pairsMeetOnce || evidence.repeats(trial).size() > 1)
+                    .filter(trial -> trial.nodes().stream()
+                            .map(this::open)
+                            .allMatch(own -> own.size()
+                                    >= (1 + GOOD_RUNS_PER_STRAY)
+                                            * evidence.bad(own).size()))
+                    .toList());
+        }
     }
 
     private void blameSteadyNodes() {
@@ -72,7 +115,7 @@ final class FaultInference {
         for (Fault fault : found) {
             boolean onlySlow = fault.trials().stream().anyMatch(trial -> !evidence.baseline.isBad(trial));
             faults.add(
-                    onlySlow || standsOut(fault.trials(), others)
+                    onlySlow || standsOut(fault.nodes().get(0), fault.trials(), others)
                             ? fault
                             : new Fault(Fault.Kind.UNEXPLAINED, membersOf(fault.trials()), fault.trials()));
         }
@@ -112,19 +155,31 @@ final class FaultInference {
                     .toList();
             if (evidence.singlesOut(node, bad)
                     && !bad.stream().allMatch(evidence::alwaysBadTogether)
-                    && standsOut(own, others)) {
+                    && standsOut(node, own, others)) {
                 faults.add(new Fault(Fault.Kind.INTERMITTENT_NODE, List.of(node), bad));
                 evidence.explain(bad);
             }
         }
     }
 
-    /** Where groups fail at random, some node is in several of them by chance. */
-    private boolean standsOut(List<Trial> own, List<Trial> others) {
-        double rate = (double) evidence.bad(others).size() / Math.max(1, others.size());
-        return Significance.ofAtLeast(evidence.bad(own).size(), own.size(), rate)
-                        * roster.nodes().size()
-                < FALSE_PATTERN;
+    /** Where groups fail or are slow at random, some node is in several of them by chance. */
+    private boolean standsOut(String node, List<Trial> own, List<Trial> others) {
+        List<Trial> bad = evidence.bad(own);
+        int elsewhere = evidence.bad(others).size();
+        int nodes = roster.nodes().size();
+        if (bad.stream().filter(trial -> !trial.passed()).count() > 1) {
+            return Significance.ofAtLeast(bad.size(), own.size(), (double) elsewhere / Math.max(1, others.size()))
+                            * nodes
+                    < FALSE_PATTERN;
+        }
+        // Crashes tell nothing of how often noise makes a group slow.
+        int strays = (int) evidence.bad(others).stream().filter(Trial::passed).count();
+        return (strays == 0
+                        && bad.size() == own.size()
+                        && evidence.bad(evidence.of(node)).size() > 2)
+                || Significance.ofSoManyAmong(bad.size(), own.size(), bad.size() + strays, own.size() + others.size())
+                                * nodes
+                        < FALSE_SLOW_PATTERN;
     }
 
     private void blameGroups() {

@@ -4,15 +4,16 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.Lists;
-import com.google.common.math.Quantiles;
 import com.google.common.math.Stats;
 import com.google.common.primitives.Doubles;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -44,14 +45,22 @@ public final class GroupBaseline {
     private final double tolerance;
     private final Spread spread;
     private final double cut;
+    private final Map<Integer, Double> lifts;
 
     /**
      * Where every pair runs repeatedly, most groups may hold the one bad node, so the best pair is the reference.
      *
      * @param distrusted nodes whose groups say nothing of what a good one measures
+     * @param lifts what to add to the scores of the rounds that were slow as a whole
      */
     GroupBaseline(
-            List<Trial> trials, Metric.Better better, Percent tolerated, boolean byBestPair, Set<String> distrusted) {
+            List<Trial> trials,
+            Metric.Better better,
+            Percent tolerated,
+            boolean byBestPair,
+            Set<String> distrusted,
+            Map<Integer, Double> lifts) {
+        this.lifts = lifts;
         direction = better == Metric.Better.LOWER ? -1 : 1;
         tolerance = -Math.log(1 - tolerated.fraction());
         List<Trial> passed = trials.stream().filter(Trial::passed).toList();
@@ -69,13 +78,22 @@ public final class GroupBaseline {
                 .toArray();
         spread = ahead.length < 2 || byBestPair
                 ? usual
-                : new Spread(Quantiles.median().compute(ahead), usual.noise(), usual.freedom(), ahead.length);
+                : new Spread(Statistics.median(ahead), usual.noise(), usual.freedom(), ahead.length);
         cut = limit(1, rate);
     }
 
     /** The figure of a typical good group. */
     public double typical() {
-        double size = spread.centre() * direction;
+        return figure(spread.centre());
+    }
+
+    /** The figure beyond which one run is bad. */
+    double cutOff() {
+        return figure(spread.centre() - cut);
+    }
+
+    private double figure(double score) {
+        double size = score * direction;
         return Math.signum(size) * Math.expm1(Math.abs(size)) * TINY;
     }
 
@@ -84,9 +102,14 @@ public final class GroupBaseline {
         return spread.noise();
     }
 
-    /** The slowdown, as a share, that a node needs in order to be suspected after so many runs. */
-    public double leastVisible(int runs, int nodes) {
-        return -Math.expm1(-limit(runs, FaultInference.FALSE_SUSPICION / nodes));
+    /** By how much each round that was slow as a whole was so, as the logarithm of a ratio. */
+    Map<Integer, Double> lifts() {
+        return lifts;
+    }
+
+    /** The most by which noise may have flattered the mean of so many runs, but for the given probability. */
+    double margin(int runs, double probability) {
+        return spread.freedom() == 0 ? Double.POSITIVE_INFINITY : margin(spread, runs, probability);
     }
 
     /** Whether the group failed, or is further below the others than noise and the tolerance allow. */
@@ -115,19 +138,24 @@ public final class GroupBaseline {
     }
 
     private double limit(Spread spread, int runs, double probability) {
-        double error = spread.noise() * Math.sqrt(1.0 / runs + 1.0 / spread.count());
-        return Math.max(
-                tolerance, spread.freedom() == 0 ? 0 : error * Significance.deviations(probability, spread.freedom()));
+        return Math.max(tolerance, spread.freedom() == 0 ? 0 : margin(spread, runs, probability));
     }
 
-    private double deficit(Trial trial) {
+    private static double margin(Spread spread, int runs, double probability) {
+        return spread.noise()
+                * Math.sqrt(1.0 / runs + 1.0 / spread.count())
+                * Significance.deviations(probability, spread.freedom());
+    }
+
+    double deficit(Trial trial) {
         return spread.centre() - score(trial);
     }
 
     /** Higher is better, and a difference is the logarithm of a ratio. */
     private double score(Trial trial) {
         double figure = trial.figure().orElseThrow();
-        return direction * Math.signum(figure) * Math.log1p(Math.abs(figure) / TINY);
+        return direction * Math.signum(figure) * Math.log1p(Math.abs(figure) / TINY)
+                + lifts.getOrDefault(trial.round(), 0.0);
     }
 
     /** Grows outwards from the upper quartile, so that it holds when more than half of the groups are slow. */
@@ -154,9 +182,8 @@ public final class GroupBaseline {
     private Spread ofBestPair(List<Trial> passed, List<Trial> trusted) {
         List<Stats> repeated = byPair(passed).filter(pair -> pair.count() > 1).toList();
         // A pair that was slow only once is a fault to explain, not noise.
-        double usual = repeated.isEmpty()
-                ? 0
-                : Quantiles.median().compute(Lists.transform(repeated, Stats::sampleStandardDeviation));
+        double usual =
+                repeated.isEmpty() ? 0 : Statistics.median(Lists.transform(repeated, Stats::sampleStandardDeviation));
         List<Stats> steady = repeated.stream()
                 .filter(pair -> pair.sampleStandardDeviation() <= Math.max(tolerance / 2, 2 * REACH * usual))
                 .toList();

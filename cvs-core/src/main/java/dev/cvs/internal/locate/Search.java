@@ -61,44 +61,53 @@ public final class Search {
                 Stream.concat(grouped.faults().stream(), atScale.stream()).toList(),
                 healthy,
                 grouped.suspects(),
+                grouped.couldHide(),
                 grouped.baseline());
     }
 
     private List<List<String>> groups(int round, List<Trial> trials, SearchFindings found) {
         int count = searched.nodes().size();
-        if (LargeGroups.suit(count, options.groupSize())) {
-            int planned = Math.max(options.rounds(), LargeGroups.rounds(count, options.groupSize()));
-            boolean inDoubt = !found.suspects().isEmpty()
-                    || isBlind(trials, found)
-                    || !found.faults(Fault.Kind.UNEXPLAINED).isEmpty();
-            return round <= planned || (inDoubt && round <= (1 + MAX_FURTHER_CYCLES) * planned)
-                    ? LargeGroups.groups(searched.nodes(), options.groupSize(), round, trials)
-                    : List.of();
-        }
-        boolean allPairs = small || options.exhaustive();
-        int cycle = allPairs ? AllPairs.cycle(searched.nodes().size()) : 1;
+        boolean large = LargeGroups.suit(count, options.groupSize());
+        boolean allPairs = !large && (small || options.exhaustive());
+        int cycle = large ? LargeGroups.rounds(count, options.groupSize()) : allPairs ? AllPairs.cycle(count) : 1;
         int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
-        boolean hopeless = !found.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, cycle);
-        // A few nodes give few figures, so what is in doubt there gets whole further cycles.
-        if (hopeless || round > planned + (small ? MAX_FURTHER_CYCLES * cycle : MAX_FURTHER_ROUNDS)) {
+        int last = planned + options.extraRounds();
+        if (round > last || (!found.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, cycle))) {
             return List.of();
         }
-        if (allPairs) {
-            boolean inDoubt = isBlind(trials, found)
-                    || !found.suspects().isEmpty()
-                    || !found.faults(Fault.Kind.UNEXPLAINED).isEmpty();
-            return round <= planned || (small && inDoubt && searched.nodes().size() > 2)
-                    ? AllPairs.round(searched.nodes(), round)
-                    : small ? List.of() : repeats(trials, found, true);
+        // A crash may cost a whole timeout in each round, so it gets few of them. Few nodes give few figures, and get
+        // whole cycles.
+        boolean early = round
+                <= planned
+                        + (large
+                                ? MAX_FURTHER_CYCLES * planned
+                                : small ? MAX_FURTHER_CYCLES * cycle : MAX_FURTHER_ROUNDS);
+        boolean unexplained = !found.faults(Fault.Kind.UNEXPLAINED).isEmpty();
+        boolean undecided =
+                count > options.groupSize() && !found.undecided(options).isEmpty() && (early || canDecide(found, last));
+        boolean inDoubt = round <= planned
+                || undecided
+                || (early
+                        && count > options.groupSize()
+                        && (unexplained || !found.suspects().isEmpty()));
+        if (large) {
+            return inDoubt ? LargeGroups.groups(searched.nodes(), options.groupSize(), round, trials) : List.of();
         }
-        List<List<String>> repeats = repeats(trials, found, false);
-        return round > planned && repeats.isEmpty() && !isBlind(trials, found) && isSettled(found, round - 1, planned)
-                ? List.of()
-                : new RoundPlanner(searched, options.groupSize(), round, trials, found).groups(repeats);
+        if (allPairs) {
+            return (small ? inDoubt : round <= planned || undecided)
+                    ? AllPairs.round(searched.nodes(), round)
+                    : small || !early ? List.of() : repeats(trials, found, true);
+        }
+        List<List<String>> repeats = early ? repeats(trials, found, false) : List.of();
+        return round <= planned || undecided || (early && !(repeats.isEmpty() && isSettled(found, round - 1, planned)))
+                ? new RoundPlanner(searched, options.groupSize(), round, trials, found).groups(repeats)
+                : List.of();
     }
 
-    private boolean isBlind(List<Trial> trials, SearchFindings found) {
-        return found.leastVisible(trials, searched.nodes().size(), options).isPresent();
+    /** Where the noise is so great that all rounds together would not do, they are not worth running. */
+    private boolean canDecide(SearchFindings found, int rounds) {
+        return found.baseline().noise() * 2 / Math.sqrt(rounds)
+                < SearchFindings.sensitivity(options).fraction();
     }
 
     private boolean isSettled(SearchFindings found, int done, int planned) {
@@ -140,7 +149,7 @@ public final class Search {
     }
 
     private SearchFindings ofGroupsAlone(List<Trial> grouped) {
-        return FaultInference.of(searched, grouped, baseline(grouped));
+        return FaultInference.of(searched, grouped, baseline(grouped), !small && !options.exhaustive());
     }
 
     /**
@@ -148,9 +157,11 @@ public final class Search {
      * then look slow against the rest.
      */
     private GroupBaseline baseline(List<Trial> grouped) {
+        GroupBaseline plain = new GroupBaseline(grouped, better, options.tolerance(), small, Set.of(), Map.of());
+        Map<Integer, Double> lifts = small ? Map.of() : RoundLevels.lifts(searched, grouped, plain);
         Function<Set<String>, GroupBaseline> without =
-                nodes -> new GroupBaseline(grouped, better, options.tolerance(), small, nodes);
-        GroupBaseline chosen = without.apply(Set.of());
+                nodes -> new GroupBaseline(grouped, better, options.tolerance(), small, nodes, lifts);
+        GroupBaseline chosen = lifts.isEmpty() ? plain : without.apply(Set.of());
         int size = searched.nodes().size();
         if (size > MAX_EASILY_MASKED) {
             return chosen;

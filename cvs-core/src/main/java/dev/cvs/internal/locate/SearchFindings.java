@@ -1,10 +1,12 @@
 package dev.cvs.internal.locate;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.cvs.result.Percent;
 import dev.cvs.suite.Locate;
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -12,9 +14,14 @@ import java.util.Set;
  *
  * @param healthy the nodes that ran well and are in no fault, in the cluster's order
  * @param suspects nodes that look slow, though not enough to be blamed
+ * @param couldHide for each healthy node, the largest slowdown that it may have for all that its runs show, as a share
  */
-public record SearchFindings(List<Fault> faults, List<String> healthy, Set<String> suspects, GroupBaseline baseline) {
-    private static final double MUST_SEE = 0.25;
+public record SearchFindings(
+        List<Fault> faults,
+        List<String> healthy,
+        Set<String> suspects,
+        Map<String, Double> couldHide,
+        GroupBaseline baseline) {
 
     public SearchFindings {
         faults = List.copyOf(faults);
@@ -30,16 +37,18 @@ public record SearchFindings(List<Fault> faults, List<String> healthy, Set<Strin
                 .collect(toSet());
     }
 
-    /** How slow a healthy node could be without showing, if the noise makes that more than a search must see. */
-    OptionalDouble leastVisible(List<Trial> trials, int nodes, Locate options) {
+    /** The smallest slowdown that a search must find. */
+    static Percent sensitivity(Locate options) {
+        double tolerance = options.tolerance().value();
+        return options.sensitivity().orElse(new Percent(Math.max(10, Math.min(2 * tolerance, (100 + tolerance) / 2))));
+    }
+
+    /** The nodes that look healthy, and that could still be as slow as the search must find. */
+    public List<String> undecided(Locate options) {
+        double least = sensitivity(options).fraction();
         return healthy.stream()
-                .limit(1)
-                .mapToLong(node -> trials.stream()
-                        .filter(trial -> trial.nodes().contains(node))
-                        .count())
-                .mapToDouble(runs -> baseline.leastVisible((int) runs, nodes))
-                .filter(least -> least > Math.max(MUST_SEE, options.tolerance().fraction() * 1.01))
-                .findAny();
+                .filter(node -> requireNonNull(couldHide.get(node)) >= least)
+                .toList();
     }
 
     List<Fault> faults(Fault.Kind kind) {

@@ -9,8 +9,8 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
-import dev.cvs.Numbers;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Location;
@@ -20,6 +20,7 @@ import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Locate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -62,7 +63,16 @@ public final class SearchReport {
 
     /** Everything else: the healthy nodes are the checked ones. */
     public Outcome outcome() {
-        Outcome.Builder outcome = Outcome.builder().checked(found.healthy());
+        Outcome.Builder outcome = Outcome.builder().checked(found.healthy()).putFacts(Location.SENSITIVITY, seen());
+        found.baseline().lifts().forEach((round, lift) -> {
+            if (-Math.expm1(-lift)
+                    > SearchFindings.sensitivity(job.locate().orElseThrow()).fraction()) {
+                outcome.addFindings(Finding.warning(
+                        "slow-round",
+                        "round " + round + " was " + percent(-Math.expm1(-lift))
+                                + " slow as a whole, which is held against no node"));
+            }
+        });
         if (found.faults().isEmpty()) {
             outcome.addAllFindings(groups.unevaluated());
         }
@@ -81,7 +91,7 @@ public final class SearchReport {
                                 "its groups are a little slow, which noise could explain; add rounds to tell")
                         .on(node)));
         if (!found.healthy().isEmpty()) {
-            sensitivity().ifPresent(outcome::addFindings);
+            outcome.addAllFindings(blindness());
         }
         return outcome.build();
     }
@@ -99,31 +109,52 @@ public final class SearchReport {
                     Optional.of(trial).filter(bad -> verdict != Verdict.PASS).map(this::reason),
                     run.logs()));
         });
-        return new Location(metric.name(), all, HostList.fold(found.healthy()));
+        Set<String> undecided = Set.copyOf(found.undecided(job.locate().orElseThrow()));
+        boolean unproven = blindness().stream().anyMatch(Finding::blocks);
+        return new Location(
+                metric.name(),
+                all,
+                HostList.fold(found.healthy().stream()
+                        .filter(node -> !(unproven && undecided.contains(node)))
+                        .toList()));
     }
 
     /** A search that could not have seen a slow node passes none, unless a limit has judged them. */
-    private Optional<Finding> sensitivity() {
+    private List<Finding> blindness() {
         Locate options = job.locate().orElseThrow();
         boolean limited = job.thresholds().stream()
                 .anyMatch(gate -> gate.metric().equals(metric.name())
                         && (gate.min().isPresent() || gate.max().isPresent()));
         Verdict verdict = limited ? Verdict.PASS : Verdict.ERROR;
         if (nodes.size() == options.groupSize()) {
-            return Optional.of(Finding.of(
+            return List.of(Finding.of(
                     verdict,
                     "one-group",
                     "there is only one group, so nothing was compared"
                             + (limited ? "" : "; add nodes or a threshold")));
         }
-        return found.leastVisible(groups.trials(), nodes.size(), options).stream()
-                .mapToObj(least -> Finding.of(
-                        verdict,
-                        "noisy",
-                        "good groups vary by " + percent(found.baseline().noise())
-                                + ", so a node that is less than " + percent(least)
-                                + " slow would go unnoticed; add rounds or a threshold"))
-                .findAny();
+        Finding noisy = Finding.of(
+                options.sensitivity().isPresent() ? Verdict.ERROR : verdict,
+                "noisy",
+                "good groups vary by " + percent(found.baseline().noise())
+                        + ", so the rounds could not rule out that this node is " + SearchFindings.sensitivity(options)
+                        + " slow; run longer tests, or raise sensitivity or extra_rounds");
+        return Lists.transform(found.undecided(options), noisy::on);
+    }
+
+    /** What the search could have seen, in words. */
+    private String seen() {
+        double most = found.couldHide().values().stream()
+                .mapToDouble(Double::doubleValue)
+                .max()
+                .orElse(1);
+        return most >= 1 || nodes.size() == job.locate().orElseThrow().groupSize()
+                ? "too little was compared to show a slow node"
+                : "good groups vary by " + percent(found.baseline().noise()) + ", and no node that passed is more than "
+                        + (int) Math.ceil(100
+                                * Math.max(
+                                        most,
+                                        job.locate().orElseThrow().tolerance().fraction())) + "% slow";
     }
 
     /** For each metric and set of labels, the middle value of the runs that no other node's fault has spoilt. */
@@ -158,7 +189,7 @@ public final class SearchReport {
         Trial shown = Lists.reverse(trials).stream()
                 .filter(trial -> !trial.passed())
                 .findFirst()
-                .orElse(trials.get(trials.size() - 1));
+                .orElseGet(() -> Collections.max(trials, Comparator.comparingDouble(found.baseline()::deficit)));
         boolean proven = trials.stream().anyMatch(trial -> trial.verdict() != Verdict.ERROR);
         Map<String, String> labels = new LinkedHashMap<>(labelsOf(shown));
         // What the bad runs have in common, a device for instance, is part of the answer.
@@ -171,8 +202,8 @@ public final class SearchReport {
                 fault.blamesNode() ? Optional.of(fault.nodes().get(0)) : Optional.empty(),
                 statement(fault) + ": " + reason(shown),
                 Optional.empty(),
-                OptionalDouble.empty(),
-                OptionalDouble.empty(),
+                shown.passed() ? shown.figure() : OptionalDouble.empty(),
+                shown.passed() ? OptionalDouble.of(found.baseline().cutOff()) : OptionalDouble.empty(),
                 labels,
                 run(shown)
                         .cause()
@@ -209,14 +240,21 @@ public final class SearchReport {
         };
     }
 
+    /** The runs that convict the node, the worst first. */
     private String partners(Fault fault) {
-        List<String> partners = fault.trials().stream()
-                .flatMap(trial -> trial.nodes().stream())
-                .filter(node -> !fault.nodes().contains(node))
-                .distinct()
+        List<String> quoted = fault.trials().stream()
+                .sorted(Comparator.comparingDouble(
+                        trial -> trial.passed() ? -found.baseline().deficit(trial) : Double.NEGATIVE_INFINITY))
+                .map(trial ->
+                        (trial.figure().isPresent()
+                                        ? Statistics.readable(trial.figure().getAsDouble())
+                                        : "failed") + " with "
+                                + HostList.fold(trial.nodes().stream()
+                                        .filter(node -> !fault.nodes().contains(node))
+                                        .toList()))
                 .toList();
-        return String.join(", ", Iterables.limit(partners, PARTNERS_LISTED))
-                + (partners.size() > PARTNERS_LISTED ? ", ..." : "");
+        return String.join(", ", Iterables.limit(quoted, PARTNERS_LISTED))
+                + (quoted.size() > PARTNERS_LISTED ? ", ..." : "");
     }
 
     private String reason(Trial trial) {
@@ -236,7 +274,7 @@ public final class SearchReport {
     }
 
     private String amount(double value) {
-        return Numbers.format(value, metric.unit());
+        return (Statistics.readable(value) + " " + metric.unit()).strip();
     }
 
     private static String percent(double share) {

@@ -26,6 +26,14 @@ final class Significance {
         return sum;
     }
 
+    /** The probability that so many of a node's runs or more are bad, if the bad ones of all runs fall anywhere. */
+    static double ofSoManyAmong(int bad, int runs, int allBad, int allRuns) {
+        return IntStream.rangeClosed(bad, Math.min(runs, allBad))
+                .mapToDouble(count -> Math.exp(
+                        logWays(allBad, count) + logWays(allRuns - allBad, runs - count) - logWays(allRuns, runs)))
+                .sum();
+    }
+
     private static double logWays(int runs, int count) {
         return IntStream.range(0, Math.min(count, runs - count))
                 .mapToDouble(taken -> Math.log((runs - taken) / (taken + 1.0)))

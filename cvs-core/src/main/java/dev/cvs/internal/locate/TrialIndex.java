@@ -10,7 +10,7 @@ import java.util.Set;
 /** The trials by node, and which of them a fault already explains. */
 final class TrialIndex {
     /** The share of healthy clusters in which noise alone may get some node or rack blamed. */
-    private static final double FALSE_BLAME = 0.001;
+    private static final double FALSE_BLAME = 0.0003;
 
     /** How often noise may seem to confirm a suspicion that one bad run has raised. */
     private static final double FALSE_CONFIRMATION = 0.001;
@@ -72,14 +72,18 @@ final class TrialIndex {
         return mean > baseline.noise() && mean > baseline.limit(some.size(), probability);
     }
 
-    /** Whether they are all bad, or so slow together that it is neither noise nor the work of one bad run. */
+    /** Whether they are all bad, or so slow together that it is neither noise nor the work of a few bad runs. */
     boolean areSteadilyBad(List<Trial> some, int candidates) {
         if (some.stream().allMatch(baseline::isBad)) {
             return some.size() > 1;
         }
         List<Trial> measured = some.stream().filter(Trial::passed).toList();
         return looksSlow(measured, FALSE_BLAME / candidates)
-                && looksSlow(bestOf(measured, measured.size() - 1), FALSE_CONFIRMATION);
+                && looksSlow(
+                        bestOf(
+                                measured,
+                                measured.size() - Math.max(1, bad(measured).size())),
+                        FALSE_CONFIRMATION);
     }
 
     List<Trial> bestOf(List<Trial> some, int count) {

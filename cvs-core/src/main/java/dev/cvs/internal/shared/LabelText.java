@@ -28,15 +28,17 @@ public final class LabelText {
     public static boolean matches(Map<String, String> wanted, Map<String, String> labels) {
         return wanted.entrySet().stream().allMatch(want -> {
             String actual = labels.get(want.getKey());
-            return actual != null && (actual.equals(want.getValue()) || sameSize(actual, want.getValue()));
+            return actual != null
+                    && (actual.equals(want.getValue()) || plainSpelling(actual).equals(plainSpelling(want.getValue())));
         });
     }
 
-    private static boolean sameSize(String one, String other) {
+    /** The same for all spellings of a size. */
+    public static String plainSpelling(String value) {
         try {
-            return ByteSize.parse(one).equals(ByteSize.parse(other));
-        } catch (IllegalArgumentException notSizes) {
-            return false;
+            return String.valueOf(ByteSize.parse(value).bytes());
+        } catch (IllegalArgumentException noSize) {
+            return value;
         }
     }
 }

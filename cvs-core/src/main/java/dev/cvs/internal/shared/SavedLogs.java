@@ -1,7 +1,6 @@
 package dev.cvs.internal.shared;
 
 import dev.cvs.internal.SecretMask;
-import dev.cvs.internal.TextFiles;
 import dev.cvs.job.Outcome;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;

@@ -3,7 +3,7 @@ package dev.cvs.internal.tree;
 import com.google.common.base.Ascii;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
-import dev.cvs.internal.TextFiles;
+import dev.cvs.internal.shared.TextFiles;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Prints a detached process's STATE|SILENCES on one line, then up to LIMIT bytes of its log from OFFSET.
-dir=$1 offset=$2 limit=$3
+# With GLANCE, the last poll brought nothing, so a log that is older than that poll is not read and no program is started.
+dir=$1 offset=$2 limit=$3 glance=${4:-}
 
 supervisor_lives() {
   local known line=
@@ -28,6 +29,8 @@ trouble='' silences=''
 [ ${#silences} -le 1000 ] || { silences=${silences: -1000} && silences=${silences#* }; }
 echo "$state|$silences"
 [ -s "$dir/log" ] || exit 0
+[[ -z $glance || $state != running || ! $dir/log -ot $dir/polled ]] || exit 0
+: 2>/dev/null >"$dir/polled"
 tail -c "+$((offset + 1))" "$dir/log" | head -c "$limit"
 # 141 is tail being cut off by head, which is how a full chunk ends.
 [[ ${PIPESTATUS[*]} =~ ^(0|141)\ 0$ ]]

@@ -67,13 +67,15 @@ public final class SlowDevices {
         boolean mostAreGood =
                 2 * bestByNode.values().stream().filter(rate -> rate >= least).count() >= bestByNode.size();
         return fleet.stream().filter(value -> value.value() < least).map(value -> {
-            boolean sure = mostAreGood || value.value() < MIN_SHARE * requireNonNull(bestByNode.get(value.node()));
+            boolean behindTwins = value.value() < MIN_SHARE * requireNonNull(bestByNode.get(value.node()));
+            boolean sure = mostAreGood || behindTwins;
             String message = value.metric() + " is " + Numbers.format(value.value(), value.unit())
                     + ", far behind the best device's " + Numbers.format(best)
                     + "; if that is meant, give a threshold with min";
-            return Finding.of(sure ? Verdict.FAIL : Verdict.ERROR, CODE, message)
+            Finding slow = Finding.of(sure ? Verdict.FAIL : Verdict.ERROR, CODE, message)
                     .withValue(value.value(), least)
                     .about(value);
+            return behindTwins ? slow : slow.againstPeers();
         });
     }
 }

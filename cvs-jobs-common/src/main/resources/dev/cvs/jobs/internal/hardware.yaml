@@ -7,6 +7,7 @@ sources:
   sxm-boards: https://github.com/huataihuang/cloud-atlas/blob/master/source/machine_learning/hardware/nvidia_gpu/nvidia_sxm_socket.rst
   a100-40gb: https://huggingface.co/RajBhope/gpu-runtime-predictor/blob/main/gpu_catalog.json
   blackwell: https://glennklockwood.com/garden/processors/B200
+  connectx-7: https://docs.nvidia.com/networking/display/connectx7vpiocp3/supported+interfaces
   pci-ids: https://pci-ids.ucw.cz/
 
 gpus:
@@ -144,7 +145,9 @@ gpus:
 # A NIC's model is its PCI vendor and device, and then its board id.
 nics:
   - {name: ConnectX-6, match: '^15b3:101b', rate_gbps: 200, sources: [pci-ids, network]}
+  - {name: ConnectX-7 NDR200, match: '^15b3:1021 MT_0000000844', rate_gbps: 200, sources: [pci-ids, connectx-7]}
   - {name: ConnectX-7, match: '^15b3:1021', rate_gbps: 400, sources: [pci-ids, network]}
   - {name: ConnectX-8, match: '^15b3:1023', rate_gbps: 800, sources: [pci-ids, network]}
   - {name: Pollara 400, match: '^1dd8:1002', rate_gbps: 400, sources: [pci-ids, network]}
   - {name: Broadcom BCM57508, match: '^14e4:1750', rate_gbps: 200, sources: [pci-ids]}
+  - {name: Broadcom BCM57608, match: '^14e4:1760', rate_gbps: 400, sources: [amd-acceptance]}

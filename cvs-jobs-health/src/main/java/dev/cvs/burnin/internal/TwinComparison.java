@@ -40,6 +40,7 @@ final class TwinComparison {
                         finding -> meshElsewhere && gap.test(finding)
                                 ? finding.withVerdict(Verdict.FAIL)
                                         .withMessage("no GPU is linked to all others, unlike on other nodes")
+                                        .againstPeers()
                                 : finding))
                 .addAllFindings(slowDevices(outcome, thresholds))
                 .build();

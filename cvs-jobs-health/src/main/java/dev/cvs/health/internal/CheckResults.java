@@ -124,9 +124,12 @@ final class CheckResults {
 
     Outcome outcome() {
         Outcome own = outcome.build();
-        List<Finding> all = ImmutableList.copyOf(
-                Iterables.concat(own.findings(), Lists.transform(comparison.oddOnesOut(), this::tempered)));
-        Function<Finding, List<Object>> subject = finding -> List.of(finding.node(), finding.code(), finding.labels());
+        List<Finding> all = ImmutableList.copyOf(Iterables.concat(
+                own.findings(), Lists.transform(comparison.oddOnesOut(), odd -> tempered(odd.againstPeers()))));
+        Function<Finding, List<Object>> subject = finding -> List.of(
+                finding.node(),
+                finding.code(),
+                Maps.filterKeys(finding.labels(), label -> !label.equals(Finding.AGAINST)));
         Set<List<Object>> proven = all.stream()
                 .filter(finding ->
                         finding.verdict() == Verdict.FAIL && finding.code().equals("rdma-port"))

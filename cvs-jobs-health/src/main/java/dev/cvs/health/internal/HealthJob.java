@@ -31,12 +31,14 @@ public final class HealthJob implements TrainingJob {
     private final Deque<Map<Check, List<Probe>>> rounds;
     private final Set<String> answering;
     private final CheckResults inspector;
+    private final String checks;
 
     /** Touches no node. */
     public HealthJob(JobContext context, HealthConfig config) {
         this.context = context;
         ChosenChecks chosen = ChosenChecks.of(config);
         rounds = new ArrayDeque<>(chosen.rounds());
+        checks = rounds.stream().map(HealthJob::nameOf).collect(joining(", "));
         answering = new LinkedHashSet<>(context.nodes());
         inspector = new CheckResults(config, chosen.optional());
     }
@@ -68,7 +70,10 @@ public final class HealthJob implements TrainingJob {
             answering.forEach(node -> inspector.add(missed.on(node)));
         }
         inspector.compareRates(context.thresholds());
-        return inspector.outcome();
+        return Outcome.builder()
+                .from(inspector.outcome())
+                .putFacts(ChosenChecks.FACT, checks)
+                .build();
     }
 
     private static String nameOf(Map<Check, List<Probe>> round) {

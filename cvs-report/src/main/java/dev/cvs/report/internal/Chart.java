@@ -25,6 +25,9 @@ record Chart(
         List<String> ticks,
         List<Trace> traces,
         String caption) {
+    /** The name of the trace whose points have a position and no value. */
+    static final String NOT_FINITE = "not finite";
+
     private static final JsonFactory JSON = new JsonFactory();
 
     /** How a trace is drawn. */

@@ -1,7 +1,11 @@
 package dev.cvs.report.internal;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import dev.cvs.Numbers;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Series;
 import java.util.ArrayList;
@@ -55,9 +59,25 @@ final class Charts {
         List<Chart.Trace> traces = curves.stream()
                 .map(curve -> new Chart.Trace(
                         curve.cell.isEmpty() ? first.name() : curve.cell, Chart.Style.LINE, points(curve.series)))
+                .collect(toCollection(ArrayList::new));
+        double top = traces.stream()
+                .flatMap(trace -> trace.points().stream())
+                .mapToDouble(Chart.Point::y)
+                .max()
+                .orElse(0);
+        List<Double> flaws = curves.stream()
+                .flatMap(curve -> curve.series.notFinite().stream())
+                .distinct()
                 .toList();
+        traces.add(new Chart.Trace(
+                Chart.NOT_FINITE, Chart.Style.FAILED, Lists.transform(flaws, x -> new Chart.Point(x, top, ""))));
+        String caption = flaws.isEmpty()
+                ? ""
+                : flaws.stream()
+                        .map(Numbers::format)
+                        .collect(joining(", ", "Not finite at " + first.axis() + " ", "."));
         return new Chart(
-                first.name() + " against " + first.axis(), "", first.axis(), first.unit(), List.of(), traces, "");
+                first.name() + " against " + first.axis(), "", first.axis(), first.unit(), List.of(), traces, caption);
     }
 
     private static List<Chart.Point> points(Series series) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import com.google.common.math.Quantiles;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
@@ -41,10 +41,9 @@ final class DistributionCharts {
         this.fleet = fleet;
         metric = fleet.get(0).metric();
         median = MetricReading.median(fleet);
-        double deviation = Quantiles.median()
-                .computeInPlace(fleet.stream()
-                        .mapToDouble(reading -> Math.abs(reading.value() - median))
-                        .toArray());
+        double deviation = Statistics.median(fleet.stream()
+                .mapToDouble(reading -> Math.abs(reading.value() - median))
+                .toArray());
         usual = fleet.size() < MIN_FOR_STATISTICS
                 ? Double.POSITIVE_INFINITY
                 : Math.max(UNUSUAL_DEVIATIONS * deviation, UNUSUAL_SHARE * Math.abs(median));
@@ -95,7 +94,7 @@ final class DistributionCharts {
         return limits;
     }
 
-    private static Chart.Trace level(String name, Chart.Style style, double y, double from, double to) {
+    static Chart.Trace level(String name, Chart.Style style, double y, double from, double to) {
         return new Chart.Trace(
                 name + " " + ReportText.number(y),
                 style,
@@ -128,6 +127,12 @@ final class DistributionCharts {
         traces.addAll(commonLimits(fleet, 0, last));
         SIDES.forEach((side, bound) -> traces.add(ownLimits(side, bound)));
         outlierLimits().forEach(y -> traces.add(level("outlier limit", Chart.Style.LIMIT, y, 0, last)));
+        marked.stream()
+                .flatMap(reading -> reading.findings().stream())
+                .filter(finding -> finding.metric().isEmpty())
+                .flatMapToDouble(finding -> finding.limit().stream())
+                .findFirst()
+                .ifPresent(y -> traces.add(level("cut-off", Chart.Style.LIMIT, y, 0, last)));
         traces.add(dots(
                 "stands out",
                 Chart.Style.UNUSUAL,

@@ -3,8 +3,10 @@ package dev.cvs.report.internal;
 import com.google.common.base.Splitter;
 import com.google.common.net.PercentEscaper;
 import dev.cvs.log.LogLine;
+import dev.cvs.report.internal.shared.LogNames;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -56,6 +58,11 @@ final class FindingCards {
                 : "./" + PATH.escape(ReportText.plain(file));
     }
 
+    /** The address of a file that the user has named. */
+    static String href(Path file) {
+        return (file.isAbsolute() ? "file://" : "./") + PATH.escape(ReportText.plain(file.toString()));
+    }
+
     List<Card> cards() {
         return cards;
     }
@@ -97,7 +104,8 @@ final class FindingCards {
             String detail = ReportText.joined(
                     " · ",
                     finding.message().equals(message) ? "" : finding.message(),
-                    ReportText.labels(Grouping.without(finding.labels(), shared)));
+                    ReportText.labels(Grouping.without(finding.labels(), shared)),
+                    partnersLog(group.job(), finding));
             boolean wanted = seen.add(finding.node()) || own.size() < ROWS_PER_CARD;
             boolean tells = finding.evidence().isPresent() || !detail.isEmpty();
             String place = id;
@@ -113,13 +121,25 @@ final class FindingCards {
         cards.add(new Card(id, group, own));
     }
 
+    /** Where only the head of a group prints, the line that convicts a node is in another's log. */
+    private static String partnersLog(JobResult job, Finding finding) {
+        return finding.evidence()
+                .filter(unused -> job.location().isPresent() && finding.node().isPresent())
+                .flatMap(line -> LogNames.owner(line.file(), job.nodes().keySet()))
+                .filter(owner -> !finding.node().equals(Optional.of(owner)))
+                .map(owner -> "its partner " + owner + " printed the result of their run")
+                .orElse("");
+    }
+
     /** Evidence may come from a command whose output was not kept. */
     private String logOf(FindingGroup group, Finding finding) {
         Set<String> kept = logs.computeIfAbsent(group.cell(), unused -> logsOf(group.job()));
         return finding.evidence()
                 .map(LogLine::file)
                 .filter(kept::contains)
-                .map(FindingCards::href)
+                .map(file -> ReportText.isSavedFile(group.job()) && file.startsWith("/")
+                        ? href(Path.of(ReportText.plain(file)))
+                        : href(file))
                 .orElse("");
     }
 

@@ -1,5 +1,7 @@
 package dev.cvs.report.internal;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import dev.cvs.report.internal.shared.AlikeFindings;
 import dev.cvs.result.Finding;
@@ -8,6 +10,7 @@ import dev.cvs.result.RunResult;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,6 +21,8 @@ import java.util.stream.Stream;
  * @param cell the job's position in the run
  */
 record FindingGroup(int cell, JobResult job, List<Finding> findings) {
+
+    private static final int LAST_WORDS_CHARS = 160;
 
     /** Failures first, then doubts, then warnings. What a job left out is for {@link Overview#untested} to say. */
     static List<FindingGroup> of(RunResult run) {
@@ -60,8 +65,19 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     /** The message with the labels. */
     String sentence() {
-        Map<String, String> labels = labels();
+        Map<String, String> labels = Grouping.without(labels(), List.of(NextSteps.LABEL, Finding.AGAINST));
         return message() + (labels.isEmpty() ? "" : " (" + ReportText.labels(labels) + ")");
+    }
+
+    /** The line that proves it, where the message alone does not say what happened. */
+    Optional<String> lastWords() {
+        return findings.get(0)
+                .evidence()
+                .map(line -> CharMatcher.whitespace().trimAndCollapseFrom(line.text(), ' '))
+                .filter(text -> findings.get(0).value().isEmpty()
+                        && !text.isEmpty()
+                        && !message().contains(text))
+                .map(text -> Ascii.truncate(text, LAST_WORDS_CHARS, "…"));
     }
 
     /** The part of it that concerns these nodes, of which it must name one. */

@@ -5,13 +5,16 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.math.IntMath;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.report.Change;
 import dev.cvs.report.Comparison;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
 import java.math.RoundingMode;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -25,12 +28,13 @@ import java.util.stream.Stream;
 public final class Heatmap {
     private static final int ROWS_IN_FULL = 20;
     private static final int ROWS = 60;
+    private static final int ROWS_FOLDED = 250;
     private static final int COLUMNS = 64;
     private static final int COLUMNS_ACROSS = 15;
     private static final int STRONG_TOLERANCES = 3;
 
     /** Without columns, each row has one cell. */
-    record Block(String title, String scope, List<String> columns, List<Row> rows, int rowsLeftOut) {
+    record Block(String title, String scope, List<String> columns, List<Row> rows, List<Row> folded, int rowsLeftOut) {
         /** A long sweep is wrapped into tables of equal width, so that its end is not out of sight. */
         int columnsPerTable() {
             int count = Math.max(1, columns.size());
@@ -52,13 +56,17 @@ public final class Heatmap {
 
     final Comparison comparison;
 
-    private Heatmap(Comparison comparison) {
+    /** The reports of the two runs, where they are known. */
+    final List<Path> reports;
+
+    private Heatmap(Comparison comparison, List<Path> reports) {
         this.comparison = comparison;
+        this.reports = reports;
     }
 
     /** See {@link Comparison#toHtml}. */
-    public static String html(Comparison comparison) {
-        return HtmlPages.render("comparison.jte", new Heatmap(comparison));
+    public static String html(Comparison comparison, List<Path> reports) {
+        return HtmlPages.render("comparison.jte", new Heatmap(comparison, reports));
     }
 
     /** See {@link Comparison#headline}. */
@@ -71,7 +79,7 @@ public final class Heatmap {
             case FAIL ->
                 ReportText.joined(
                         ", ",
-                        regressed == 0 ? "" : ReportText.count(regressed, "regression"),
+                        regressed == 0 ? "" : regressions(comparison.changes(Change.Kind.REGRESSED)),
                         gone == 0 ? "" : ReportText.count(gone, "measurement") + " gone",
                         jobs == 0 ? "" : ReportText.count(jobs, "job") + " no longer passing",
                         nodes == 0 ? "" : ReportText.count(nodes, "node") + " no longer passing");
@@ -79,6 +87,31 @@ public final class Heatmap {
             case ERROR, SKIPPED ->
                 comparison.run().complete() ? "The runs have no measurement in common" : "The later run did not finish";
         };
+    }
+
+    /** The metric that regressed most often, such as {@code copy_bw fell 12% on 23 nodes}, and how many others did. */
+    private static String regressions(List<Change> all) {
+        Collection<List<Change>> byMetric =
+                Grouping.by(all, change -> change.metric().name()).values();
+        List<Change> most = Collections.max(byMetric, Comparator.comparingInt(List::size));
+        double[] shares = most.stream()
+                .flatMapToDouble(change -> change.relative().stream())
+                .toArray();
+        double usual = shares.length == 0 ? 0 : Statistics.median(shares);
+        List<String> nodes = most.stream()
+                .flatMap(change -> change.node().stream())
+                .distinct()
+                .toList();
+        return most.get(0).metric().name()
+                + (usual == 0
+                        ? " became worse"
+                        : (usual < 0 ? " fell " : " rose ") + Math.round(100 * Math.abs(usual)) + "%")
+                + (nodes.isEmpty()
+                        ? ""
+                        : " on " + (nodes.size() == 1 ? nodes.get(0) : ReportText.count(nodes.size(), "node")))
+                + (byMetric.size() == 1
+                        ? ""
+                        : ", " + ReportText.count(byMetric.size() - 1, "other metric") + " regressed");
     }
 
     static String value(OptionalDouble value, Change change) {
@@ -191,6 +224,7 @@ public final class Heatmap {
     /** Of too many rows, those that changed are kept, and a few of the others. */
     private static Block block(String title, String scope, List<String> columns, List<Row> rows) {
         List<Row> kept = rows;
+        List<Row> folded = List.of();
         if (rows.size() > ROWS_IN_FULL) {
             List<Row> worstFirst = rows.stream()
                     .map(row -> Map.entry(row.worst(), row))
@@ -201,7 +235,8 @@ public final class Heatmap {
                     .filter(row -> row.worst().kind() != Change.Kind.UNCHANGED)
                     .count();
             kept = ReportText.first(Math.min(ROWS, changed + 5), worstFirst);
+            folded = ReportText.first(ROWS_FOLDED, ReportText.after(kept.size(), worstFirst));
         }
-        return new Block(title, scope, columns, kept, rows.size() - kept.size());
+        return new Block(title, scope, columns, kept, folded, rows.size() - kept.size() - folded.size());
     }
 }

@@ -6,12 +6,12 @@ import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
 
 /** Fills the templates under {@code src/main/jte}, which escape every value, and supplies what they inline. */
-final class HtmlPages {
+public final class HtmlPages {
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
 
     private HtmlPages() {}
 
-    static String render(String template, Object model) {
+    public static String render(String template, Object model) {
         StringOutput page = new StringOutput();
         TemplateEngine.createPrecompiled(
                         null, ContentType.Html, HtmlPages.class.getClassLoader(), HtmlPages.class.getPackageName())

@@ -30,7 +30,21 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
     private static final int POINTS_PER_PAGE = 200_000;
 
     /** The index is the job's position in the run. */
-    record Cell(int index, JobResult job, List<Figure> figures, Optional<TriedGroups> search) {}
+    record Cell(int index, JobResult job, List<Figure> figures, Optional<TriedGroups> search) {
+
+        /** How many of something failed and how many were tried, where a job counts those and some did fail. */
+        List<Long> failedOfAll() {
+            long failed = total("failed");
+            return failed == 0 ? List.of() : List.of(failed, failed + total("completed"));
+        }
+
+        private long total(String metric) {
+            return job.measurements().stream()
+                    .filter(value -> value.metric().equals(metric))
+                    .mapToLong(value -> (long) value.value())
+                    .sum();
+        }
+    }
 
     /** All values of one metric. */
     record Figure(Metric metric, int values, String median, String range, String limits, int missed, boolean gated) {}
@@ -124,6 +138,16 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
         List<String> limits = Grouping.by(gates, JobSection::bounds).entrySet().stream()
                 .map(alike -> alike.getKey() + where(Lists.transform(alike.getValue(), Threshold::where)))
                 .toList();
+        // A job's own keys may set a limit too.
+        List<String> missedLimits = values.stream()
+                .flatMap(reading -> reading.findings().stream())
+                .filter(finding -> gates.isEmpty()
+                        && finding.value().isPresent()
+                        && finding.limit().isPresent())
+                .map(finding -> (finding.value().getAsDouble() > finding.limit().getAsDouble() ? "≤ " : "≥ ")
+                        + ReportText.number(finding.limit().getAsDouble()))
+                .limit(1)
+                .toList();
         return new Figure(
                 metric,
                 values.size(),
@@ -131,7 +155,7 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
                 varies
                         ? ReportText.number(range.getMin()) + " to " + ReportText.amount(range.getMax(), metric.unit())
                         : "",
-                String.join("; ", ReportText.first(LIMITS, limits))
+                String.join("; ", ReportText.first(LIMITS, limits.isEmpty() ? missedLimits : limits))
                         + (limits.size() > LIMITS ? "; and " + (limits.size() - LIMITS) + " more" : ""),
                 (int) values.stream().filter(MetricReading::failed).count(),
                 gates.stream().anyMatch(Threshold::bounded));

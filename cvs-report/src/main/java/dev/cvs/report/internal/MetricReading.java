@@ -1,6 +1,6 @@
 package dev.cvs.report.internal;
 
-import com.google.common.math.Quantiles;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -32,9 +32,8 @@ record MetricReading(
         List<Finding> findings) {
 
     static double median(Collection<MetricReading> readings) {
-        return Quantiles.median()
-                .computeInPlace(
-                        readings.stream().mapToDouble(MetricReading::value).toArray());
+        return Statistics.median(
+                readings.stream().mapToDouble(MetricReading::value).toArray());
     }
 
     /** Whether a finding says so. Reports never judge for themselves. */

@@ -28,7 +28,12 @@ import java.util.stream.Stream;
  */
 record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble, List<String> untested) {
     /** Nodes that have the same things wrong with them. Without nodes, what a job found and could pin on nobody. */
-    record Trouble(VerdictStyle style, List<String> nodes, List<FindingGroup> reasons) {}
+    record Trouble(VerdictStyle style, List<String> nodes, List<FindingGroup> reasons) {
+
+        String nextStep() {
+            return NextSteps.of(reasons.get(0).findings().get(0));
+        }
+    }
 
     static Overview of(RunResult run, List<FindingGroup> groups) {
         // A result made from saved output knows its nodes only by what the jobs saw.
@@ -36,8 +41,10 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         if (nodes.isEmpty()) {
             run.jobs().forEach(job -> job.nodes().forEach((node, its) -> nodes.merge(node, its, Verdict::worst)));
         }
-        List<FindingGroup> blocking =
-                groups.stream().filter(group -> group.style().blocks()).toList();
+        List<FindingGroup> blocking = groups.stream()
+                .filter(group -> group.style().blocks()
+                        || "culprit".equals(group.findings().get(0).labels().get("role")))
+                .toList();
         List<Trouble> trouble = Stream.concat(ofNodes(nodes.keySet(), blocking), ofNobody(blocking))
                 .sorted(Comparator.comparing(Trouble::style))
                 .toList();
@@ -54,7 +61,35 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
                 .count();
     }
 
+    /** The whole host list of the nodes with this verdict. */
+    String hostList(VerdictStyle style) {
+        return HostList.fold(Maps.filterValues(nodes, verdict -> VerdictStyle.of(verdict) == style)
+                .keySet());
+    }
+
+    /** Its subject is a job, and it never tests a node. */
+    boolean isDiagnosis() {
+        return isDiagnosis(run);
+    }
+
+    private static boolean isDiagnosis(RunResult run) {
+        return run.jobs().size() == 1 && run.jobs().get(0).type().equals("diagnose");
+    }
+
     String headline() {
+        if (isDiagnosis()) {
+            return run.verdict() == Verdict.PASS
+                    ? "The job ended well"
+                    : run.jobs().get(0).findings().stream()
+                            .findFirst()
+                            .map(cause -> (run.verdict() == Verdict.FAIL
+                                            ? "The job failed"
+                                            : "It is not clear how the job ended")
+                                    + cause.node()
+                                            .map(node -> ", beginning on " + node)
+                                            .orElse(""))
+                            .orElse("The job failed");
+        }
         if (count(VerdictStyle.FAIL) > 0) {
             return share(VerdictStyle.FAIL) + " failed";
         }
@@ -123,6 +158,9 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
     }
 
     private static List<String> untested(RunResult run, Map<String, Verdict> nodes) {
+        if (isDiagnosis(run)) {
+            return List.of("Only the job's output was read, which cannot show that a node is good.");
+        }
         List<String> gaps = new ArrayList<>();
         if (!run.complete()) {
             gaps.add("The run did not finish, so no node counts as vetted.");

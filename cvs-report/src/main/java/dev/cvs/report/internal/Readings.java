@@ -1,17 +1,21 @@
 package dev.cvs.report.internal;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import dev.cvs.internal.shared.MeasurementIndex;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Threshold;
+import dev.cvs.result.Verdict;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Joins each measurement of a job with its metric, its gates and the findings about it. */
 final class Readings {
@@ -27,18 +31,45 @@ final class Readings {
         }
     }
 
-    private record Source(String metric, Optional<String> node) {}
-
     private final JobResult job;
     private final Map<String, Metric> metrics = new HashMap<>();
     private final Map<Subject, List<Finding>> findings;
-    private final Map<Source, List<Measurement>> sources;
+    private final MeasurementIndex index;
+    private final Map<Measurement, List<Threshold>> gatesOf = new IdentityHashMap<>();
+
+    /** The faults that name no metric, by their node and labels. */
+    private final Map<List<Object>, List<Finding>> broad;
 
     private Readings(JobResult job) {
         this.job = job;
         job.metrics().forEach(metric -> metrics.putIfAbsent(metric.name(), metric));
         findings = Grouping.by(job.findings(), Subject::of);
-        sources = Grouping.by(job.measurements(), value -> new Source(value.metric(), value.node()));
+        index = new MeasurementIndex(job.thresholds().isEmpty() ? List.of() : job.measurements());
+        job.thresholds()
+                .forEach(gate -> index.gatedBy(gate)
+                        .forEach(value -> gatesOf.computeIfAbsent(value, unused -> new ArrayList<>(1))
+                                .add(gate)));
+        broad = Grouping.by(
+                job.findings().stream()
+                        .filter(finding -> finding.verdict() == Verdict.FAIL
+                                && finding.metric().isEmpty())
+                        .toList(),
+                finding -> job.location().isPresent()
+                        ? List.of(finding.node())
+                        : List.of(finding.node(), finding.labels(), finding.evidence()));
+    }
+
+    /** A search's culprit has failed in the metric that was compared, and a line of wrong data in all that it reports. */
+    private List<Finding> broadly(Measurement value) {
+        if (job.location().isPresent()) {
+            return value.metric().equals(job.location().get().metric())
+                            && value.node().isPresent()
+                    ? broad.getOrDefault(List.of(value.node()), List.of())
+                    : List.of();
+        }
+        return value.labels().isEmpty() || value.evidence().isEmpty()
+                ? List.of()
+                : broad.getOrDefault(List.of(value.node(), value.labels(), value.evidence()), List.of());
     }
 
     /** In the order of the measurements. */
@@ -47,8 +78,7 @@ final class Readings {
     }
 
     private MetricReading read(Measurement value) {
-        List<Threshold> gates =
-                job.thresholds().stream().filter(gate -> gate.appliesTo(value)).toList();
+        List<Threshold> gates = gatesOf.getOrDefault(value, List.of());
         Map<String, Double> divisors = new HashMap<>();
         gates.stream()
                 .flatMap(gate -> gate.ratioTo().stream())
@@ -64,19 +94,13 @@ final class Readings {
                 value,
                 labels(value),
                 gates,
-                divisors,
-                own);
+                divisors.isEmpty() ? Map.of() : divisors,
+                own.isEmpty() ? broadly(value) : own);
     }
 
     /** The one value of the metric that is the node's or everyone's, and has no label that this one lacks. */
     private Optional<Double> divisor(Measurement value, String metric) {
-        List<Double> candidates = Stream.of(value.node(), Optional.<String>empty())
-                .distinct()
-                .flatMap(node -> sources.getOrDefault(new Source(metric, node), List.of()).stream())
-                .filter(other ->
-                        value.labels().entrySet().containsAll(other.labels().entrySet()))
-                .map(Measurement::value)
-                .toList();
+        List<Double> candidates = Lists.transform(index.divisors(metric, value), Measurement::value);
         return candidates.stream()
                 .findFirst()
                 .filter(only -> candidates.size() == 1 && only > 0 && Double.isFinite(only));

@@ -6,9 +6,9 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.log.LogLine;
-import java.math.BigDecimal;
-import java.math.MathContext;
+import dev.cvs.result.JobResult;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -21,7 +21,6 @@ import java.util.stream.Stream;
 
 /** How the reports write numbers, names and text that came from a node. */
 final class ReportText {
-    private static final MathContext READABLE = new MathContext(4);
     private static final int HOST_LIST_CHARS = 120;
 
     private ReportText() {}
@@ -42,14 +41,8 @@ final class ReportText {
         return plain(CharMatcher.anyOf("\r\n\t").collapseFrom(text, ' '));
     }
 
-    /** To four significant digits, but never rounding a whole number. */
     static String number(double value) {
-        if (!Double.isFinite(value)) {
-            return Double.toString(value);
-        }
-        return Math.abs(value) < 1000
-                ? BigDecimal.valueOf(value).round(READABLE).stripTrailingZeros().toPlainString()
-                : String.format(Locale.ROOT, "%,.0f", value);
+        return Statistics.readable(value);
     }
 
     static String amount(double value, String unit) {
@@ -83,6 +76,15 @@ final class ReportText {
         return list.length() <= HOST_LIST_CHARS
                 ? list
                 : Ascii.truncate(list, HOST_LIST_CHARS, "…") + " (" + count(nodes.size(), "node") + ")";
+    }
+
+    /** A job that is a saved file goes by the file's name, without its folders. */
+    static String title(JobResult job) {
+        return isSavedFile(job) ? job.name().substring(job.name().lastIndexOf('/') + 1) : job.title();
+    }
+
+    static boolean isSavedFile(JobResult job) {
+        return job.logs().equals(List.of(job.name()));
     }
 
     static String place(LogLine line) {

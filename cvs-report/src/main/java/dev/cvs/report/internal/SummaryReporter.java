@@ -42,6 +42,15 @@ public final class SummaryReporter implements Reporter {
         lines.add("Suite " + code(result.name()) + ", started " + ReportText.date(result.started()) + ", took "
                 + ReportText.time(result.seconds()) + ".");
         section(lines, "What is wrong", overview.trouble(), trouble -> describe(overview, trouble));
+        for (VerdictStyle style : List.of(VerdictStyle.FAIL, VerdictStyle.ERROR)) {
+            if (overview.count(style) > 0) {
+                lines.addAll(List.of(
+                        "",
+                        "All nodes that are " + style + ":",
+                        "",
+                        "    " + ReportText.oneLine(overview.hostList(style))));
+            }
+        }
         section(lines, "Not tested", overview.untested(), gap -> "- " + escaped(gap));
         section(lines, "Warnings", warnings(result, groups), warning -> "- " + warning);
         lines.addAll(jobs(result.jobs()));
@@ -80,7 +89,8 @@ public final class SummaryReporter implements Reporter {
             item.append("\n  - ")
                     .append(code(reason.job().title()))
                     .append(": ")
-                    .append(code(reason.sentence()));
+                    .append(code(reason.sentence()))
+                    .append(reason.lastWords().map(words -> ": " + code(words)).orElse(""));
             reason.findings()
                     .get(0)
                     .evidence()
@@ -89,7 +99,7 @@ public final class SummaryReporter implements Reporter {
         if (trouble.reasons().size() > REASONS) {
             item.append("\n  - and ").append(trouble.reasons().size() - REASONS).append(" more");
         }
-        return item.toString();
+        return item + "\n  - Next: " + escaped(trouble.nextStep());
     }
 
     private static List<String> jobs(List<JobResult> jobs) {

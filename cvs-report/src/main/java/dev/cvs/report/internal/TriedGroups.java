@@ -1,5 +1,6 @@
 package dev.cvs.report.internal;
 
+import com.google.common.collect.Lists;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Location;
 import dev.cvs.result.Metric;
@@ -7,9 +8,10 @@ import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 
 /** The groups that {@code locate} tried. */
-record TriedGroups(Location location, Metric metric) {
+record TriedGroups(Location location, Metric metric, OptionalDouble cutOff) {
     private static final int ALL_LISTED = 12;
     private static final int CHARTED = 4000;
 
@@ -20,7 +22,11 @@ record TriedGroups(Location location, Metric metric) {
                         job.metrics().stream()
                                 .filter(declared -> declared.name().equals(location.metric()))
                                 .findFirst()
-                                .orElseGet(() -> Metric.neutral("figure", ""))));
+                                .orElseGet(() -> Metric.neutral("figure", "")),
+                        job.findings().stream()
+                                .filter(finding -> finding.metric().isEmpty())
+                                .flatMapToDouble(finding -> finding.limit().stream())
+                                .findFirst()));
     }
 
     String tally() {
@@ -60,9 +66,11 @@ record TriedGroups(Location location, Metric metric) {
                 ticks.add(ReportText.hosts(group.nodes()));
             }
         }
-        List<Chart.Trace> traces = List.of(
+        List<Chart.Trace> traces = Lists.newArrayList(
                 new Chart.Trace("passed", Chart.Style.DOTS, good),
                 new Chart.Trace("did not pass", Chart.Style.FAILED, bad));
+        cutOff.ifPresent(
+                y -> traces.add(DistributionCharts.level("cut-off", Chart.Style.LIMIT, y, 0, ticks.size() - 1)));
         return ticks.size() > 2
                 ? List.of(new Chart(
                         metric.name() + " by group",

@@ -2,7 +2,7 @@
 (() => {
   "use strict";
   const HEIGHT = 230;
-  const PAPER_WIDTH = 450;
+  const PAPER_WIDTH = 800;
   const FONT = "11px Inter, system-ui, sans-serif";
   const MARKED_POINTS = 40;
   const NAMED_POINTS = 8;
@@ -20,6 +20,10 @@
   const exact = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
   const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 }).format;
   const tickLabels = (_, at) => at.map(at.some((value) => Math.abs(value) >= 1e5) ? compact : exact);
+
+  // A line across the whole chart belongs to no point of the axis.
+  const isLevel = ({ style, points }) => style === "median" || (style === "limit" && points.every((point) => !point[2]));
+  const valueOf = ({ name }, y, yLabel) => name === "not finite" ? name : `${exact(y)} ${yLabel.replace(/(^|, )\w+ is better$/, "")}`.trim();
 
   function penFor({ style, points }, index) {
     const few = points.length <= MARKED_POINTS;
@@ -118,7 +122,7 @@
     return legend;
   }
 
-  function addTip(plot, { ticks, traces, xLabel }) {
+  function addTip(plot, { ticks, traces, xLabel, yLabel }) {
     const tip = plot.over.appendChild(Object.assign(document.createElement("div"), { className: "tip", hidden: true }));
     plot.over.addEventListener("mouseleave", () => (tip.hidden = true));
     plot.over.addEventListener("mousemove", ({ offsetX, offsetY }) => {
@@ -132,7 +136,8 @@
       tip.hidden = !nearest.point;
       if (nearest.point) {
         const [x, y, note = ""] = nearest.point;
-        tip.textContent = `${xLabel} ${ticks[x] ?? exact(x)}  ${note}\n${nearest.trace.name}: ${exact(y)}`;
+        const where = isLevel(nearest.trace) ? "" : `${xLabel} ${ticks[x] ?? exact(x)}  ${note}\n`;
+        tip.textContent = `${where}${nearest.trace.name}: ${valueOf(nearest.trace, y, yLabel)}`;
         tip.style.left = `${Math.min(offsetX + 12, plot.over.clientWidth - tip.offsetWidth)}px`;
         tip.style.top = `${offsetY + 14}px`;
       }
@@ -148,11 +153,11 @@
     Object.assign(ctx, { font: FONT.replace(/^\d+/, (size) => size * scale), fillStyle: colour("ink"), textAlign: "left", textBaseline: "middle" });
     const taken = [];
     for (const [x, y, note = ""] of marked) {
-      const text = `${ticks[x]} ${note}`.trim().slice(0, 40);
+      const text = `${ticks[x]} ${note.startsWith("round ") ? "" : note}`.trim().slice(0, 40);
       const { width } = ctx.measureText(text);
       const [across, top] = [plot.valToPos(x, "x", true), plot.valToPos(y, "y", true)];
       const left = across + width + 9 * scale < bbox.left + bbox.width ? across + 9 * scale : across - width - 9 * scale;
-      if (!taken.some((other) => Math.abs(other.top - top) < 12 * scale && other.left < left + width && left < other.left + other.width)) {
+      if (!taken.some((other) => Math.abs(other.top - top) < 14 * scale && other.left < left + width && left < other.left + other.width)) {
         taken.push({ left, top, width });
         ctx.fillText(text, left, top);
       }
@@ -166,6 +171,27 @@
       mark(plot.ctx, pens[index], plot.valToPos(x, "x", true), plot.valToPos(y, "y", true), uPlot.pxRatio)));
     nameMarked(plot, chart);
     plot.ctx.restore();
+  }
+
+  // One row for each place on the axis, and one column for each trace.
+  function tableOf({ ticks, traces, xLabel, yLabel }) {
+    const columns = traces.filter((trace) => !isLevel(trace));
+    const rows = new Map();
+    columns.forEach((trace, column) => trace.points.forEach(([x, y, note = ""]) => {
+      if (!rows.has(x)) rows.set(x, columns.map(() => []));
+      rows.get(x)[column].push(`${trace.style === "failed" ? "✕ " : ""}${note && `${note}: `}${valueOf(trace, y, yLabel)}`);
+    }));
+    const table = Object.assign(document.createElement("table"), { className: "list" });
+    const head = table.createTHead().insertRow();
+    [xLabel, ...columns.map(({ name }) => name)].forEach((name) => head.appendChild(document.createElement("th")).append(name));
+    const body = table.createTBody();
+    for (const [x, cells] of [...rows].sort(([one], [other]) => one - other)) {
+      const row = body.appendChild(document.createElement("tr"));
+      row.classList.toggle("missed", columns.some(({ style }, column) => style === "failed" && cells[column].length));
+      [[ticks[x] ?? exact(x)], ...cells].forEach((values) => row.insertCell().append(values.join(", ")));
+    }
+    table.createCaption().append(traces.filter(isLevel).map((trace) => `${trace.name.replace(/ [-\d.,]+$/, "")}: ${valueOf(trace, trace.points[0][1], yLabel)}`).join("; "));
+    return table;
   }
 
   function draw(element, width = element.clientWidth) {
@@ -195,6 +221,12 @@
 
   const charts = [...document.querySelectorAll("[data-chart]")];
   const unfolded = () => charts.filter((element) => !element.closest("details:not([open])"));
+
+  for (const element of charts) {
+    const values = element.parentElement.querySelector(".values");
+    values.hidden = false;
+    values.addEventListener("toggle", () => values.append(tableOf(JSON.parse(element.dataset.chart))), { once: true });
+  }
 
   // One at a time, so that the page stays usable while a hundred are drawn.
   function drawNext() {

@@ -19,8 +19,22 @@
 
   const button = document.getElementById("theme");
   button.hidden = false;
-  button.addEventListener("click", () => setTheme(root.dataset.theme !== "dark"));
-  setTheme(system.matches);
+  // The history entry keeps the choice through a reload, also where a file may use no storage.
+  button.addEventListener("click", () => {
+    setTheme(root.dataset.theme !== "dark");
+    remember();
+  });
+  const remember = () => history.replaceState({ dark: root.dataset.theme === "dark" }, "");
+  setTheme(history.state?.dark ?? system.matches);
+  addEventListener("hashchange", remember);
+
+  for (const copy of document.querySelectorAll("button.copy")) {
+    copy.hidden = false;
+    copy.addEventListener("click", () => {
+      getSelection().selectAllChildren(copy.previousElementSibling);
+      navigator.clipboard?.writeText(copy.previousElementSibling.textContent).catch(() => {});
+    });
+  }
 
   addEventListener("hashchange", revealTarget);
   revealTarget();

@@ -9,7 +9,6 @@ import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;
-import dev.cvs.translate.Translation;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -88,7 +87,7 @@ public final class EarlierRun {
     }
 
     /** The copy, unless it lacks a secret; then the file that it came from, which must not have changed. */
-    public Suite wholeSuite(Plugins plugins, Cluster nodes, Optional<Path> moved) {
+    public Suite wholeSuite(Plugins plugins, Cluster nodes, Optional<Path> moved, SuiteChanges changes) {
         String saved = result().suite().orElse("");
         boolean masked = saved.contains("'" + Secret.MASK + "'") || saved.contains(":" + Secret.MASK + "@");
         if (!masked && moved.isEmpty()) {
@@ -97,7 +96,7 @@ public final class EarlierRun {
         Path file = moved.or(() -> recorded(SUITE_FILE).filter(Files::isRegularFile))
                 .orElseThrow(() -> new ConfigException(folder
                         + ": the suite has secrets, which the run folder does not keep; give its file with --suite"));
-        return Translation.read(file, plugins, Optional.of(nodes)).suite();
+        return changes.read(file, plugins, Optional.of(nodes)).suite();
     }
 
     private Optional<Path> recorded(String name) {

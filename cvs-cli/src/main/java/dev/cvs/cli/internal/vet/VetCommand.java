@@ -1,19 +1,24 @@
 package dev.cvs.cli.internal.vet;
 
+import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.RetestOptions;
 import dev.cvs.cli.internal.options.ScancelStandby;
 import dev.cvs.cli.internal.view.ExitCode;
+import dev.cvs.cli.internal.view.ProgressView;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.TextFiles;
+import dev.cvs.ops.DrainPolicy;
 import dev.cvs.ops.Vetting;
+import dev.cvs.report.internal.shared.PrometheusText;
+import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
-import dev.cvs.slurm.NodeChange;
-import dev.cvs.slurm.SlurmException;
 import dev.cvs.suite.Suite;
 import dev.cvs.translate.Translation;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -50,16 +55,23 @@ public final class VetCommand implements Callable<Integer> {
     @Mixin
     HostFiles hostFiles = new HostFiles();
 
-    @Option(
-            names = "--drain",
-            description = "Drain in Slurm the nodes that failed, but not those that could not be checked.")
-    boolean drain;
+    @Mixin
+    RetestOptions retest = new RetestOptions();
+
+    @Mixin
+    DrainOptions drains = new DrainOptions();
 
     @Option(
             names = "--out",
             paramLabel = "DIR",
-            description = "Keep the result, the reports and the logs in this run folder.")
+            description = "The run folder. Default: one under ~/.local/state/cvs, where old ones are removed.")
     Optional<Path> out = Optional.empty();
+
+    @Option(
+            names = "--metrics",
+            paramLabel = "FILE",
+            description = "Also put metrics.prom here, for node_exporter to read.")
+    Optional<Path> metrics = Optional.empty();
 
     private final Terminal terminal;
     private final Plugins plugins;
@@ -79,40 +91,51 @@ public final class VetCommand implements Callable<Integer> {
     public Integer call() {
         VetScope scope = VetScope.of(env, cluster, plugins);
         List<HostFiles.Listing> listings = hostFiles.claim(scope);
+        DrainPolicy policy = drains.policy();
         Optional<Translation> read = config.map(file -> Translation.read(file, plugins, Optional.of(scope.cluster())));
         Optional<Suite> suite = read.map(Translation::suite);
         suite.ifPresent(scope::check);
         IntSupplier vet = () -> {
             terminal.warn(plugins.problems());
             read.ifPresent(translation -> terminal.warn(translation.notes()));
-            return vet(scope, suite, listings);
+            return vet(scope, suite, listings, policy);
         };
         return scope.step().map(step -> step.once(vet)).orElseGet(vet::getAsInt);
     }
 
-    private int vet(VetScope scope, Optional<Suite> suite, List<HostFiles.Listing> listings) {
+    /** Removes the lists of an earlier call when this one is mistyped. */
+    public void forgetLists() {
+        try {
+            List<HostFiles.Listing> unused = hostFiles.claim(VetScope.of(env, new ClusterOption(), plugins));
+        } catch (ConfigException alsoWrong) {
+            terminal.warn(alsoWrong.problems());
+        }
+    }
+
+    private int vet(VetScope scope, Optional<Suite> suite, List<HostFiles.Listing> listings, DrainPolicy policy) {
         try (Orchestrator nodes = Orchestrator.open(scope.cluster(), plugins)) {
-            Optional<Path> folder = out.map(path ->
-                    scope.ownNodeOnly() ? path.resolve(nodes.nodes().get(0).name()) : path);
+            VetFolder folder = new VetFolder(out, scope, env, terminal);
             Vetting usual = Vetting.on(nodes)
-                    .withRequired(require.orElse(nodes.nodes().size()))
-                    .withRunner(runner -> folder.map(runner::withRunFolder)
-                            .orElse(runner)
+                    .withRunner(runner -> retest.applyTo(
+                                    folder.path().map(runner::withRunFolder).orElse(runner),
+                                    EarlierRun.facts(config, cluster.file, scope.cluster()))
                             .withPlugins(plugins)
-                            .withFacts(EarlierRun.facts(config, cluster.file, scope.cluster())));
-            Vetting vetting = suite.map(usual::withSuite).orElse(usual);
-            Vetting.Result result = folder.map(
-                            path -> ScancelStandby.covering(scope.cluster(), nodes, path, vetting::run))
+                            .withListener(ProgressView.forLongRuns(terminal)));
+            Vetting counted = require.map(usual::withRequired).orElse(usual);
+            Vetting vetting = suite.map(counted::withSuite).orElse(counted);
+            Vetting.Result result = out.flatMap(unused -> folder.path())
+                    .map(path -> ScancelStandby.covering(scope.cluster(), nodes, path, vetting::run))
                     .orElseGet(vetting::run);
             VetView.print(terminal, result.run());
             listings.forEach(listing -> listing.write(result));
             if (!result.run().complete()) {
                 return ExitCode.INTERRUPTED;
             }
-            if (drain) {
-                drain(vetting, result);
-            }
-            // A prolog drains on 1, so there it takes a finding that names the node.
+            drains.apply(
+                    vetting, result, folder.path().map(policy::withEvidence).orElse(policy), terminal);
+            folder.finish(result.cordoned().isEmpty());
+            metrics.ifPresent(file -> publish(result.run(), file));
+            // A prolog may drain on 1, so there it takes a finding that names the node.
             boolean unproven = scope.ownNodeOnly()
                     && result.verdict() == Verdict.FAIL
                     && result.faults().isEmpty();
@@ -120,17 +143,12 @@ public final class VetCommand implements Callable<Integer> {
         }
     }
 
-    /** A refusal is reported, but changes nothing about which nodes are fit. */
-    private void drain(Vetting vetting, Vetting.Result result) {
+    /** If this fails, the file grows old, and that raises an alert. */
+    private void publish(RunResult result, Path file) {
         try {
-            for (NodeChange change : vetting.drain(result)) {
-                String what =
-                        change.kind() == NodeChange.Kind.FOREIGN ? " was out of service already: " : " is drained: ";
-                terminal.err().println(Terminal.oneLine(change.node() + what + change.reason()));
-            }
-        } catch (SlurmException e) {
-            terminal.warn(
-                    List.of("could not drain " + HostList.fold(result.faults().keySet()) + ": " + e.getMessage()));
+            TextFiles.writeAtomically(file, "rw-r--r--", text -> PrometheusText.write(result, text));
+        } catch (IOException e) {
+            terminal.warn(List.of(file + " could not be written: " + TextFiles.reason(e)));
         }
     }
 }

@@ -47,8 +47,12 @@ record VetScope(Cluster cluster, boolean ownNodeOnly, Optional<StepTasks> step, 
             return new VetScope(option.read(plugins), false, Optional.empty(), job);
         }
         String name = slurmName.orElseGet(ThisMachine::name);
-        return new VetScope(
-                ThisMachine.as(name), script || task, task ? StepTasks.of(env, name) : Optional.empty(), job);
+        // Any user may write to /tmp, and could block a gate that works there.
+        Cluster own = Optional.ofNullable(env.get("RUNTIME_DIRECTORY"))
+                .filter(folder -> script && folder.startsWith("/"))
+                .map(folder -> ThisMachine.as(name).toBuilder().workDir(folder).build())
+                .orElseGet(() -> ThisMachine.as(name));
+        return new VetScope(own, script || task, task ? StepTasks.of(env, name) : Optional.empty(), job);
     }
 
     /** Refuses a job that would need the other nodes. */

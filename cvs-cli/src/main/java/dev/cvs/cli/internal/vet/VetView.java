@@ -1,5 +1,6 @@
 package dev.cvs.cli.internal.vet;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
@@ -9,6 +10,7 @@ import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
+import java.util.List;
 import java.util.Set;
 
 /** Shows what {@code cvs vet} found: one line for each node on standard output, and the reasons on standard error. */
@@ -23,6 +25,12 @@ final class VetView {
                 nodesByReason.putAll(describe(job, finding), concerned(job, finding));
             }
         }
+        List<String> vetted = result.nodesThatAre(Verdict.PASS);
+        result.jobs().stream()
+                .filter(job -> !job.nodes().isEmpty())
+                .forEach(job -> nodesByReason.putAll(
+                        "warning: " + job.title() + ": the job is not meant for this node",
+                        Iterables.filter(vetted, node -> !job.nodes().containsKey(node))));
         nodesByReason.putAll("ERROR: no job checked it", result.nodesThatAre(Verdict.SKIPPED));
         nodesByReason
                 .asMap()

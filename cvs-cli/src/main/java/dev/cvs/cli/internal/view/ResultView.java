@@ -20,6 +20,8 @@ import dev.cvs.result.Location;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,7 +51,11 @@ public final class ResultView {
     public static void print(Terminal terminal, RunResult result, Optional<Path> folder, boolean json) {
         terminal.warn(result.warnings());
         if (json) {
-            terminal.out().print(result.toJson());
+            try {
+                result.writeJson(terminal.out());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         } else {
             ResultView view = new ResultView(folder);
             view.table(result);
@@ -81,6 +87,7 @@ public final class ResultView {
     private void details(JobResult job) {
         List<String> body = new ArrayList<>(measured(job));
         job.location().ifPresent(location -> body.add(searched(location)));
+        Optional.ofNullable(job.facts().get(Location.SENSITIVITY)).ifPresent(body::add);
         body.addAll(findings(job));
         if (!body.isEmpty()) {
             lines.add("");

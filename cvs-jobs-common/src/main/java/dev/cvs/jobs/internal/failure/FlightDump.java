@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.io.ByteSource;
 import dev.cvs.ConfigException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,6 +31,7 @@ public record FlightDump(
         Map<String, List<Integer>> members,
         Map<String, Long> enqueued) {
     private static final int MAX_MIB = 32;
+    private static final int MAX_BYTES = MAX_MIB << 20;
     private static final Pattern RANK = Pattern.compile("(?<!\\d)(\\d{1,7})(?:\\.(?:json|pkl|pickle))?$");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,7}");
     private static final int PICKLE = 0x80;
@@ -59,17 +60,17 @@ public record FlightDump(
      *
      * @throws ConfigException if it is too large, damaged, or not named after its rank
      */
-    public static FlightDump read(Path file) {
+    public static FlightDump read(Path file, ByteSource content) {
         Matcher rank = RANK.matcher(String.valueOf(file.getFileName()));
         if (!rank.find()) {
             throw new ConfigException(file + ": the name of a flight-recorder dump must end with its rank");
         }
         try {
-            if (Files.size(file) > (long) MAX_MIB << 20) {
+            byte[] bytes = content.slice(0, MAX_BYTES + 1L).read();
+            if (bytes.length > MAX_BYTES) {
                 throw new ConfigException(
                         file + ": larger than the limit of " + MAX_MIB + " MiB for a flight-recorder dump");
             }
-            byte[] bytes = Files.readAllBytes(file);
             Object dump = Byte.toUnsignedInt(bytes[0]) == PICKLE
                     ? new Unpickler().loads(bytes)
                     : new ObjectMapper().readValue(bytes, Map.class);

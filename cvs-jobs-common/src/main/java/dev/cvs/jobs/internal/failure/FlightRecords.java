@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds, in the flight-recorder dumps of a job, the ranks that others wait for and that wait for nobody. */
 public final class FlightRecords {
+    /** The code of a finding about a {@link Laggard}. */
+    public static final String CODE = "fell-behind";
+
+    private static final int MAX_SILENT = 8;
+
     private final Map<Integer, FlightDump> dumps = new TreeMap<>();
     private final SetMultimap<String, Integer> members = HashMultimap.create();
 
@@ -40,8 +45,15 @@ public final class FlightRecords {
         dump.places().keySet().forEach(group -> members.put(group, dump.rank()));
     }
 
+    /** The ranks whose own dumps show that they fell behind, or else the few that left none. */
+    public List<Laggard> suspects(boolean failed) {
+        List<Laggard> all = laggards(failed);
+        List<Laggard> proven = all.stream().filter(Laggard::dumped).toList();
+        return proven.isEmpty() && all.size() <= MAX_SILENT ? all : proven;
+    }
+
     /** Unless the job is known to have failed, only an unfinished collective shows that anyone waited. */
-    public List<Laggard> laggards(boolean failed) {
+    private List<Laggard> laggards(boolean failed) {
         Map<Integer, Laggard> behind = new TreeMap<>();
         Set<Integer> waiting = new HashSet<>();
         for (String group : new TreeSet<>(members.keySet())) {

@@ -1,8 +1,8 @@
 package dev.cvs.burnin.internal.transferbench;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.math.Quantiles;
 import dev.cvs.Numbers;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -44,8 +44,7 @@ final class AllToAllLinks {
         if (gpus < MIN_GPUS || gpus > MAX_GPUS || links.size() != gpus * (gpus - 1)) {
             return List.of();
         }
-        double median =
-                Quantiles.median().compute(links.stream().map(Link::rate).toList());
+        double median = Statistics.median(links.stream().map(Link::rate).toList());
         return links.stream()
                 .filter(link -> link.rate() > 0 && link.rate() < MIN_SHARE_OF_MEDIAN * median)
                 .map(link -> Finding.fail(

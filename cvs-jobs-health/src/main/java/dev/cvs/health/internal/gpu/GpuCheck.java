@@ -53,7 +53,11 @@ public final class GpuCheck extends Described implements Check {
         tools.findings.forEach(node::report);
         GpuPresence.judge(tools, node);
         if (!tools.gpus.isEmpty()) {
-            judge(node, tools.gpus, tools.gpus, true);
+            Optional<String> job = GpuPresence.otherJob(node);
+            job.ifPresent(id -> node.report(Finding.warning(
+                    "unavailable",
+                    "not checked: whether the GPUs are idle, since the Slurm job " + id + " runs here")));
+            judge(node, tools.gpus, tools.gpus, job.isPresent() ? GpuJudge.Sight.BUSY : GpuJudge.Sight.LIVE);
             tools.gpus.forEach(gpu -> node.part(GpuPart.of(gpu)));
         } else if (tools.findings.isEmpty()) {
             none(node, tools);
@@ -103,10 +107,10 @@ public final class GpuCheck extends Described implements Check {
                     file.config().gpu().filter(gpu -> gpu.count().isPresent()).isPresent();
             RepeatedGpuOutput.gap(samples, counted).ifPresent(file::report);
         }
-        judge(file, gpus, looped ? samples : gpus, false);
+        judge(file, gpus, looped ? samples : gpus, GpuJudge.Sight.SAVED);
     }
 
-    private static void judge(Inspection node, List<Gpu> gpus, List<Gpu> samples, boolean live) {
+    private static void judge(Inspection node, List<Gpu> gpus, List<Gpu> samples, GpuJudge.Sight sight) {
         GpuConfig config =
                 node.config().gpu().orElseGet(() -> GpuConfig.builder().build());
         node.measure(COUNT.measured(gpus.size()));
@@ -121,8 +125,8 @@ public final class GpuCheck extends Described implements Check {
         distinct(gpus, gpu -> gpu.text(GpuProperty.CUDA)).ifPresent(versions -> node.fact("gpu-driver-cuda", versions));
         distinct(gpus, gpu -> gpu.text(GpuProperty.VBIOS)).ifPresent(versions -> node.fact("gpu-vbios", versions));
         distinct(gpus, Gpu::address).ifPresent(addresses -> node.fact("gpu-addresses", addresses));
-        samples.forEach(gpu -> new GpuJudge(node, config, gpu, live).judge());
-        uncounted(node, gpus, live);
+        samples.forEach(gpu -> new GpuJudge(node, config, gpu, sight).judge());
+        uncounted(node, gpus, sight != GpuJudge.Sight.SAVED);
         GpuModes.judge(gpus, node);
         GpuInterconnect.judge(gpus, node);
         if (config.pcieWidth().isEmpty()) {

@@ -65,14 +65,23 @@ final class GpuJudge {
     private final GpuConfig config;
     private final Gpu gpu;
     private final boolean live;
+    private final boolean busy;
     private final boolean idle;
 
-    GpuJudge(Inspection node, GpuConfig config, Gpu gpu, boolean live) {
+    /** How the GPU was seen: in a file, on its node, or there while another job runs. */
+    enum Sight {
+        SAVED,
+        LIVE,
+        BUSY
+    }
+
+    GpuJudge(Inspection node, GpuConfig config, Gpu gpu, Sight sight) {
         this.node = node;
         this.config = config;
         this.gpu = gpu;
-        this.live = live;
-        idle = config.idle().orElse(live);
+        live = sight != Sight.SAVED;
+        busy = sight == Sight.BUSY;
+        idle = !busy && config.idle().orElse(live);
     }
 
     void judge() {
@@ -98,7 +107,10 @@ final class GpuJudge {
 
     private void use() {
         measure(MEMORY_TOTAL, gpu.mebibytes(GpuProperty.MEMORY_TOTAL), false);
-        double most = config.maxMemoryUsed().map(Percent::value).orElse(idle ? IDLE_MEMORY_PERCENT : 100);
+        double most = config.maxMemoryUsed()
+                .filter(unused -> !busy)
+                .map(Percent::value)
+                .orElse(idle ? IDLE_MEMORY_PERCENT : 100);
         // That a GPU is idle takes evidence too: its memory, or a list of its processes.
         boolean listsProcesses =
                 gpu.root.children().stream().anyMatch(field -> field.key().matches("processes|process_(list|info)"));

@@ -13,6 +13,7 @@ import dev.cvs.result.Measurement;
 import dev.cvs.result.Verdict;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -22,7 +23,7 @@ final class GpuPresence {
     static final String HIDDEN = "gpu-hidden";
 
     static final Probe OWED = Probe.of("owed", ProbeScripts.shell("gpu-owed.sh"))
-            .withSummary("under Slurm, scontrol show node; a look for the fabric manager");
+            .withSummary("under Slurm, scontrol show node and squeue; a look for the fabric manager");
 
     private static final Pattern GRES = Pattern.compile("(?:^|,)gpu:(?:[^:,(]+:)*(\\d{1,6})(?=[(,]|$)");
 
@@ -41,6 +42,11 @@ final class GpuPresence {
                 .filter(gpu ->
                         !gpu.description().matches("VGA.*Advanced Micro.*") || models.contains(gpu.description()))
                 .toList();
+    }
+
+    /** Another job that Slurm runs on the node, and that may rightly hold its GPUs. */
+    static Optional<String> otherJob(Inspection node) {
+        return new KeyValues(node.reading(OWED.name()).lines()).text("job");
     }
 
     static void judge(GpuTools tools, Inspection node) {

@@ -22,6 +22,10 @@ import java.util.TreeSet;
 
 /** The checks that a configuration asks for, with their probes, in the order in which they run. */
 public final class ChosenChecks {
+
+    /** The fact of a result that lists the checks which were run. */
+    public static final String FACT = "checks";
+
     private static final ImmutableList<String> USUAL = ImmutableList.of("gpu", "kernel-log", "platform", "host");
     private static final ImmutableList<String> USUALLY_OPTIONAL = ImmutableList.of("rdma", "bmc");
 

@@ -1,9 +1,9 @@
 package dev.cvs.inference.internal.load;
 
-import com.google.common.math.Quantiles;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.cvs.inference.internal.config.InferenceMetrics;
 import dev.cvs.inference.internal.read.BenchmarkFigures;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.result.Finding;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
@@ -70,9 +70,7 @@ final class ClientLagMonitor {
                 .reduce(0, Math::max);
         double[] lags = lagsMs.build().toArray();
         figures.put(InferenceMetrics.CLIENT_BUSY, 100.0 * busiest / wallNanos);
-        figures.put(
-                InferenceMetrics.CLIENT_LAG,
-                lags.length == 0 ? 0 : Quantiles.percentiles().index(99).computeInPlace(lags));
+        figures.put(InferenceMetrics.CLIENT_LAG, lags.length == 0 ? 0 : Statistics.quantile(lags, 0.99));
         bottleneck(figures).ifPresent(figures::add);
         if (resent.get() > 0) {
             figures.add(Finding.warning(

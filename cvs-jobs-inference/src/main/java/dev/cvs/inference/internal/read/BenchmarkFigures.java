@@ -4,10 +4,10 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multisets;
-import com.google.common.math.Quantiles;
 import com.google.common.math.Stats;
 import dev.cvs.Numbers;
 import dev.cvs.inference.internal.config.InferenceMetrics;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
@@ -143,9 +143,7 @@ public final class BenchmarkFigures {
 
     /** Interpolates linearly, as NumPy does. */
     private static double percentile(double[] sample, double percent) {
-        return Quantiles.scale(1_000_000)
-                .index((int) Math.round(percent * 10_000))
-                .compute(sample);
+        return Statistics.quantile(sample, percent / 100);
     }
 
     /** Takes what another account of the same run adds. Where they differ on failures, the worse one holds. */

@@ -88,6 +88,10 @@ public record RequestGate(
         String message = failed + " of " + (completed + failed) + " requests failed";
         if (!limit().allows(failed, completed + failed)) {
             figures.add(lost(figures, FAILED_REQUESTS, message + ", and max_failed is " + limit())
+                    .about(InferenceMetrics.FAILED)
+                    .withValue(
+                            (double) failed,
+                            limit().percent() ? limit().amount() * (completed + failed) / 100 : limit().amount())
                     .shownBy(line));
         } else if (failed > 0) {
             figures.add(Finding.warning(FAILED_REQUESTS, message + ", which max_failed allows" + reason(figures))

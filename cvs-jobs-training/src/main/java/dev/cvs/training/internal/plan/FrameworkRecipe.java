@@ -73,6 +73,10 @@ public interface FrameworkRecipe {
     /** Whether every node prints step lines, so that one without them has not trained. */
     boolean everyNodeLogs();
 
+    default boolean usesPyTorch() {
+        return true;
+    }
+
     /** Present if every rank must report its times and its checksums, as those of {@code transformer.py} do. */
     default Optional<Percent> stragglerTolerance() {
         return Optional.empty();

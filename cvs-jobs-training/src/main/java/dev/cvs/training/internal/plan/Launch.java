@@ -75,6 +75,13 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
         return StagedScript.path(folder) + "/\"${CVS_JOB_ID:?}\"";
     }
 
+    /** A shell word for the folder that holds a node's logs of all phases. */
+    public static String logFolder(TrainingConfig config) {
+        return config.logDir()
+                .map(folder -> StagedScript.path(folder) + "/\"$CVS_JOB_ID/$CVS_NODE\"")
+                .orElse("\"$CVS_WORK_DIR\"");
+    }
+
     int gpus() {
         return placement.gpus();
     }
@@ -82,9 +89,7 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
     private StagedScript script(FrameworkRecipe recipe) {
         TrainingConfig config = recipe.config();
         StagedScript script = new StagedScript();
-        String logs = config.logDir()
-                .map(folder -> StagedScript.path(folder) + "/\"$CVS_JOB_ID/$CVS_NODE\"")
-                .orElse("\"$CVS_WORK_DIR\"");
+        String logs = logFolder(config);
         script.line("cd " + StagedScript.path(recipe.root()) + " || exit")
                 .line("logs=" + logs + "/" + phase.processName() + " cache=" + StagedScript.path(config.cacheDir()))
                 .line("mkdir -p \"$logs\" \"$cache\" || exit");
@@ -111,7 +116,21 @@ public record Launch(Phase phase, int steps, Placement placement, int nodeRank, 
         if (placement.crossesNodesOnGpus(config)) {
             script.line("source " + Preflight.NCCL_FILE + "; watch_nccl");
         }
+        if (recipe.usesPyTorch()) {
+            recordFlight(script);
+            // A vendor's script starts torchrun without --log_dir, which would leave a folder in /tmp.
+            script.setUnlessGiven("PET_LOG_DIR", "\"$logs\"");
+        }
         recipe.launch(script, this);
         return script;
+    }
+
+    /** Newer releases of PyTorch have other names for two of these, but still read the old ones. */
+    private static void recordFlight(StagedScript script) {
+        script.line("flight=$CVS_WORK_DIR/flight; rm -rf \"$flight\"; mkdir \"$flight\" || exit")
+                .setUnlessGiven("TORCH_NCCL_TRACE_BUFFER_SIZE", "200")
+                .setUnlessGiven("TORCH_NCCL_DUMP_ON_TIMEOUT", "1")
+                .setUnlessGiven("TORCH_NCCL_DEBUG_INFO_TEMP_FILE", "\"$flight/rank_\"")
+                .setUnlessGiven("TORCH_NCCL_DEBUG_INFO_PIPE_FILE", "\"$flight/\"");
     }
 }

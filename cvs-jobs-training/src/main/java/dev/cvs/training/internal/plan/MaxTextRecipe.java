@@ -137,4 +137,9 @@ public record MaxTextRecipe(MaxTextConfig config) implements FrameworkRecipe {
     private static void appendPath(StagedScript script, String file, String key, String word) {
         script.line("path=" + word + "; echo \"" + key + ": '${path//\\'/\\'\\'}'\" >>" + file);
     }
+
+    @Override
+    public boolean usesPyTorch() {
+        return false;
+    }
 }

@@ -30,8 +30,9 @@ public record LiveJudge(
      *
      * @param signs the cause that each failed node's own log gives
      * @param missedDeadline the limit that ended the run, in words
+     * @param laggards the ranks that the others were waiting for
      */
-    public Outcome judge(Map<String, FailureEvidence> signs, Optional<String> missedDeadline) {
+    public Outcome judge(Map<String, FailureEvidence> signs, Optional<String> missedDeadline, List<Finding> laggards) {
         List<Finding> faults = new ArrayList<>(logs.alarms());
         faults.addAll(endings.errors());
         boolean explained = !faults.isEmpty();
@@ -48,6 +49,7 @@ public record LiveJudge(
                         .map(List::of)
                         .orElseGet(blame::findings))
                 .ifPresent(faults::addAll);
+        faults.addAll(0, laggards);
         return logs.outcome(faults.isEmpty() ? unfinished() : faults);
     }
 

@@ -87,7 +87,7 @@ final class StepHistory {
         }
         for (Track track : tracks) {
             double value = step.get(track.field);
-            if (step.has(track.field) && Double.isFinite(value)) {
+            if (step.has(track.field) && (Double.isFinite(value) || step.flaw() != null)) {
                 track.chart.add((double) step.number, value);
             }
         }

@@ -1,7 +1,7 @@
 package dev.cvs.training.internal.read;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.math.Quantiles;
+import dev.cvs.internal.shared.Statistics;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.training.TrainingCriteria;
@@ -137,14 +137,10 @@ public final class TrainingMetrics {
             add(STEP_TIME, mean);
             add(
                     STEP_TIME_P50,
-                    Quantiles.percentiles()
-                            .index(50)
-                            .computeInPlace(history.speed().stepTimes.build().toArray()));
+                    Statistics.quantile(history.speed().stepTimes.build().toArray(), 0.50));
             add(
                     STEP_TIME_P95,
-                    Quantiles.percentiles()
-                            .index(95)
-                            .computeInPlace(history.speed().stepTimes.build().toArray()));
+                    Statistics.quantile(history.speed().stepTimes.build().toArray(), 0.95));
         });
         peak(MEMORY, run.all().stream().mapToDouble(log -> log.history.memoryGib()), run.facts.memoryGib());
         peak(

@@ -12,6 +12,7 @@ import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.failure.FailureCause;
 import dev.cvs.jobs.internal.failure.FailureEvidence;
+import dev.cvs.result.Finding;
 import dev.cvs.training.internal.plan.FrameworkRecipe;
 import dev.cvs.training.internal.read.LiveJudge;
 import dev.cvs.training.internal.read.ProcessEndings;
@@ -40,12 +41,14 @@ final class LiveRun {
     private final FrameworkRecipe recipe;
     private final int ranksPerNode;
     private final ProcessGroup processes;
+    private final JobContext context;
     private final RunClock clock;
     private final Supplier<Instant> heardUntil;
     private final ProcessEndings endings;
     private final StepProgress progress;
     private Optional<String> missedDeadline = Optional.empty();
     private @Nullable Instant lostAt;
+    private List<Finding> laggards = List.of();
     private boolean stopped;
     private boolean expired;
 
@@ -55,6 +58,7 @@ final class LiveRun {
         this.recipe = recipe;
         this.logs = logs;
         this.processes = processes;
+        this.context = context;
         clock = context.clock();
         endings = new ProcessEndings(logs.names());
         progress = new StepProgress(logs, clock.now());
@@ -75,8 +79,11 @@ final class LiveRun {
             }
         }
         progress.update(now);
-        if (!endings.all() && !stopped && isTimeToStop(now)) {
-            stop();
+        if (!stopped && (endings.all() || isTimeToStop(now))) {
+            if (recipe.usesPyTorch() && hangs()) {
+                laggards = HangInquiry.ask(context, recipe, ranksPerNode);
+            }
+            abandon();
         }
         return endings.all();
     }
@@ -107,7 +114,15 @@ final class LiveRun {
                 Maps.filterValues(signs(), sign -> !expired || sign.cause() != FailureCause.TERMINATED);
         return new LiveJudge(
                         logs, endings, progress, recipe.everyNodeLogs(), new SetUpMistakes(keys, progress.hasStepped()))
-                .judge(signs, missedDeadline);
+                .judge(signs, missedDeadline, laggards);
+    }
+
+    /** Whether ranks wait, and no node shows a failure of its own. */
+    private boolean hangs() {
+        Collection<FailureEvidence> signs = signs().values();
+        return missedDeadline.isPresent()
+                || (signs.stream().anyMatch(sign -> sign.cause() == FailureCause.COLLECTIVE_TIMEOUT)
+                        && signs.stream().noneMatch(sign -> sign.cause().isOwn()));
     }
 
     /** The engine has ended the processes, so what they say now is about that. */

@@ -10,6 +10,7 @@ import argparse
 import hashlib
 import os
 import statistics
+import threading
 import time
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -200,6 +201,15 @@ def usual(seconds: list[float]) -> float:
     return statistics.fmean(sorted(seconds)[: max(1, len(seconds) * 9 // 10)])
 
 
+def answer_flight_requests() -> None:
+    """Does for gloo what PyTorch does for NCCL: writes the flight record when something is written to a pipe."""
+    pipe = Path(f"{os.environ['TORCH_NCCL_DEBUG_INFO_PIPE_FILE']}{dist.get_rank()}.pipe")
+    dump = Path(f"{os.environ['TORCH_NCCL_DEBUG_INFO_TEMP_FILE']}{dist.get_rank()}")
+    os.mkfifo(pipe)
+    if os.read(os.open(pipe, os.O_RDWR), 1):
+        dump.write_bytes(torch._C._distributed_c10d._dump_fr_trace())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--device", choices=("gpu", "cpu"))
@@ -221,6 +231,8 @@ def main() -> None:
         torch.set_num_threads(1)
     # The runner's own timeouts come first, and say more.
     dist.init_process_group("gloo" if device.type == "cpu" else "nccl", timeout=timedelta(seconds=given.patience))
+    if device.type == "cpu" and hasattr(torch._C._distributed_c10d, "_dump_fr_trace"):
+        threading.Thread(target=answer_flight_requests, daemon=True).start()
     sizes = choose_sizes(given, device)
     who = f"node={os.environ['CVS_NODE']} device={index}"
     if index == 0:

@@ -1,4 +1,4 @@
-package dev.cvs.internal;
+package dev.cvs.internal.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -7,14 +7,16 @@ import com.google.common.base.CharMatcher;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
-import dev.cvs.internal.shared.LineSplitter;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.log.LogLine;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.Reader;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -58,6 +60,17 @@ public final class TextFiles {
         }
     }
 
+    /** The text of a file of any size. */
+    public static Reader open(Path file) throws IOException {
+        InputStream raw = Files.newInputStream(file);
+        try {
+            return new InputStreamReader(Decoding.asUtf8(raw), UTF_8);
+        } catch (IOException e) {
+            raw.close();
+            throw e;
+        }
+    }
+
     /** Passes on every line of a stream of any size. */
     public static void forEachLine(String name, InputStream raw, Consumer<LogLine> consumer) throws IOException {
         InputStream in = Decoding.asUtf8(raw);
@@ -71,6 +84,11 @@ public final class TextFiles {
 
     /** Replaces the file in one step, so that a reader or a crash never meets half of it. */
     public static void writeAtomically(Path file, Content content) throws IOException {
+        writeAtomically(file, "rw-------", content);
+    }
+
+    /** The same for a file that others may read. */
+    public static void writeAtomically(Path file, String permissions, Content content) throws IOException {
         Path partial = file.resolveSibling("." + file.getFileName() + "." + RandomTokens.next());
         try {
             Files.createFile(
@@ -85,6 +103,9 @@ public final class TextFiles {
                 content.writeTo(buffered);
                 buffered.flush();
                 out.getFD().sync();
+            }
+            if (!permissions.endsWith("------")) {
+                Files.setPosixFilePermissions(partial, PosixFilePermissions.fromString(permissions));
             }
             Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {

@@ -1,4 +1,4 @@
-package dev.cvs.internal;
+package dev.cvs.internal.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

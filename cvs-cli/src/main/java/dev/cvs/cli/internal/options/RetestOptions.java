@@ -1,0 +1,93 @@
+package dev.cvs.cli.internal.options;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import dev.cvs.ConfigException;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import dev.cvs.suite.SuiteRunner;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** The options that narrow a run to some nodes. */
+public final class RetestOptions {
+
+    private static final String NODES = "only nodes";
+    private static final String PEERS = "peers from";
+
+    @Option(names = "--nodes", paramLabel = "LIST", description = "Test only these nodes of the cluster.")
+    Optional<String> nodes = Optional.empty();
+
+    @Option(
+            names = "--failed-in",
+            paramLabel = "RUN",
+            description =
+                    "Test only the nodes that did not pass this run, or those of --nodes, against the ones that did.")
+    Optional<Path> failedIn = Optional.empty();
+
+    // Picocli sets the options after construction.
+    private final Supplier<Optional<RunResult>> earlier = Suppliers.memoize(() -> failedIn.map(RunResult::read));
+
+    /** Whether either was given. */
+    public boolean narrows() {
+        return nodes.isPresent() || failedIn.isPresent();
+    }
+
+    /** Narrows the runner, and gives it these facts along with those that let it be resumed. */
+    public SuiteRunner applyTo(SuiteRunner runner, Map<String, String> facts) {
+        if (!narrows()) {
+            return runner.withFacts(facts);
+        }
+        List<String> subjects = nodes.map(RetestOptions::expand).orElseGet(this::failed);
+        Map<String, String> all = new LinkedHashMap<>(facts);
+        all.put(NODES, HostList.fold(subjects));
+        // A retest has no good nodes of its own, so one that follows it goes back to the same run.
+        Optional<Path> peers = earlier.get().flatMap(RetestOptions::peersOf).or(() -> failedIn);
+        peers.ifPresent(run -> all.put(PEERS, run.toAbsolutePath().normalize().toString()));
+        return narrowed(runner, subjects, peers.equals(failedIn) ? earlier.get() : peers.map(RunResult::read))
+                .withFacts(all);
+    }
+
+    /** Narrows the runner as this run was narrowed. */
+    public static SuiteRunner asIn(RunResult run, SuiteRunner runner) {
+        return run.facts().containsKey(NODES)
+                ? narrowed(runner, run.nodes().keySet(), peersOf(run).map(RunResult::read))
+                : runner;
+    }
+
+    private static SuiteRunner narrowed(SuiteRunner runner, Collection<String> subjects, Optional<RunResult> peers) {
+        return peers.map(runner::withPeers).orElse(runner).withNodes(subjects);
+    }
+
+    private static Optional<Path> peersOf(RunResult run) {
+        return Optional.ofNullable(run.facts().get(PEERS)).map(Path::of).filter(Files::exists);
+    }
+
+    private List<String> failed() {
+        Set<String> failed = Maps.filterValues(
+                        earlier.get().orElseThrow().nodes(),
+                        verdict -> verdict == Verdict.FAIL || verdict == Verdict.ERROR)
+                .keySet();
+        if (failed.isEmpty()) {
+            throw new ConfigException(failedIn.orElseThrow() + ": no node failed in this run; name some with --nodes");
+        }
+        return List.copyOf(failed);
+    }
+
+    private static List<String> expand(String list) {
+        try {
+            return HostList.expand(list);
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException("--nodes: " + e.getMessage());
+        }
+    }
+}

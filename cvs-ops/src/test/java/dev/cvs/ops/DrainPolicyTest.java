@@ -1,0 +1,135 @@
+package dev.cvs.ops;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.cvs.cluster.Node;
+import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.internal.shared.HostList;
+import dev.cvs.job.Outcome;
+import dev.cvs.result.Finding;
+import dev.cvs.result.RunResult;
+import dev.cvs.slurm.NodeChange;
+import dev.cvs.slurm.Slurm;
+import dev.cvs.testkit.FakeOrchestrator;
+import dev.cvs.testkit.FakeReply;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** On a stand-in that keeps the nodes' reasons. {@code GateLabTest} has the real Slurm. */
+class DrainPolicyTest {
+
+    private static final Pattern UPDATE = Pattern.compile("NodeName=([^' ]+)'? '?State=\\w+'?(?: 'Reason=(.*)')?");
+
+    private final Map<String, String> reasons = new TreeMap<>(Maps.toMap(HostList.expand("n[01-20]"), node -> "none"));
+    private Runnable onUpdate = () -> {};
+    private final Slurm slurm = Slurm.on(FakeOrchestrator.of("login").reply(command -> true, command -> {
+        UPDATE.matcher(command.script()).results().forEach(update -> {
+            HostList.expand(update.group(1))
+                    .forEach(node -> reasons.put(node, requireNonNullElse(update.group(2), "none")));
+            onUpdate.run();
+        });
+        return FakeReply.printing(reasons.entrySet().stream()
+                .map(node -> node.getKey() + "|idle|" + node.getValue() + "\n")
+                .collect(joining()));
+    }));
+
+    private static RunResult run(String job, Finding... findings) {
+        List<String> nodes = List.of("n01", "n02", "n03", "n04");
+        return Verdicts.run(
+                        "s",
+                        Lists.transform(nodes, Node::named),
+                        List.of(Verdicts.job(
+                                        nodes,
+                                        Outcome.builder()
+                                                .checked(nodes)
+                                                .addFindings(findings)
+                                                .putFacts("checks", "gpu, host")
+                                                .build(),
+                                        List.of(),
+                                        List.of())
+                                .name(job)
+                                .type("health")
+                                .started(Instant.EPOCH)
+                                .seconds(1)
+                                .build()),
+                        true)
+                .started(Instant.EPOCH)
+                .seconds(1)
+                .build();
+    }
+
+    private static Finding fault(String node, String check) {
+        return Finding.fail("code", "it is [very] hot").on(node).labelled(Map.of("check", check));
+    }
+
+    private Map<String, String> drained() {
+        return Maps.filterValues(reasons, reason -> !reason.equals("none"));
+    }
+
+    @Test
+    void theCapCountsOurEarlierDrainsAndNotThoseOfOthers() {
+        reasons.putAll(Map.of("n19", "cvs: old", "n20", "admin", "n01", "admin"));
+        RunResult run = run("health", fault("n01", "gpu"), fault("n02", "gpu"), fault("n03", "gpu"));
+
+        List<NodeChange> foreseen = DrainPolicy.usual().withPreview().drain(slurm, run);
+        assertThat(drained()).hasSize(3);
+        assertThat(DrainPolicy.usual().drain(slurm, run))
+                .isEqualTo(foreseen)
+                .extracting(NodeChange::kind)
+                .containsExactly(NodeChange.Kind.FOREIGN, NodeChange.Kind.CHANGED, NodeChange.Kind.WITHHELD);
+        assertThat(drained())
+                .hasSize(4)
+                .containsEntry("n01", "admin")
+                .containsEntry("n02", "cvs: it is (very) hot [health/gpu]");
+    }
+
+    @Test
+    void whoeverFindsThatOthersHaveFilledTheCapMeanwhileStepsBack() {
+        onUpdate = () -> reasons.putAll(Map.of("n19", "cvs: a", "n20", "cvs: b"));
+
+        DrainPolicy.usual().drain(slurm, run("health", fault("n01", "gpu")));
+
+        assertThat(drained()).containsOnlyKeys("n19", "n20");
+    }
+
+    @Test
+    void aSecondFaultDoesNotWipeOutTheFirst() {
+        DrainPolicy.usual().drain(slurm, run("fabric", fault("n01", "gpu")));
+        DrainPolicy.usual().drain(slurm, run("health", fault("n01", "host")));
+        DrainPolicy.usual().undrain(slurm, run("health"));
+
+        assertThat(drained()).isEqualTo(Map.of("n01", "cvs: it is (very) hot [health/host fabric/gpu]"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            cvs: hot [health/gpu] see /x     | CHANGED
+            cvs: broken [gate!]              | CHANGED
+            cvs: odd [health/gpu+peers]      | CHANGED
+            cvs: hot [other/gpu]             | WITHHELD
+            cvs: down [health/rdma]          | WITHHELD
+            cvs: full [health/host]          | WITHHELD
+            cvs: slow [health=gpu_matmul]    | WITHHELD
+            cvs: of the first release        | WITHHELD
+            hot [health/gpu]                 | FOREIGN
+            """)
+    void aNodeReturnsOnlyIfItHasPassedWhatItFailed(String reason, NodeChange.Kind kind) {
+        reasons.put("n01", reason);
+        Finding skipped = Finding.warning("unavailable", "no tool").on("n01").labelled(Map.of("check", "host"));
+
+        assertThat(DrainPolicy.usual().undrain(slurm, run("health", skipped)))
+                .extracting(NodeChange::kind)
+                .containsExactly(kind);
+        assertThat(drained().isEmpty()).isEqualTo(kind == NodeChange.Kind.CHANGED);
+    }
+}

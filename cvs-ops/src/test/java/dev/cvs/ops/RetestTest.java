@@ -1,0 +1,75 @@
+package dev.cvs.ops;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.cvs.result.JobResult;
+import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import dev.cvs.suite.Suite;
+import dev.cvs.suite.SuiteRunner;
+import dev.cvs.testkit.FakeJob;
+import dev.cvs.testkit.FakeOrchestrator;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RetestTest {
+
+    private static final Suite COLLECTIVE =
+            Suite.parse("jobs: [{type: rccl, thresholds: {metric: peak_bus_bw, min: 300}}]");
+
+    @TempDir
+    Path folder;
+
+    private static RunResult earlier() {
+        FakeOrchestrator cluster =
+                FakeOrchestrator.of("n[1-6]").job("command", FakeJob.ok().failOn("n[1-2]", "broken", "it is broken"));
+        return cluster.runner().run(Suite.parse("jobs: [{type: command, config: {run: x}}]"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"n2, ERROR, FAIL", "n6, PASS, PASS"})
+    void aCollectiveTakesGoodPartnersWhoAreNotInTheResult(String slow, Verdict node, Verdict run) {
+        FakeOrchestrator cluster = FakeOrchestrator.of("n[1-6]")
+                .job("rccl", FakeJob.ok().measure("peak_bus_bw", 330).measureOn(slow, "peak_bus_bw", 100));
+
+        RunResult result =
+                cluster.runner().withNodes(List.of("n2")).withPeers(earlier()).run(COLLECTIVE);
+
+        assertThat(result.nodes()).isEqualTo(Map.of("n2", node));
+        assertThat(result.verdict()).isEqualTo(run);
+        assertThat(result.jobs().get(0).facts()).containsEntry(JobResult.PARTNERS, "n[3-5]");
+    }
+
+    @Test
+    void aloneANodeCannotPassACollective() {
+        FakeOrchestrator cluster =
+                FakeOrchestrator.of("n[1-6]").job("rccl", FakeJob.ok().measure("peak_bus_bw", 330));
+
+        assertThat(cluster.runner().withNodes(List.of("n2")).run(COLLECTIVE).nodes())
+                .isEqualTo(Map.of("n2", Verdict.ERROR));
+    }
+
+    @Test
+    void aFaultThatShowedOnlyBesideOthersShowsInTheRetestToo() {
+        GpuServers.Build odd = GpuServers.Build.of("nvidia");
+        odd.model = "NVIDIA A100-SXM4-80GB";
+        SuiteRunner runner = new GpuServers(folder, "n[1-5]")
+                .add("n1", odd)
+                .add("n[2-5]", GpuServers.Build.of("nvidia"))
+                .cluster
+                .runner();
+        Suite health = Suite.parse("jobs: [{type: health, config: {checks: gpu}}]");
+        RunResult first = runner.run(health);
+
+        assertThat(runner.withNodes(first.failedNodes())
+                        .withPeers(first)
+                        .run(health)
+                        .nodes())
+                .isEqualTo(Map.of("n1", Verdict.FAIL));
+    }
+}
