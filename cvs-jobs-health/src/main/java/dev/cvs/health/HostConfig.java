@@ -26,7 +26,7 @@ public interface HostConfig {
     Optional<Duration> maxClockOffset();
 
     /** The least memory that a process may lock. */
-    @Help("The least memory that a process may lock. Default: what most nodes have.")
+    @Help("The least memory that a process may lock. Default: what the best node has.")
     Optional<ByteSize> minMemlock();
 
     /** The least free space in {@code /dev/shm}. */

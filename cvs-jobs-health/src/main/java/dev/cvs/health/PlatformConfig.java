@@ -70,7 +70,7 @@ public interface PlatformConfig {
     Optional<String> onlineMemory();
 
     /** The least {@code MemTotal}. */
-    @Help("The least MemTotal. Default: within 1.5% of the nodes' median.")
+    @Help("The least MemTotal. Default: within 1.5% of the best node's.")
     Optional<ByteSize> minMemory();
 
     /** Refuses an unknown mode. */

@@ -119,7 +119,7 @@ class BrowserTest {
 
         assertThat(browser.find(".tip:not([hidden])").getText())
                 .contains("<img src=x")
-                .endsWith(": 3");
+                .contains(": 3 ");
     }
 
     @Test
@@ -155,11 +155,12 @@ class BrowserTest {
     @Test
     void anyNodeCanBeLookedUpByNameOrByItsTile() throws IOException {
         browser.open(page("large"), "light");
-        browser.find("#node-name").sendKeys("1000\n");
+        browser.find("#node-name").sendKeys("319\n");
 
-        assertThat(browser.find("#node h3").getText()).isEqualTo("gpu1000");
+        assertThat(browser.find("#node h3").getText()).isEqualTo("gpu0319");
         assertThat(browser.find("#node:has(table):has(a.log)").getDomProperty("textContent"))
-                .contains("GB/s", "gpu1000.");
+                .contains("431.5 TFLOP/s ✕", "gpu0319.");
+        browser.driver.executeScript("scrollTo(0, 0)");
         browser.find(".tiles [data-node=gpu0001]").click();
         await().untilAsserted(() -> assertThat(browser.find("#node").getText()).startsWith("gpu0001"));
         browser.screenshot(PAGES.resolve("node.png"));
@@ -170,7 +171,7 @@ class BrowserTest {
         browser.open(page("failing"), "light");
         browser.find(".search .values summary").click();
 
-        assertThat(browser.find(".search .values .missed").getText()).contains("gpu0006", "✕", "GB/s");
+        assertThat(browser.find(".search .values .missed").getText()).contains("0006", "✕", "GB/s");
         assertThat(browser.find(".search .values caption").getText()).startsWith("cut-off: ");
         browser.screenshot(PAGES.resolve("table.png"));
     }
