@@ -35,16 +35,25 @@ worked() {
   [[ $status == [013] ]] && grep -qxE "(Vetted|Cordon): $node" <<<"$said"
 }
 
-# What went wrong, in one line. A fault that was found before the time ran out goes first.
+# What went wrong, in one line.
 trouble() {
-  if grep -m1 -oP "^\\Q$node\\E: FAIL: \\K.*" <<<"$said"; then
-    return
-  elif [[ $status == 124 || $status == 137 ]]; then
+  if [[ $status == 124 || $status == 137 ]]; then
     echo "the gate took more than ${seconds}s, so the node was not checked"
   else
     echo "the gate is broken, not the node: ${said%%$'\n'*}"
   fi
 }
+
+# The reason for a node that cvs has not drained itself. A fault that it had found goes first, and no later pass undoes that.
+reason() {
+  local fault
+  if fault=$(grep -m1 -oP "^\\Q$node\\E: FAIL: \\K.*" <<<"$said"); then
+    plain <<<"$fault"
+  else
+    echo "$(trouble | plain) [gate!]"
+  fi
+}
+plain() { tr '[]"' "()'" | cut -c -200; }
 
 case ${1:-} in
   prolog)
@@ -52,7 +61,7 @@ case ${1:-} in
     vet --drain-unchecked --max-drain 100%
     [ "$status" != 0 ] || exit 0
     if [ "$(sinfo -h -a -N -n "$node" -o %E | head -n 1)" = none ]; then
-      scontrol update NodeName="$node" State=DRAIN Reason="cvs: $(trouble | tr '[]"' "()'" | cut -c -200) [gate!]"
+      scontrol update NodeName="$node" State=DRAIN Reason="cvs: $(reason)"
     fi
     exit 1
     ;;

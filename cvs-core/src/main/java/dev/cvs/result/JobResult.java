@@ -18,6 +18,9 @@ public interface JobResult {
     /** The fact that lists, as a host list, the good nodes which ran a retest along with its own. */
     String PARTNERS = "partners";
 
+    /** The fact that lists the good nodes whose earlier values the {@code outlier} gates of a retest counted. */
+    String PEERS = "peers";
+
     /** The job's name in the suite. The cells of a matrix share it. */
     String name();
 

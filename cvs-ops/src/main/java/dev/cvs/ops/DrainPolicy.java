@@ -111,7 +111,9 @@ public final class DrainPolicy {
                 .map(reason -> Optional.ofNullable(census.foreign().get(reason.getKey()))
                         .map(theirs -> new NodeChange(reason.getKey(), NodeChange.Kind.FOREIGN, theirs))
                         .orElse(new NodeChange(
-                                reason.getKey(), NodeChange.Kind.CHANGED, Slurm.DRAIN_MARK + reason.getValue())))
+                                reason.getKey(),
+                                NodeChange.Kind.CHANGED,
+                                Slurm.DRAIN_MARK + reason.getValue().replaceFirst("^" + Slurm.DRAIN_MARK, ""))))
                 .toList();
     }
 
@@ -123,7 +125,7 @@ public final class DrainPolicy {
             Optional.ofNullable(census.foreign().get(node))
                     .ifPresent(theirs -> changes.add(new NodeChange(node, NodeChange.Kind.FOREIGN, theirs)));
             Optional.ofNullable(census.ours().get(node))
-                    .ifPresent(reason -> DrainReason.objection(reason, node, run)
+                    .ifPresent(reason -> DrainReason.objection(census.ours(), node, run)
                             .ifPresentOrElse(
                                     why -> changes.add(new NodeChange(node, NodeChange.Kind.WITHHELD, why)),
                                     () -> cleared.add(node)));

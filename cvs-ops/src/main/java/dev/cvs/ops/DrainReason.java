@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.internal.shared.LabelText;
 import dev.cvs.result.Finding;
@@ -26,7 +27,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The reason of a drain, such as {@code GPU 5 has 3 uncorrected ECC errors [health/gpu] see /var/log/cvs/n1.runs/...}. Slurm is
+ * The reason of a drain, such as {@code GPU 5 has 3 uncorrected ECC errors [node:health/gpu] see /var/log/cvs/n1.runs/...}. Slurm is
  * the only memory there is, so the part in brackets says what the node must pass to return.
  */
 final class DrainReason {
@@ -37,10 +38,9 @@ final class DrainReason {
     private static final int MAX_MESSAGE_LENGTH = 160;
     private static final Pattern CHECKS = Pattern.compile("[^\\[]*\\[([^\\]]+)]");
 
-    /** A job, its health check, the metric of its gate, and whether it took other nodes. */
-    private static final Pattern CHECK = Pattern.compile("([^/=+]+)(?:/([^=+]+))?(?:=([^+]+))?(\\+peers)?");
-
-    private static final int MIN_TO_COMPARE = 3;
+    /** A suite and its job, the health check, the metric of a gate, the GPUs that Slurm counts on, and whether it took other nodes. */
+    private static final Pattern CHECK = Pattern.compile(
+            "(?<job>[^/=#+]+)(?:/(?<check>[^=#+]+))?(?:=(?<metric>[^#+]+))?(?:#(?<gpus>\\d{1,6}))?(?<peers>\\+peers)?");
 
     private DrainReason() {}
 
@@ -61,13 +61,19 @@ final class DrainReason {
                                 own,
                                 (first, next) ->
                                         first.verdict().worst(next.verdict()) == first.verdict() ? first : next);
-                        owed.put(node, check(job, finding));
+                        owed.put(node, check(run, job, finding));
                     }
                 }
             }
         }
         Map<String, String> reasons = new LinkedHashMap<>();
         for (String node : Iterables.filter(run.nodes().keySet(), worst::containsKey)) {
+            String before = earlier.get(node);
+            // Nothing tells what such a reason was for, so no later pass may undo it.
+            if (before != null && checks(before).isEmpty()) {
+                reasons.put(node, before);
+                continue;
+            }
             Finding finding = requireNonNull(worst.get(node));
             checks(earlier.getOrDefault(node, "")).stream()
                     .filter(check -> !check.equals(GATE))
@@ -87,14 +93,15 @@ final class DrainReason {
         return reasons;
     }
 
-    /** Why a node that has passed this run may still not return from a drain with that reason. */
-    static Optional<String> objection(String reason, String node, RunResult run) {
-        List<String> checks = checks(reason);
+    /** Why a node that has passed this run may still not return, given the reasons of all that we have drained. */
+    static Optional<String> objection(Map<String, String> drained, String node, RunResult run) {
+        List<String> checks = checks(requireNonNull(drained.get(node)));
         return checks.isEmpty()
                 ? Optional.of("its reason does not say which check it failed; resume it with scontrol")
                 : checks.stream()
-                        .filter(check ->
-                                !check.equals(GATE) && run.jobs().stream().noneMatch(job -> settles(job, check, node)))
+                        .filter(check -> !check.equals(GATE)
+                                && run.jobs().stream()
+                                        .noneMatch(job -> settles(run, job, check, node, drained.keySet())))
                         .findFirst()
                         .map(check -> "it was drained for " + check + ", which this run has not put it through");
     }
@@ -104,30 +111,56 @@ final class DrainReason {
         return checks.lookingAt() ? Splitter.on(' ').splitToList(checks.group(1)) : List.of();
     }
 
-    private static String check(JobResult job, Finding finding) {
-        boolean compared =
-                finding.labels().containsKey(Finding.AGAINST) || job.location().isPresent();
-        return LabelText.slug(job.title())
+    private static String check(RunResult run, JobResult job, Finding finding) {
+        boolean compared = finding.labels().containsKey(Finding.AGAINST)
+                || finding.code().equals("outlier")
+                || job.location().isPresent();
+        boolean counted = finding.code().equals("gpu-count")
+                && finding.metric().isEmpty()
+                && finding.limit().isPresent();
+        return nameOf(run, job)
                 + Optional.ofNullable(finding.labels().get("check"))
                         .map(check -> "/" + LabelText.slug(check))
                         .orElse("")
                 + finding.metric()
-                        .filter(metric -> isGated(job, LabelText.slug(metric)))
-                        .map(metric -> "=" + LabelText.slug(metric))
+                        .map(LabelText::slug)
+                        .filter(metric -> isGated(job, metric))
+                        .map(metric -> "=" + metric)
                         .orElse("")
+                + (counted ? "#" + (int) finding.limit().getAsDouble() : "")
                 + (compared ? "+peers" : "");
     }
 
-    private static boolean settles(JobResult job, String check, String node) {
+    /** Another suite may have a job of the same name with laxer limits. The same suite with a limit corrected must do. */
+    private static String nameOf(RunResult run, JobResult job) {
+        return LabelText.slug(run.name()) + ":" + LabelText.slug(job.title());
+    }
+
+    private static boolean settles(RunResult run, JobResult job, String check, String node, Set<String> drained) {
         Matcher parts = CHECK.matcher(check);
         return parts.matches()
-                && LabelText.slug(job.title()).equals(parts.group(1))
+                && nameOf(run, job).equals(parts.group("job"))
                 && job.nodes().get(node) == Verdict.PASS
-                && (parts.group(2) == null || hasRun(job, parts.group(2), node))
-                && (parts.group(3) == null || isGated(job, parts.group(3)))
-                && (parts.group(4) == null
-                        || job.nodes().size() >= MIN_TO_COMPARE
-                        || job.facts().containsKey(JobResult.PARTNERS));
+                && (parts.group("check") == null || hasRun(job, parts.group("check"), node))
+                && (parts.group("metric") == null || isGated(job, parts.group("metric")))
+                && (parts.group("gpus") == null || hasGpus(job, node, Integer.parseInt(parts.group("gpus"))))
+                && (parts.group("peers") == null || hadGoodCompany(job, drained));
+    }
+
+    private static boolean hasGpus(JobResult job, String node, int count) {
+        return job.measurements().stream()
+                .anyMatch(value -> value.metric().equals("gpu_count")
+                        && value.node().equals(Optional.of(node))
+                        && value.value() >= count);
+    }
+
+    /** Nodes that were drained for one fault look fine beside each other. */
+    private static boolean hadGoodCompany(JobResult job, Set<String> drained) {
+        Set<String> passed =
+                Maps.filterValues(job.nodes(), Verdict.PASS::equals).keySet();
+        return job.facts().containsKey(JobResult.PARTNERS)
+                || job.facts().containsKey(JobResult.PEERS)
+                || 2 * Sets.intersection(passed, drained).size() < passed.size();
     }
 
     /** An optional check passes without its tool. */
@@ -137,7 +170,7 @@ final class DrainReason {
                         .map(LabelText::slug)
                         .anyMatch(check::equals)
                 && job.findings().stream()
-                        .noneMatch(finding -> finding.code().equals("unavailable")
+                        .noneMatch(finding -> finding.labels().containsKey(ChosenChecks.SKIPPED)
                                 && finding.node().equals(Optional.of(node))
                                 && LabelText.slug(finding.labels().getOrDefault("check", ""))
                                         .equals(check));

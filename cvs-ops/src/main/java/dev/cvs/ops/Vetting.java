@@ -15,7 +15,6 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.HealthJobFactory;
 import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
-import dev.cvs.result.Threshold;
 import dev.cvs.result.Verdict;
 import dev.cvs.slurm.NodeChange;
 import dev.cvs.slurm.Slurm;
@@ -72,17 +71,27 @@ public final class Vetting {
     }
 
     private static JobSpec demandingALimit(JobSpec job) {
-        boolean judged = SELF_JUDGING.contains(job.type())
+        List<String> speeds = job.metrics().stream()
+                .filter(Vetting::isSpeed)
+                .map(Metric::name)
+                .toList();
+        boolean judged = speeds.isEmpty()
+                || SELF_JUDGING.contains(job.type())
                 || job.locate().isPresent()
-                || job.thresholds().stream().anyMatch(Threshold::bounded);
-        return job.metrics().stream()
-                .filter(metric -> !judged && metric.better() == Metric.Better.HIGHER && !metric.incidental())
-                .findFirst()
-                .map(speed -> job.toBuilder()
+                || job.thresholds().stream().anyMatch(gate -> gate.bounded() && speeds.contains(gate.metric()));
+        return judged
+                ? job
+                : job.toBuilder()
                         .addUnchecked("nothing judges its speed; give the job locate, or a threshold such as one on "
-                                + speed.name())
-                        .build())
-                .orElse(job);
+                                + speeds.get(0))
+                        .build();
+    }
+
+    private static boolean isSpeed(Metric metric) {
+        return !metric.incidental()
+                && (metric.better() == Metric.Better.HIGHER
+                        || (metric.better() == Metric.Better.LOWER
+                                && metric.unit().matches("[mµun]?s")));
     }
 
     /**

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.cluster.Node;
+import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
@@ -90,7 +91,7 @@ class DrainPolicyTest {
         assertThat(drained())
                 .hasSize(4)
                 .containsEntry("n01", "admin")
-                .containsEntry("n02", "cvs: it is (very) hot [health/gpu]");
+                .containsEntry("n02", "cvs: it is (very) hot [s:health/gpu]");
     }
 
     @Test
@@ -108,28 +109,48 @@ class DrainPolicyTest {
         DrainPolicy.usual().drain(slurm, run("health", fault("n01", "host")));
         DrainPolicy.usual().undrain(slurm, run("health"));
 
-        assertThat(drained()).isEqualTo(Map.of("n01", "cvs: it is (very) hot [health/host fabric/gpu]"));
+        assertThat(drained()).isEqualTo(Map.of("n01", "cvs: it is (very) hot [s:health/host s:fabric/gpu]"));
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            cvs: hot [health/gpu] see /x     | CHANGED
+            cvs: hot [s:health/gpu] see /x     | CHANGED
             cvs: broken [gate!]              | CHANGED
-            cvs: odd [health/gpu+peers]      | CHANGED
-            cvs: hot [other/gpu]             | WITHHELD
-            cvs: down [health/rdma]          | WITHHELD
-            cvs: full [health/host]          | WITHHELD
-            cvs: slow [health=gpu_matmul]    | WITHHELD
+            cvs: odd [s:health/gpu+peers]      | CHANGED
+            cvs: hot [s:other/gpu]             | WITHHELD
+            cvs: down [s:health/rdma]          | WITHHELD
+            cvs: full [s:health/host]          | WITHHELD
+            cvs: slow [s:health=gpu_matmul]    | WITHHELD
+            cvs: hot [lax:health/gpu]          | WITHHELD
+            cvs: seven [s:health/gpu#8]        | WITHHELD
             cvs: of the first release        | WITHHELD
-            hot [health/gpu]                 | FOREIGN
+            hot [s:health/gpu]                 | FOREIGN
             """)
     void aNodeReturnsOnlyIfItHasPassedWhatItFailed(String reason, NodeChange.Kind kind) {
         reasons.put("n01", reason);
-        Finding skipped = Finding.warning("unavailable", "no tool").on("n01").labelled(Map.of("check", "host"));
+        Finding skipped = ChosenChecks.skipped("no tool").on("n01").labelled(Map.of("check", "host"));
 
         assertThat(DrainPolicy.usual().undrain(slurm, run("health", skipped)))
                 .extracting(NodeChange::kind)
                 .containsExactly(kind);
         assertThat(drained().isEmpty()).isEqualTo(kind == NodeChange.Kind.CHANGED);
+    }
+
+    @Test
+    void nodesThatWereDrainedForOneFaultCannotVouchForEachOther() {
+        List.of("n01", "n02", "n03").forEach(node -> reasons.put(node, "cvs: odd [s:health/gpu+peers]"));
+
+        DrainPolicy.usual().undrain(slurm, run("health"));
+
+        assertThat(drained()).hasSize(3);
+    }
+
+    @Test
+    void aReasonThatNamesNoCheckIsNotWrittenOver() {
+        reasons.put("n01", "cvs: slow");
+
+        DrainPolicy.usual().drain(slurm, run("health", fault("n01", "gpu")));
+
+        assertThat(drained()).isEqualTo(Map.of("n01", "cvs: slow"));
     }
 }

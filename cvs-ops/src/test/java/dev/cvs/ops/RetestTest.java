@@ -9,7 +9,9 @@ import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import dev.cvs.testkit.FakeJob;
 import dev.cvs.testkit.FakeOrchestrator;
+import dev.cvs.testkit.FakeReply;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -71,5 +73,39 @@ class RetestTest {
                         .run(health)
                         .nodes())
                 .isEqualTo(Map.of("n1", Verdict.FAIL));
+    }
+
+    @Test
+    void slowNodesAreNotComparedOnlyWithEachOther() {
+        FakeOrchestrator cluster = FakeOrchestrator.of("n[01-16]")
+                .reply(
+                        command -> true,
+                        command -> FakeReply.printing(
+                                command.env().get("CVS_NODES").matches(".*n0[1-3].*") ? "50\n" : "100\n"));
+        Suite search = Suite.parse("""
+                jobs: [{type: command, locate: {metric: v}, config: {run: x, metrics: {name: v, pattern: '(.+)', better: higher}}}]
+                """);
+        RunResult first = cluster.runner().run(search);
+
+        assertThat(cluster.runner()
+                        .withNodes(first.failedNodes())
+                        .withPeers(first)
+                        .run(search)
+                        .failedNodes())
+                .containsExactly("n01", "n02", "n03");
+    }
+
+    @Test
+    void aRepairedNodeIsHeldToItsPeersPartsAndDoesNotPassIfTheyAreSilent() {
+        GpuServers servers = new GpuServers(folder, "n[1-4]").add("n[1-4]", GpuServers.Build.of("nvidia"));
+        Suite health = Suite.parse("jobs: [{type: health, config: {checks: gpu}}]");
+        SuiteRunner retest = servers.cluster
+                .runner()
+                .withNodes(List.of("n1"))
+                .withPeers(servers.cluster.runner().run(health));
+
+        assertThat(retest.run(health).jobs().get(0).facts()).containsEntry(JobResult.PARTNERS, "n[2-4]");
+        List.of("n2", "n3", "n4").forEach(node -> servers.cluster.cutOff(node, Duration.ZERO));
+        assertThat(retest.run(health).nodes()).isEqualTo(Map.of("n1", Verdict.ERROR));
     }
 }

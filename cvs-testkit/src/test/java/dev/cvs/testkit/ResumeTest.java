@@ -23,10 +23,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -187,6 +189,47 @@ class ResumeTest {
                 .filteredOn(command -> command.script().equals("bench"))
                 .hasSize(3 * 8);
         assertThat(cluster.running()).isEmpty();
+    }
+
+    @Test
+    void aJournalDoesNotGrowWhileNothingHappensAndStillReplays() throws IOException {
+        Suite suite = Jobs.suite(Jobs.running("silent", "client").timeout(Duration.ofHours(1)));
+        List<Long> sizes = new ArrayList<>();
+
+        for (int moment : List.of(200, 2000)) {
+            cluster = FakeOrchestrator.of("a,b")
+                    .reply("client", FakeReply.printing("").pause(Duration.ofMinutes(30)));
+            Path folder = CrashingRunner.dieAt(
+                            moment, cluster, scratch, runner -> runner.run(suite), scratch.resolve("run" + moment))
+                    .orElseThrow();
+            try (Stream<Path> files = Files.list(folder.resolve(".state"))) {
+                sizes.add(files.mapToLong(file -> file.toFile().length()).sum());
+            }
+
+            assertThat(resume(folder, suite).verdict()).isEqualTo(Verdict.PASS);
+            assertThat(starts()).containsExactlyInAnyOrder("client a", "client b");
+        }
+        assertThat(sizes.get(1)).isLessThan(sizes.get(0) + 100);
+    }
+
+    @Test
+    void jobsThatEndedSinceTheResultWasLastSavedAreNotRunAgain() {
+        Suite suite = Jobs.suite(IntStream.range(0, 40)
+                .mapToObj(index -> Jobs.running("j" + index, "client" + index))
+                .toArray(JobSpec.Builder[]::new));
+        int moments = CrashingRunner.momentsOf(
+                        FakeOrchestrator.of("a").reply("client", FakeReply.printing("")), runner -> runner.run(suite))
+                .size();
+
+        for (int moment = moments / 2; moment < moments; moment += moments / 10) {
+            cluster = FakeOrchestrator.of("a").reply("client", FakeReply.printing(""));
+            Path folder = CrashingRunner.dieAt(
+                            moment, cluster, scratch, runner -> runner.run(suite), scratch.resolve("run" + moment))
+                    .orElseThrow();
+
+            assertThat(resume(folder, suite).jobs()).hasSize(40).allMatch(job -> job.verdict() == Verdict.PASS);
+            assertThat(starts()).hasSize(40).doesNotHaveDuplicates();
+        }
     }
 
     @Test

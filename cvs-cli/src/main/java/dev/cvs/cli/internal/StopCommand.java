@@ -30,7 +30,7 @@ final class StopCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         try (Orchestrator orchestrator = Orchestrator.open(run.cluster(plugins), plugins)) {
-            List<ExecResult> failures = RetestOptions.asIn(run.result(), SuiteRunner.on(orchestrator))
+            List<ExecResult> failures = RetestOptions.toStop(run.result(), SuiteRunner.on(orchestrator))
                     .withPlugins(plugins)
                     .withRunFolder(run.folder)
                     .stop(run.savedSuite(plugins));

@@ -101,7 +101,7 @@ class GateLabTest {
         String reason = reason("lab1");
         assertThat(reason)
                 .startsWith("cvs: GPU 5 (0000:15:00) is at 99 C")
-                .contains("[health/gpu] see /mnt/gate/evidence/lab1.runs/");
+                .contains("[node:health/gpu] see /mnt/gate/evidence/lab1.runs/");
         String bundle = Lab.on("lab1", Lab.cvs() + " report --bundle lab1 " + reason.replaceFirst(".* see ", ""))
                 .strip();
         try (ZipFile zip = new ZipFile(bundle.replace("/mnt", Lab.folder().toString()))) {

@@ -198,6 +198,16 @@ class VetCommandTest {
     }
 
     @Test
+    void aLimitOnSomethingElseJudgesNoSpeed() {
+        Cli run = vet(
+                "n1",
+                "jobs: [{type: command, thresholds: {metric: errors, max: 5}, config: {run: echo 2, metrics:"
+                        + " [{name: errors, pattern: '(.+)'}, {name: time, pattern: '(.+)', unit: s, better: lower}]}}]");
+
+        assertThat(run.err()).contains("nothing judges its speed");
+    }
+
+    @Test
     void aMistypedOptionLeavesNoOldList() {
         Cli.file(folder, "good", "n1\n");
 

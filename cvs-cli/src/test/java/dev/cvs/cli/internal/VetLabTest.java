@@ -150,7 +150,7 @@ class VetLabTest {
             assertThat(said)
                     .contains(
                             "Vetted: lab2\nCordon: lab3\n",
-                            "\nlab3 cvs: GPU 5 (0000:15:00) is at 99 C, above the limit of 90 [health/gpu] see /");
+                            "\nlab3 cvs: GPU 5 (0000:15:00) is at 99 C, above the limit of 90 [node:health/gpu] see /");
         } finally {
             Lab.on("lab0", "scontrol update nodename=lab3 state=resume || true");
         }

@@ -8,10 +8,12 @@ import dev.cvs.cluster.Node;
 import dev.cvs.internal.RandomTokens;
 import dev.cvs.internal.journal.ReplayException;
 import dev.cvs.internal.judge.Verdicts;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.shared.LabelText;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
@@ -95,7 +97,6 @@ final class JobScheduler {
         }
         try {
             return run(
-                    nodes,
                     begun.get(),
                     folder.state.stopping() ? known(nodes) : known(nodes).addFindings(PICKED_UP));
         } catch (CancelledException e) {
@@ -150,10 +151,10 @@ final class JobScheduler {
         RunState.Current attempt = new RunState.Current(
                 id, folder.newLogFolder(job), setup.clock().now(), List.copyOf(nodes.passedOver()));
         folder.state.save(folder.state.state().beginning(attempt));
-        return run(nodes, attempt, known);
+        return run(attempt, known);
     }
 
-    private JobResult.Builder run(JobNodes nodes, RunState.Current attempt, Outcome.Builder known) {
+    private JobResult.Builder run(RunState.Current attempt, Outcome.Builder known) {
         JobLogs logs = folder.logs(attempt.logs());
         JobExecution execution =
                 new JobExecution(job, index, attempt.id(), environments.of(job).on(group), logs, folder.state);
@@ -164,12 +165,19 @@ final class JobScheduler {
     }
 
     private JobResult.Builder judge(Outcome outcome) {
-        return Verdicts.job(
-                judged(),
-                outcome,
-                job.metrics(),
-                job.thresholds(),
-                setup.retest().peerValues(job, judged()));
+        List<Measurement> peers =
+                job.thresholds().stream().anyMatch(gate -> gate.outlier().isPresent())
+                        ? setup.retest().peerValues(job, judged())
+                        : List.of();
+        JobResult.Builder result = Verdicts.job(judged(), outcome, job.metrics(), job.thresholds(), peers);
+        return peers.isEmpty()
+                ? result
+                : result.putFacts(
+                        JobResult.PEERS,
+                        HostList.fold(peers.stream()
+                                .flatMap(value -> value.node().stream())
+                                .distinct()
+                                .toList()));
     }
 
     private List<String> judged() {

@@ -12,6 +12,7 @@ import dev.cvs.result.Measurement;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
+import dev.cvs.suite.Locate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,9 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
     /** With four, a search or a vote can name one. */
     private static final int TELLING_GROUP = 4;
 
+    private static final Finding NO_PARTNER = Finding.error(
+            "no-partner", "the job needs other nodes that answer; name more, or an earlier run in which some passed");
+
     List<Node> among(List<Node> nodes) {
         return subjects.isEmpty()
                 ? nodes
@@ -45,19 +49,17 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
         if (!needsCompany(job)) {
             return List.of();
         }
-        Map<String, Verdict> known = earlier.map(RunResult::nodes).orElse(Map.of());
-        int wanted = Math.max(TELLING_GROUP - own.size(), crossesNodes(job) ? 1 : own.size() + 1);
-        return all.stream()
-                .filter(node -> known.get(node) == Verdict.PASS && !subjects.contains(node))
-                .limit(wanted)
-                .toList();
+        // Where nodes are compared, the good ones must be the majority, and enough for a group of their own.
+        int least = crossesNodes(job) && job.locate().isEmpty()
+                ? 1
+                : Math.max(own.size() + 1, job.locate().map(Locate::groupSize).orElse(0));
+        int wanted = Math.max(TELLING_GROUP - own.size(), least);
+        return all.stream().filter(this::isPeer).limit(wanted).toList();
     }
 
     /** Alone, a node would pass a collective without using its network, and a comparison without being compared. */
     Optional<Finding> lackOfPartners(JobSpec job, List<String> group, List<String> all) {
-        return Optional.of(Finding.error(
-                        "no-partner", "the job needs other nodes; name more, or an earlier run in which some passed"))
-                .filter(unused -> group.size() == 1 && all.size() > 1 && needsCompany(job));
+        return Optional.of(NO_PARTNER).filter(unused -> group.size() == 1 && all.size() > 1 && needsCompany(job));
     }
 
     /** What the nodes that passed the job then have measured, apart from those that measure it again. */
@@ -77,7 +79,13 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
             return result;
         }
         Set<String> guests = Set.copyOf(partners);
-        Map<String, Verdict> nodes = Maps.filterKeys(result.nodes(), node -> !guests.contains(node));
+        List<String> heard = partners.stream()
+                .filter(node -> result.nodes().get(node) != Verdict.ERROR)
+                .toList();
+        Map<String, Verdict> own = Maps.filterKeys(result.nodes(), node -> !guests.contains(node));
+        boolean uncompared = heard.isEmpty() && own.containsValue(Verdict.PASS);
+        Map<String, Verdict> nodes =
+                Maps.transformValues(own, verdict -> uncompared && verdict == Verdict.PASS ? Verdict.ERROR : verdict);
         Verdict trouble = nodes.containsValue(Verdict.ERROR) ? Verdict.ERROR : Verdict.PASS;
         List<Finding> findings = Lists.transform(
                 result.findings(),
@@ -92,6 +100,7 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
                 .nodes(nodes)
                 .verdict(findings.stream().map(Finding::verdict).reduce(trouble, Verdict::worst))
                 .findings(findings)
+                .addAllFindings(uncompared ? List.of(NO_PARTNER) : List.of())
                 .measurements(Iterables.filter(
                         result.measurements(),
                         value -> value.node().filter(guests::contains).isEmpty()))
@@ -100,16 +109,24 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
                 .build();
     }
 
+    /** A job that takes an inventory holds the nodes' parts to each other, and a repair may have changed any. */
     private boolean needsCompany(JobSpec job) {
         return !subjects.isEmpty()
                 && (crossesNodes(job)
                         || before(job)
-                                .flatMap(result -> result.findings().stream())
-                                .anyMatch(finding -> finding.blocks()
-                                        && finding.labels().containsKey(Finding.AGAINST)
-                                        && finding.node()
-                                                .filter(subjects::contains)
-                                                .isPresent()));
+                                .anyMatch(result -> result.findings().stream().anyMatch(this::isComparison)
+                                        || result.inventory().keySet().stream().anyMatch(this::isPeer)));
+    }
+
+    private boolean isComparison(Finding finding) {
+        return finding.blocks()
+                && finding.labels().containsKey(Finding.AGAINST)
+                && finding.node().filter(subjects::contains).isPresent();
+    }
+
+    private boolean isPeer(String node) {
+        return !subjects.contains(node)
+                && earlier.filter(run -> run.nodes().get(node) == Verdict.PASS).isPresent();
     }
 
     private static boolean crossesNodes(JobSpec job) {

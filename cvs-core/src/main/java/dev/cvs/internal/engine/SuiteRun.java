@@ -1,6 +1,6 @@
 package dev.cvs.internal.engine;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -11,7 +11,9 @@ import dev.cvs.suite.Suite;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** One runner's part of a run: the jobs that are left, in order, with the result saved after each. */
 final class SuiteRun {
@@ -28,6 +30,10 @@ final class SuiteRun {
     private final RunFolder folder;
     private final StateFolder state;
     private final JobEnvironments environments;
+
+    /** The nodes that have failed so far, and an empty name once a job has. */
+    private final Set<String> failed = new HashSet<>();
+
     private boolean interrupted;
     private int saved;
     private Instant savedAt;
@@ -93,10 +99,15 @@ final class SuiteRun {
     /** Writing the whole result after each cell of a large matrix would cost the square of their number. */
     private boolean saveLatest() {
         Instant now = setup.clock().now();
-        if (results.size() > ALWAYS_SAVED
+        JobResult latest = results.get(results.size() - 1);
+        boolean newFault = failed.addAll(
+                        Maps.filterValues(latest.nodes(), Verdict.FAIL::equals).keySet())
+                || (latest.verdict() == Verdict.FAIL && failed.add(""));
+        boolean canWait = results.size() > ALWAYS_SAVED
                 && 4 * results.size() < 5 * saved
-                && now.isBefore(savedAt.plus(LONGEST_UNSAVED))) {
-            return state.keep(results.size() - 1, Iterables.getLast(results));
+                && now.isBefore(savedAt.plus(LONGEST_UNSAVED));
+        if (canWait && !newFault && state.keep(results.size() - 1, latest)) {
+            return true;
         }
         savedAt = now;
         saved = folder.save(() -> result(false)) ? results.size() : 0;

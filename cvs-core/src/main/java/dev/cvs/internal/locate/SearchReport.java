@@ -119,7 +119,7 @@ public final class SearchReport {
                         .toList()));
     }
 
-    /** A search that could not have seen a slow node passes none, unless a limit has judged them. */
+    /** A search that could not have seen a slow node passes none, except for a single group that a limit has judged. */
     private List<Finding> blindness() {
         Locate options = job.locate().orElseThrow();
         boolean limited = job.thresholds().stream()
@@ -133,8 +133,7 @@ public final class SearchReport {
                     "there is only one group, so nothing was compared"
                             + (limited ? "" : "; add nodes or a threshold")));
         }
-        Finding noisy = Finding.of(
-                options.sensitivity().isPresent() ? Verdict.ERROR : verdict,
+        Finding noisy = Finding.error(
                 "noisy",
                 "good groups vary by " + percent(found.baseline().noise())
                         + ", so the rounds could not rule out that this node is " + SearchFindings.sensitivity(options)

@@ -19,6 +19,7 @@ import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.ProbeReading;
+import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.SlowDevices;
@@ -223,10 +224,7 @@ final class CheckResults {
         @Override
         public void unavailable(String why) {
             explained = true;
-            report(
-                    optional.contains(check.name())
-                            ? Finding.warning("unavailable", "not checked: " + why)
-                            : Finding.error("missing-tool", why));
+            report(optional.contains(check.name()) ? ChosenChecks.skipped(why) : Finding.error("missing-tool", why));
         }
 
         @Override

@@ -65,7 +65,9 @@ record NodePages(String nodes, String packed) {
             List<Finding> own = findings.get(Optional.of(node));
             Set<List<Object>> failed = own.stream()
                     .filter(finding -> finding.verdict() == Verdict.FAIL)
-                    .map(finding -> List.<Object>of(finding.metric().orElse(""), finding.labels()))
+                    .map(finding -> List.<Object>of(
+                            finding.metric().orElse(""),
+                            Grouping.without(finding.labels(), List.of("check", Finding.AGAINST))))
                     .collect(toSet());
             return ImmutableMap.of(
                     "job", ReportText.title(result),

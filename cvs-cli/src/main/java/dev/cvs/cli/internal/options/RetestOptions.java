@@ -64,12 +64,19 @@ public final class RetestOptions {
                 : runner;
     }
 
+    /** The same for cleaning up, which must work when the earlier run is gone too. */
+    public static SuiteRunner toStop(RunResult run, SuiteRunner runner) {
+        return peersOf(run).filter(Files::notExists).isPresent()
+                ? runner.withNodes(run.nodes().keySet())
+                : asIn(run, runner);
+    }
+
     private static SuiteRunner narrowed(SuiteRunner runner, Collection<String> subjects, Optional<RunResult> peers) {
         return peers.map(runner::withPeers).orElse(runner).withNodes(subjects);
     }
 
     private static Optional<Path> peersOf(RunResult run) {
-        return Optional.ofNullable(run.facts().get(PEERS)).map(Path::of).filter(Files::exists);
+        return Optional.ofNullable(run.facts().get(PEERS)).map(Path::of);
     }
 
     private List<String> failed() {

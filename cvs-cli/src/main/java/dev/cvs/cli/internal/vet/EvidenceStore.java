@@ -28,6 +28,11 @@ record EvidenceStore(Path root) {
 
     private static final long MAX_BYTES = 64L << 20;
     private static final int MAX_PASSES = 10;
+
+    /** A drain's reason may point at these, however large they are. */
+    private static final int MIN_FAILURES = 3;
+
+    private static final int ROOM_TO_BEGIN = 256 << 10;
     private static final Duration LONGEST_RUN = Duration.ofDays(1);
     private static final String PASSED = ".passed";
     private static final String OVER = ".over";
@@ -43,9 +48,17 @@ record EvidenceStore(Path root) {
         return new EvidenceStore(state.resolve("cvs").resolve(ThisMachine.name() + ".runs"));
     }
 
+    /** A full disk may still take a folder, and the runner would then refuse to begin. */
     Path newRun() throws IOException {
-        return TextFiles.createPrivateFolders(root.resolve(
+        Path run = TextFiles.createPrivateFolders(root.resolve(
                 STAMP.format(Instant.now()) + "-" + ProcessHandle.current().pid()));
+        try {
+            Files.delete(Files.write(run.resolve(".room"), new byte[ROOM_TO_BEGIN]));
+            return run;
+        } catch (IOException e) {
+            MoreFiles.deleteRecursively(run, RecursiveDeleteOption.ALLOW_INSECURE);
+            throw e;
+        }
     }
 
     /** Points the link at the run, unless something else has its name. */
@@ -70,9 +83,13 @@ record EvidenceStore(Path root) {
         }
         long bytes = size(run);
         int passes = passed ? 1 : 0;
+        int failures = 0;
         for (Path folder : older) {
-            bytes += size(folder);
-            if (bytes > MAX_BYTES || (hasPassed(folder) && ++passes > MAX_PASSES)) {
+            long size = size(folder);
+            boolean fits = bytes + size <= MAX_BYTES;
+            if (hasPassed(folder) ? fits && ++passes <= MAX_PASSES : ++failures <= MIN_FAILURES || fits) {
+                bytes += size;
+            } else {
                 MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
             }
         }

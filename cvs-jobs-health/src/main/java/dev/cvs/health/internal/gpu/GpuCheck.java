@@ -9,6 +9,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.PciBus;
+import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.health.internal.text.Field;
 import dev.cvs.health.internal.text.PciListing;
 import dev.cvs.health.internal.text.UnreadableOutputException;
@@ -54,9 +55,10 @@ public final class GpuCheck extends Described implements Check {
         GpuPresence.judge(tools, node);
         if (!tools.gpus.isEmpty()) {
             Optional<String> job = GpuPresence.otherJob(node);
-            job.ifPresent(id -> node.report(Finding.warning(
-                    "unavailable",
-                    "not checked: whether the GPUs are idle, since the Slurm job " + id + " runs here")));
+            job.ifPresent(id -> node.report(ChosenChecks.skipped("whether the GPUs are idle, since "
+                    + (id.equals("unknown")
+                            ? "Slurm does not say which jobs run here"
+                            : "the Slurm job " + id + " runs here"))));
             judge(node, tools.gpus, tools.gpus, job.isPresent() ? GpuJudge.Sight.BUSY : GpuJudge.Sight.LIVE);
             tools.gpus.forEach(gpu -> node.part(GpuPart.of(gpu)));
         } else if (tools.findings.isEmpty()) {

@@ -6,6 +6,7 @@ import dev.cvs.health.Inspection;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.PciBus;
 import dev.cvs.health.internal.ProbeScripts;
+import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.health.internal.text.PciListing.Device;
 import dev.cvs.result.Finding;
@@ -94,6 +95,9 @@ final class GpuPresence {
                 .results()
                 .mapToInt(gres -> Integer.parseInt(gres.group(1)))
                 .sum();
+        owed.text("slurm")
+                .ifPresent(silent ->
+                        node.report(ChosenChecks.skipped("the number of GPUs against Slurm's, since scontrol failed")));
         boolean divided = gpus.stream().anyMatch(gpu -> GpuModes.partition(gpu).isPresent());
         int present = Math.max(onBus, gpus.size());
         if (present < configured && !divided) {

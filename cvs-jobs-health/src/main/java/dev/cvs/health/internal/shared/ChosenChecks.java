@@ -11,6 +11,7 @@ import dev.cvs.health.Check;
 import dev.cvs.health.HealthConfig;
 import dev.cvs.health.Probe;
 import dev.cvs.internal.shared.Registry;
+import dev.cvs.result.Finding;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,6 +26,14 @@ public final class ChosenChecks {
 
     /** The fact of a result that lists the checks which were run. */
     public static final String FACT = "checks";
+
+    /** The label of a warning that a check was passed over, or a part of it that is not always beyond its reach. */
+    public static final String SKIPPED = "skipped";
+
+    /** Such a warning. */
+    public static Finding skipped(String why) {
+        return Finding.warning("unavailable", "not checked: " + why).labelled(Map.of(SKIPPED, "yes"));
+    }
 
     private static final ImmutableList<String> USUAL = ImmutableList.of("gpu", "kernel-log", "platform", "host");
     private static final ImmutableList<String> USUALLY_OPTIONAL = ImmutableList.of("rdma", "bmc");

@@ -60,6 +60,7 @@ final class HangInquiry {
         boolean proven = recipe.stragglerTolerance().isPresent()
                 && nodes.size() > 1
                 && heard.size() == nodes.size()
+                && late.keySet().stream().allMatch(FlightRecords.Laggard::dumped)
                 && Set.copyOf(late.values()).size() == 1;
         return late.entrySet().stream()
                 .map(entry -> Finding.of(
