@@ -71,7 +71,7 @@ final class ResultJson {
             } catch (DatabindException e) {
                 // Another kind of document, or of format, deserves its own message.
                 while (tokens.nextToken() != null) {
-                    continue;
+                    // Only read on.
                 }
                 tokens.requireFormat();
                 throw e;

@@ -1,5 +1,7 @@
 package dev.cvs.report;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
@@ -89,15 +91,17 @@ final class DriftWatch {
     List<History.Drift> drifts() {
         List<History.Drift> drifts = new ArrayList<>();
         for (Table.Cell<String, Subject, Ends> cell : byNode.cellSet()) {
-            Metric metric = cell.getColumnKey().metric();
-            double[] first = cell.getValue().sorted(0);
-            double[] last = cell.getValue().sorted(WINDOW);
+            Subject subject = requireNonNull(cell.getColumnKey());
+            Ends ends = requireNonNull(cell.getValue());
+            Metric metric = subject.metric();
+            double[] first = ends.sorted(0);
+            double[] last = ends.sorted(WINDOW);
             double gap =
                     metric.better() == Metric.Better.HIGHER ? first[0] - last[WINDOW - 1] : last[0] - first[WINDOW - 1];
             History.Drift drift = new History.Drift(
-                    cell.getRowKey(),
-                    cell.getColumnKey().job(),
-                    LabelText.of(metric.name(), cell.getColumnKey().labels()),
+                    requireNonNull(cell.getRowKey()),
+                    subject.job(),
+                    LabelText.of(metric.name(), subject.labels()),
                     metric.unit(),
                     first[WINDOW / 2],
                     last[WINDOW / 2]);

@@ -3,7 +3,6 @@ package dev.cvs.report;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.cvs.result.Finding;
@@ -98,7 +97,8 @@ final class NodeLedger {
         errors += latest == Verdict.ERROR ? 1 : 0;
         streak = latest == Verdict.PASS ? 0 : streak;
         if (latest == Verdict.FAIL) {
-            Finding first = Iterables.getFirst(sight.faults(), Finding.fail("unknown", "the result does not say why"));
+            Finding first =
+                    sight.faults().stream().findFirst().orElse(Finding.fail("unknown", "the result does not say why"));
             entries.add(new Entry(
                     new History.Event(time, first.code(), first.message(), true, folder),
                     ++streak,

@@ -35,7 +35,7 @@ final class Readings {
     private final Map<String, Metric> metrics = new HashMap<>();
     private final Map<Subject, List<Finding>> findings;
     private final MeasurementIndex index;
-    private final Map<Measurement, List<Threshold>> gatesOf = new IdentityHashMap<>();
+    private final IdentityHashMap<Measurement, List<Threshold>> gatesOf = new IdentityHashMap<>();
 
     /** The faults that name no metric, by their node and labels. */
     private final Map<List<Object>, List<Finding>> broad;
