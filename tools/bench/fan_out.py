@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -70,15 +71,24 @@ def control_masters(hosts: Hosts, count: int) -> Iterator[None]:
             subprocess.run(["ssh", "-qF/dev/null", "-Oexit", "-S", control, "any"], check=False)
 
 
+def cpu_of_ended_clients() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def race(title: str, contenders: Contenders, repeats: int, warm_ups: int = 0) -> None:
     times: dict[str, list[float]] = {name: [] for name in contenders}
+    cpu = dict.fromkeys(contenders, 0.0)
     for _ in range(warm_ups + repeats):
         for name, work in contenders.items():
-            start = time.perf_counter()
+            start, spent = time.perf_counter(), cpu_of_ended_clients()
             work()
+            cpu[name] += (cpu_of_ended_clients() - spent) / (warm_ups + repeats)
             times[name].append(time.perf_counter() - start)
     medians = (f"{name} {statistics.median(taken[warm_ups:]):.3f}" for name, taken in times.items())
     print(f"{title} (median of {repeats}, seconds): " + ", ".join(medians), flush=True)
+    if all(cpu.values()):
+        print("  the client's own CPU: " + ", ".join(f"{name} {spent:.2f}" for name, spent in cpu.items()), flush=True)
 
 
 def rounds(hosts: Hosts, count: int, repeats: int) -> None:
