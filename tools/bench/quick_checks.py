@@ -1,4 +1,4 @@
-"""Times cvs vet's quick checks against one cvs exec of the same commands joined in a script. See docs/vetting.md."""
+"""Times cvs vet's quick checks against one cvs exec of the same commands joined in a script. See docs/performance.md."""
 
 import argparse
 import subprocess

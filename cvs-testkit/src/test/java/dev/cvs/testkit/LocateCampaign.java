@@ -18,7 +18,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Seeded searches on simulated clusters with 3% noise. Its main method prints the table of docs/locate.md. */
+/** Seeded searches on simulated clusters with 3% noise. Its main method prints the table of docs/performance.md. */
 final class LocateCampaign {
     static final int TRIALS = 1000;
 

@@ -83,7 +83,15 @@ final class TrialIndex {
                         bestOf(
                                 measured,
                                 measured.size() - Math.max(1, bad(measured).size())),
-                        FALSE_CONFIRMATION);
+                        FALSE_CONFIRMATION / Math.max(1, suspicions() * some.size()));
+    }
+
+    /** Each node of a slow run is a further chance, in every round, for noise to seem to confirm one. */
+    private int suspicions() {
+        return bad(open(trials)).stream()
+                .filter(Trial::passed)
+                .mapToInt(trial -> trial.nodes().size())
+                .sum();
     }
 
     List<Trial> bestOf(List<Trial> some, int count) {

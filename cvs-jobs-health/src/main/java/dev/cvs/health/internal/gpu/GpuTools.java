@@ -1,5 +1,7 @@
 package dev.cvs.health.internal.gpu;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableList;
@@ -12,7 +14,6 @@ import dev.cvs.result.Finding;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -166,10 +167,13 @@ final class GpuTools {
     }
 
     private static List<Gpu> joined(List<Gpu> descriptions, Function<Gpu, String> identity) {
-        Map<String, Gpu> gpus = new LinkedHashMap<>();
-        for (Gpu gpu : descriptions) {
-            gpus.merge(identity.apply(gpu), gpu, (first, later) -> first.with(later.root.children()));
-        }
-        return List.copyOf(gpus.values());
+        // Each is joined once, since a tool that loops describes a GPU thousands of times.
+        return descriptions.stream().collect(groupingBy(identity, LinkedHashMap::new, toList())).values().stream()
+                .map(same -> same.get(0)
+                        .with(same.stream()
+                                .skip(1)
+                                .flatMap(later -> later.root.children().stream())
+                                .toList()))
+                .toList();
     }
 }

@@ -120,9 +120,10 @@ public final class ServerLog {
                 || (!sglang && !awaitsEngine && text.contains("Application startup complete"))) {
             ready = line;
             nowServing();
-        } else if (!serving && !dead) {
+        } else if (ready == null && !dead) {
+            // A probe can find the server up before its first lines have been read.
             versions(text);
-            checkingArguments |= CHECKING_ARGUMENTS.matcher(text).find();
+            checkingArguments |= !serving && CHECKING_ARGUMENTS.matcher(text).find();
         }
         leaving |= serving && !failed() && SHUTDOWN.matcher(text).find();
         Optional<FailureCause> cause = FailureSignatures.causeOf(text);
