@@ -137,7 +137,8 @@ final class FaultInference {
 
     private boolean isSteadilyBad(String node) {
         List<Trial> own = chargeableTo(node);
-        return evidence.areSteadilyBad(own, roster.nodes().size()) && evidence.singlesOut(node, own);
+        return evidence.areSteadilyBad(own, roster.nodes().size(), evidence.chancesOfConfirming(own))
+                && evidence.singlesOut(node, own);
     }
 
     /** Several runs are bad, and another is no slower than a typical good one. */

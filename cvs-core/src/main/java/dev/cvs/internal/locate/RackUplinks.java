@@ -43,8 +43,8 @@ final class RackUplinks {
             List<Trial> leaving = evidence.open(byRack.get(rack));
             Predicate<String> inRack = node -> roster.rack(node).equals(rack);
             // A few dead nodes pull the mean down too, but leave the rest of the rack's groups as fast as ever.
-            if (evidence.areSteadilyBad(leaving, worstFirst.size())
-                    && evidence.areSteadilyBad(evidence.bestOf(leaving, Math.max(2, leaving.size() / 2)), 1)
+            if (evidence.areSteadilyBad(leaving, worstFirst.size(), 1)
+                    && evidence.areSteadilyBad(evidence.bestOf(leaving, Math.max(2, leaving.size() / 2)), 1, 1)
                     && involves(leaving, inRack.and(goodAtHome::contains), 2)
                     && involves(leaving, inRack.negate(), 2)) {
                 evidence.explain(leaving);

@@ -73,7 +73,7 @@ final class TrialIndex {
     }
 
     /** Whether they are all bad, or so slow together that it is neither noise nor the work of a few bad runs. */
-    boolean areSteadilyBad(List<Trial> some, int candidates) {
+    boolean areSteadilyBad(List<Trial> some, int candidates, int chances) {
         if (some.stream().allMatch(baseline::isBad)) {
             return some.size() > 1;
         }
@@ -83,15 +83,16 @@ final class TrialIndex {
                         bestOf(
                                 measured,
                                 measured.size() - Math.max(1, bad(measured).size())),
-                        FALSE_CONFIRMATION / Math.max(1, suspicions() * some.size()));
+                        FALSE_CONFIRMATION / chances);
     }
 
-    /** Each node of a slow run is a further chance, in every round, for noise to seem to confirm one. */
-    private int suspicions() {
-        return bad(open(trials)).stream()
-                .filter(Trial::passed)
+    /** Each node of another slow run is a further chance, in every round, for noise to seem to confirm one. */
+    int chancesOfConfirming(List<Trial> own) {
+        int suspects = bad(open(trials)).stream()
+                .filter(trial -> trial.passed() && !own.contains(trial))
                 .mapToInt(trial -> trial.nodes().size())
                 .sum();
+        return Math.max(1, suspects * own.size());
     }
 
     List<Trial> bestOf(List<Trial> some, int count) {
