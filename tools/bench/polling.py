@@ -33,7 +33,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir="/dev/shm") as name, serve(Path(name), HOSTS) as hosts:
         suite, runs = hosts.folder / "suite.yaml", hosts.folder / "runs"
         suite.write_text(f"jobs: [{{name: silent, type: command, config: {{run: sleep {SETTLING + WINDOW + 2}}}}}]\n")
-        command = [CVS, "run", suite, "--cluster", hosts.cluster_file(HOSTS), "--out", runs]
+        command: list[str | Path] = [CVS, "run", suite, "--cluster", hosts.cluster_file(HOSTS), "--out", runs]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as runner:
             time.sleep(SETTLING)
             before, stored = machine_seconds() - process_seconds(runner.pid), size(runs)

@@ -5,7 +5,7 @@
 <div class="scroll"><table class="list figures">
 <thead><tr><th>Metric</th><th class="number">${several ? "Median" : "Value"}</th><th class="number">${several ? "Range" : ""}</th><th class="number">${several ? "Values" : ""}</th><th>Limits</th></tr></thead>
 @for(JobSection.Figure figure : figures)
-<tr class="${figure.missed() > 0 ? "missed" : null}"><th>${figure.metric().name()}</th><td class="number">${figure.median()}</td><td class="number">${figure.range()}</td><td class="number">${several ? ReportText.number(figure.values()) : ""}</td><td>${figure.limits()}@if(figure.missed() > 0) <span class="badge fail">✕ ${figure.missed()} missed</span>@endif</td></tr>
+<tr class="${figure.missed() > 0 ? "missed" : null}"><th>${figure.metric().name()}</th><td class="number">${figure.median()}</td><td class="number">${figure.range()}</td><td class="number">${several ? ReportText.number(figure.values()) : ""}</td><td>${figure.limits()}@if(figure.missed() > 0) <span class="badge fail">✕ ${figure.missed()} failed</span>@endif</td></tr>
 @endfor
 </table></div>
 @endif

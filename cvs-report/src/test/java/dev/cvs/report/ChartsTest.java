@@ -38,10 +38,8 @@ class ChartsTest {
         assertThat(data(chart).get("ticks")).hasToString("[\"1KiB\",\"64KiB\",\"1MiB\"]");
         assertThat(traces(chart))
                 .containsExactly(
-                        "line speed [[0,1],[1,5],[2,9]]",
-                        "limit limit [[2,10,\"min\"]]",
-                        "failed missed a limit [[2,9]]");
-        assertThat(chart.select("figcaption").text()).isEqualTo("Missed a limit at size 1MiB.");
+                        "line speed [[0,1],[1,5],[2,9]]", "limit limit [[2,10,\"min\"]]", "failed failed [[2,9]]");
+        assertThat(chart.select("figcaption").text()).isEqualTo("Failed at size 1MiB.");
     }
 
     @Test
@@ -62,9 +60,7 @@ class ChartsTest {
         Document page = Runs.page(run);
 
         assertThat(traces(page.selectFirst("figure")))
-                .contains(
-                        "limit min [[0,5,\"min\"],[1,10,\"min\"],[2,20,\"min\"]]",
-                        "failed missed a limit [[1,8],[2,12]]");
+                .contains("limit min [[0,5,\"min\"],[1,10,\"min\"],[2,20,\"min\"]]", "failed failed [[1,8],[2,12]]");
         assertThat(page.select(".finding header p").text())
                 .isEqualTo("speed/count is 0.3, below the limit of 0.5; the 2 values are 0.3 to 0.4");
     }
@@ -101,7 +97,7 @@ class ChartsTest {
                         "median median 100 [[0,100],[6,100]]",
                         "limit outlier limit 75 [[0,75],[6,75]]",
                         "unusual stands out [[4,80]]",
-                        "failed missed a limit [[2,50]]");
+                        "failed failed [[2,50]]");
         assertThat(chart.select("figcaption").text()).isEqualTo("Marked: n3 (50), n5 (80).");
     }
 
@@ -157,7 +153,7 @@ class ChartsTest {
 
         assertThat(Runs.page(run).select("figure")).isEmpty();
         assertThat(Runs.page(run).select(".figures tbody tr").eachText())
-                .containsExactly("speed NaN GB/s 2 ✕ 2 missed", "count 8 2");
+                .containsExactly("speed NaN GB/s 2 ✕ 2 failed", "count 8 2");
     }
 
     private static JobSpec.Builder cell(int batch) {

@@ -124,7 +124,7 @@ class PageTest {
                         }))));
 
         assertThat(own.select(".finding header p").text()).isEqualTo("saw 4 errors in 30s; the 2 values are 3 to 4");
-        assertThat(own.select(".figures .badge").text()).isEqualTo("✕ 2 missed");
+        assertThat(own.select(".figures .badge").text()).isEqualTo("✕ 2 failed");
     }
 
     @Test

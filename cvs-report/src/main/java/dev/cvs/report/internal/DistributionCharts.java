@@ -138,7 +138,7 @@ final class DistributionCharts {
                 Chart.Style.UNUSUAL,
                 marked.stream().filter(reading -> !reading.failed()).toList()));
         traces.add(dots(
-                "missed a limit",
+                "failed",
                 Chart.Style.FAILED,
                 marked.stream().filter(MetricReading::failed).toList()));
         String across = oneNode ? "device" : "node";

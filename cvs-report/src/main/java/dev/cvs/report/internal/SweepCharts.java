@@ -103,7 +103,7 @@ final class SweepCharts {
         List<MetricReading> failed =
                 readings.stream().filter(MetricReading::failed).toList();
         traces.add(new Chart.Trace(
-                "missed a limit",
+                "failed",
                 Chart.Style.FAILED,
                 steps(axis, failed).values().stream()
                         .flatMap(step -> step.stream()
@@ -178,6 +178,6 @@ final class SweepCharts {
                         .distinct()
                         .sorted()
                         .map(ticks::get)
-                        .collect(joining(", ", "Missed a limit at " + axis.label() + " ", "."));
+                        .collect(joining(", ", "Failed at " + axis.label() + " ", "."));
     }
 }

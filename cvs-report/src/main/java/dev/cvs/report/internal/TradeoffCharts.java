@@ -86,7 +86,7 @@ final class TradeoffCharts {
                 .summaryStatistics();
         traces.addAll(DistributionCharts.commonLimits(latency, span.getMin(), span.getMax()));
         traces.add(new Chart.Trace(
-                "missed a limit",
+                "failed",
                 Chart.Style.FAILED,
                 latency.stream()
                         .filter(MetricReading::failed)
