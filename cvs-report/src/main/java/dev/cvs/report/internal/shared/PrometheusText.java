@@ -1,32 +1,58 @@
 package dev.cvs.report.internal.shared;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.escape.Escaper;
+import com.google.common.escape.Escapers;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
-import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
-import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
-import io.prometheus.metrics.model.snapshots.Labels;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
-/** A result for node_exporter's text-file collector, which takes no timestamps and refuses a file with a series twice. */
+/**
+ * A result for node_exporter's text-file collector, which takes no timestamps and refuses a file with a series twice.
+ * Prometheus's own client is not used, since its jars break when Spring Boot pins some of them to another version.
+ */
 public final class PrometheusText {
 
     private static final ImmutableList<Verdict> NODE_VERDICTS =
             ImmutableList.of(Verdict.PASS, Verdict.FAIL, Verdict.ERROR);
 
+    private static final Escaper LABEL_VALUE = Escapers.builder()
+            .addEscape('\\', "\\\\")
+            .addEscape('"', "\\\"")
+            .addEscape('\n', "\\n")
+            .build();
+
+    private record Labels(ImmutableSortedMap<String, String> values) {
+        Labels add(String name, String value) {
+            return new Labels(ImmutableSortedMap.<String, String>naturalOrder()
+                    .putAll(values)
+                    .put(name, value)
+                    .buildOrThrow());
+        }
+
+        String text() {
+            return values.entrySet().stream()
+                    .map(label -> label.getKey() + "=\"" + LABEL_VALUE.escape(label.getValue()) + "\"")
+                    .collect(Collectors.joining(",", "{", "}"));
+        }
+    }
+
     private PrometheusText() {}
 
     public static void write(RunResult run, OutputStream out) throws IOException {
-        Labels suite = Labels.of("suite", run.name());
+        Labels suite = new Labels(ImmutableSortedMap.of("suite", run.name()));
         double ended = run.started().getEpochSecond() + Math.floor(run.seconds());
         Map<Labels, Double> checked = new HashMap<>();
         Map<Labels, Double> verdicts = new HashMap<>();
@@ -65,30 +91,27 @@ public final class PrometheusText {
             summed.forEach((key, worst) -> values.put(
                     test.add("node", key.get(0)).add("metric", key.get(1)).add("unit", key.get(2)), worst));
         }
-        PrometheusTextFormatWriter.create()
-                .write(
-                        out,
-                        MetricSnapshots.of(
-                                gauge("cvs_run_timestamp_seconds", "When the run ended.", Map.of(suite, ended)),
-                                gauge(
-                                        "cvs_run_passed",
-                                        "1 if the run passed, and otherwise 0.",
-                                        Map.of(suite, run.verdict() == Verdict.PASS ? 1.0 : 0.0)),
-                                gauge(
-                                        "cvs_node_checked_timestamp_seconds",
-                                        "When the node's last check ended.",
-                                        checked),
-                                gauge("cvs_node_verdict", "1 for the node's verdict, and 0 for the others.", verdicts),
-                                gauge("cvs_findings", "How many findings of a code stand against a pass.", findings),
-                                gauge("cvs_worst_value", "The worst value of a metric on a node.", values)));
+        String text = String.join(
+                "",
+                gauge("cvs_run_timestamp_seconds", "When the run ended.", Map.of(suite, ended)),
+                gauge(
+                        "cvs_run_passed",
+                        "1 if the run passed, and otherwise 0.",
+                        Map.of(suite, run.verdict() == Verdict.PASS ? 1.0 : 0.0)),
+                gauge("cvs_node_checked_timestamp_seconds", "When the node's last check ended.", checked),
+                gauge("cvs_node_verdict", "1 for the node's verdict, and 0 for the others.", verdicts),
+                gauge("cvs_findings", "How many findings of a code stand against a pass.", findings),
+                gauge("cvs_worst_value", "The worst value of a metric on a node.", values));
+        out.write(text.getBytes(UTF_8));
     }
 
-    private static GaugeSnapshot gauge(String name, String help, Map<Labels, Double> points) {
-        GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(name).help(help);
-        points.forEach((labels, value) -> gauge.dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder()
-                .labels(labels)
-                .value(value)
-                .build()));
-        return gauge.build();
+    private static String gauge(String name, String help, Map<Labels, Double> points) {
+        return points.isEmpty()
+                ? ""
+                : points.entrySet().stream()
+                        .map(point -> name + point.getKey().text() + " " + point.getValue() + "\n")
+                        .sorted()
+                        .collect(Collectors.joining(
+                                "", "# HELP " + name + " " + help + "\n# TYPE " + name + " gauge\n", ""));
     }
 }
