@@ -135,10 +135,11 @@ final class HardwareDemands {
 
     /** What no GPU of the group tells cannot be demanded. The measured rates then stand in for it. */
     private boolean shown(String detail) {
-        if (!shown(group, detail)) {
+        boolean shown = shown(group, detail);
+        if (!shown) {
             job.say("No GPU tells its " + detail + ", so that is not demanded.");
         }
-        return shown(group, detail);
+        return shown;
     }
 
     private static boolean shown(NodeGroup group, String detail) {

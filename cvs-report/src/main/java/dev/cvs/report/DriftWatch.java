@@ -105,9 +105,9 @@ final class DriftWatch {
                     metric.unit(),
                     first[WINDOW / 2],
                     last[WINDOW / 2]);
-            if (cell.getValue().count >= 2 * WINDOW
+            if (ends.count >= 2 * WINDOW
                     && gap > 0
-                    && (Math.abs(cell.getValue().falls) >= 2 * WINDOW - 1
+                    && (Math.abs(ends.falls) >= 2 * WINDOW - 1
                             || gap > Math.min(first[WINDOW - 1] - first[0], last[WINDOW - 1] - last[0]))
                     && drift.from() != 0
                     && Math.abs(drift.change()) >= MIN_CHANGE) {
