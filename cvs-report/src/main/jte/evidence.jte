@@ -6,4 +6,5 @@
 @if(line != null)
 @if(row.href().isEmpty())<span class="log">${ReportText.place(line)}</span>@else<a class="log" href="${row.href()}">${ReportText.place(line)}</a>@endif
 @endif
-</small>@if(line != null)<pre>${line.text()}</pre>@endif</div>
+</small>@if(line != null)<pre>${line.text()}</pre>@endif
+@if(!row.cells().isEmpty())<dl class="cells">@for(var cell : row.cells())<div><dt>${cell.getKey()}</dt><dd>${cell.getValue()}</dd></div>@endfor</dl>@endif</div>

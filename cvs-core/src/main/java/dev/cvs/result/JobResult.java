@@ -21,6 +21,9 @@ public interface JobResult {
     /** The fact that lists the good nodes whose earlier values the {@code outlier} gates of a retest counted. */
     String PEERS = "peers";
 
+    /** The fact that names the columns of the table which the job prints, separated by commas. Reports label a quoted row with them. */
+    String COLUMNS = "columns";
+
     /** The job's name in the suite. The cells of a matrix share it. */
     String name();
 

@@ -1,4 +1,5 @@
 package dev.cvs.suite;
+import dev.cvs.internal.shared.LogFileReader;
 
 import dev.cvs.ConfigException;
 import dev.cvs.RunClock;
@@ -39,7 +40,7 @@ public final class LogVerifier {
     private final List<Metric> metrics;
     private final Supplier<LogFormat.Judge> judges;
     private final List<Threshold> thresholds;
-    private final SecretMask secrets = new SecretMask();
+
 
     private LogVerifier(
             String type, List<Metric> metrics, Supplier<LogFormat.Judge> judges, List<Threshold> thresholds) {
@@ -104,68 +105,29 @@ public final class LogVerifier {
         }
         RunClock clock = RunClock.system();
         Instant started = clock.now();
-        List<JobResult> jobs = new ArrayList<>();
-        for (Path file : files) {
-            try (InputStream in = Files.newInputStream(file)) {
-                jobs.add(judge(file.toString(), in, clock));
-            } catch (IOException e) {
-                throw new ConfigException(file + ": " + TextFiles.reason(e));
-            }
-        }
-        return Verdicts.run(type, List.of(), jobs, true)
+        List<JobResult> jobs = files.stream().map(file -> judge(file, clock)).toList();
+return Verdicts.run(type, List.of(), jobs, true)
                 .started(started)
                 .seconds(Verdicts.secondsSince(started, clock))
                 .build();
     }
 
-    /** A result quotes lines as evidence. */
-    private LogLine withoutSecrets(LogLine line) {
-        return new LogLine(line.file(), line.line(), secrets.hide(line.text()));
-    }
 
-    private static boolean isUndecoded(LogLine line) {
-        return line.text().indexOf('\uFFFD') >= 0;
-    }
 
-    private static boolean mayBeDueToEncoding(Outcome outcome) {
-        return outcome.findings().stream()
-                .filter(finding -> finding.verdict() == Verdict.ERROR)
-                .anyMatch(error -> outcome.measurements().isEmpty()
-                        || error.evidence().filter(LogVerifier::isUndecoded).isPresent());
-    }
 
-    private JobResult judge(String name, InputStream in, RunClock clock) {
+
+
+
+    private JobResult judge(Path file, RunClock clock) {
         Instant started = clock.now();
-        LogSources judge = judges.get() instanceof GroupJudge group
-                ? new LogSources(group, true)
-                : new LogSources(SeparateJudges.eachAlone(judges), false);
-        List<Finding> findings = new ArrayList<>();
-        List<LogLine> undecoded = new ArrayList<>(1);
-        try {
-            TextFiles.forEachLine(name, in, line -> {
-                if (undecoded.isEmpty() && isUndecoded(line)) {
-                    undecoded.add(line);
-                }
-                judge.accept(withoutSecrets(line));
-            });
-        } catch (IOException e) {
-            findings.add(Finding.error("unreadable", "the file could not be read to its end: " + TextFiles.reason(e)));
-        }
-        Outcome read = judge.finish();
-        if (!undecoded.isEmpty() && mayBeDueToEncoding(read)) {
-            findings.add(Finding.warning(
-                            "encoding", "the file has bytes that are not UTF-8, which may be why it cannot be judged")
-                    .shownBy(undecoded.get(0)));
-        }
-        // What kept the file from being read explains the rest, so it comes first.
-        Outcome outcome = Outcome.builder().addAllFindings(findings).from(read).build();
-        Set<String> nodes = new LinkedHashSet<>(outcome.checked());
+        Outcome outcome = LogFileReader.read(file, judges);
+Set<String> nodes = new LinkedHashSet<>(outcome.checked());
         outcome.measurements().forEach(measurement -> measurement.node().ifPresent(nodes::add));
         outcome.findings().forEach(finding -> finding.node().ifPresent(nodes::add));
         return Verdicts.job(List.copyOf(nodes), outcome, metrics, thresholds)
-                .name(name)
+                .name(file.toString())
                 .type(type)
-                .addLogs(name)
+                .addLogs(file.toString())
                 .started(started)
                 .seconds(Verdicts.secondsSince(started, clock))
                 .build();

@@ -56,7 +56,6 @@ public record RunStatus(State state, RunResult result, Optional<Job> job) {
                 state,
                 result,
                 ProgressFile.read(folder)
-                        .filter(unused -> state == State.RUNNING || state == State.DEAD)
-                        .map(job -> new Job(job.job(), job.number(), job.jobCount(), job.began(), job.status())));
+                        .filter(unused -> state == State.RUNNING || state == State.DEAD));
     }
 }

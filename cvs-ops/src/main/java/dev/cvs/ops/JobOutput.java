@@ -18,7 +18,7 @@ import dev.cvs.health.HealthJobFactory;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.internal.shared.GroupJudge;
 import dev.cvs.internal.shared.HostList;
-import dev.cvs.internal.shared.SavedLogs;
+import dev.cvs.internal.shared.LogFileReader;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.KeywordMatcher;
 import dev.cvs.jobs.internal.failure.FailureSignatures;
@@ -158,7 +158,7 @@ final class JobOutput {
         Map<String, Voice> byLabel = new LinkedHashMap<>();
         // A node that wrote nothing at all is the most silent.
         byLabel.put("", new Voice(file, "", peers));
-        Outcome outcome = SavedLogs.read(file, new GroupJudge() {
+        Outcome outcome = LogFileReader.read(file, new GroupJudge() {
             @Override
             public void accept(String label, LogLine line) {
                 take(byLabel.computeIfAbsent(label, unused -> new Voice(file, label, peers)), line);

@@ -125,7 +125,7 @@ public final class Comparison {
                 }
             });
         }
-        return List.copyOf(nodes);
+        return Sets.union(run.nodes().keySet(), nodes).stream().filter(nodes::contains).toList();
     }
 
     /**

@@ -1,4 +1,5 @@
 package dev.cvs.internal.engine;
+import dev.cvs.suite.RunStatus;
 
 import dev.cvs.RunClock;
 import dev.cvs.suite.RunListener;
@@ -13,12 +14,11 @@ public final class ProgressFile implements RunListener {
 
     private static final Duration PAUSE = Duration.ofSeconds(2);
 
-    /** The job that has begun, counted from 1, with its own words. */
-    public record Entry(int number, int jobCount, String job, Instant began, String status) {}
+
 
     private final StateFolder state;
     private final RunClock clock;
-    private Entry shown = new Entry(0, 0, "", Instant.EPOCH, "");
+    private RunStatus.Job shown = new RunStatus.Job("", 0, 0, Instant.EPOCH, "");
     private Instant shownAt = Instant.EPOCH;
 
     ProgressFile(StateFolder state, RunClock clock) {
@@ -26,7 +26,7 @@ public final class ProgressFile implements RunListener {
         this.clock = clock;
     }
 
-    public static Optional<Entry> read(Path runFolder) {
+    public static Optional<RunStatus.Job> read(Path runFolder) {
         return StateFolder.progress(runFolder);
     }
 
@@ -42,7 +42,7 @@ public final class ProgressFile implements RunListener {
                 || (!progress.status().equals(shown.status()) && now.isAfter(shownAt.plus(PAUSE)));
         if (news && progress.job().isPresent()) {
             Instant began = number == shown.number() ? shown.began() : now;
-            shown = new Entry(number, progress.jobCount(), progress.job().get().title(), began, progress.status());
+            shown = new RunStatus.Job(progress.job().get().title(), number, progress.jobCount(), began, progress.status());
             shownAt = now;
             state.show(shown);
         }

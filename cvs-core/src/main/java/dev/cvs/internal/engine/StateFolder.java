@@ -1,4 +1,5 @@
 package dev.cvs.internal.engine;
+import dev.cvs.suite.RunStatus;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -116,14 +117,14 @@ final class StateFolder implements AutoCloseable {
         list(PROGRESS).forEach(this::delete);
     }
 
-    void show(ProgressFile.Entry progress) {
+    void show(RunStatus.Job progress) {
         write(PROGRESS, progress);
     }
 
     /** What the runner of this run folder has last shown. It is gone once the run ends. */
-    static Optional<ProgressFile.Entry> progress(Path runFolder) {
+    static Optional<RunStatus.Job> progress(Path runFolder) {
         try {
-            return Optional.of(read(runFolder.resolve(NAME).resolve(PROGRESS), ProgressFile.Entry.class));
+            return Optional.of(read(runFolder.resolve(NAME).resolve(PROGRESS), RunStatus.Job.class));
         } catch (ConfigException none) {
             return Optional.empty();
         }

@@ -32,6 +32,18 @@ public final class Search {
     private final Locate options;
     private final Metric.Better better;
     private final boolean small;
+    private final boolean large;
+    private final Budget budget;
+
+    /**
+     * Numbers of rounds.
+     *
+     * @param cycle after so many, the pattern of groups begins anew
+     * @param planned so many are run in any case
+     * @param early up to this one, any doubt earns another
+     * @param last up to this one, only noise does
+     */
+    private record Budget(int cycle, int planned, int early, int last) {}
 
     /** There must be enough nodes for one group. */
     public Search(List<Node> nodes, Locate options, Metric.Better better) {
@@ -40,6 +52,8 @@ public final class Search {
         this.options = options;
         this.better = better;
         small = nodes.size() < MIN_FLEET && options.groupSize() == 2;
+        large = LargeGroups.suit(nodes.size(), options.groupSize());
+        budget = budget(nodes.size());
     }
 
     /** The disjoint groups of the next round, each with its head first; none once the search is over. */
@@ -66,42 +80,48 @@ public final class Search {
     }
 
     private List<List<String>> groups(int round, List<Trial> trials, SearchFindings found) {
-        int count = searched.nodes().size();
-        boolean large = LargeGroups.suit(count, options.groupSize());
-        boolean allPairs = !large && (small || options.exhaustive());
-        int cycle = large ? LargeGroups.rounds(count, options.groupSize()) : allPairs ? AllPairs.cycle(count) : 1;
-        int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
-        int last = planned + options.extraRounds();
-        if (round > last || (!found.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, cycle))) {
+        boolean hopeless = !found.faults(Fault.Kind.ALL_GROUPS_BAD).isEmpty() && round > Math.max(2, budget.cycle);
+        if (round > budget.last || hopeless) {
             return List.of();
         }
-        // A crash may cost a whole timeout in each round, so it gets few of them. Few nodes give few figures, and get
-        // whole cycles.
-        boolean early = round
-                <= planned
-                        + (large
-                                ? MAX_FURTHER_CYCLES * planned
-                                : small ? MAX_FURTHER_CYCLES * cycle : MAX_FURTHER_ROUNDS);
-        boolean unexplained = !found.faults(Fault.Kind.UNEXPLAINED).isEmpty();
-        boolean undecided =
-                count > options.groupSize() && !found.undecided(options).isEmpty() && (early || canDecide(found, last));
-        boolean inDoubt = round <= planned
-                || undecided
-                || (early
-                        && count > options.groupSize()
-                        && (unexplained || !found.suspects().isEmpty()));
+        boolean early = round <= budget.early;
+        boolean owed = round <= budget.planned
+                || (hasRivals()
+                        && !found.undecided(options).isEmpty()
+                        && (early || canDecide(found, budget.last)));
+        boolean inDoubt = owed || (early && hasRivals() && hasLooseEnds(found));
         if (large) {
             return inDoubt ? LargeGroups.groups(searched.nodes(), options.groupSize(), round, trials) : List.of();
         }
-        if (allPairs) {
-            return (small ? inDoubt : round <= planned || undecided)
-                    ? AllPairs.round(searched.nodes(), round)
-                    : small || !early ? List.of() : repeats(trials, found, true);
+        if (small) {
+            return inDoubt ? AllPairs.round(searched.nodes(), round) : List.of();
         }
-        List<List<String>> repeats = early ? repeats(trials, found, false) : List.of();
-        return round <= planned || undecided || (early && !(repeats.isEmpty() && isSettled(found, round - 1, planned)))
+        List<List<String>> repeats = early ? repeats(trials, found, options.exhaustive()) : List.of();
+        if (options.exhaustive()) {
+            return owed ? AllPairs.round(searched.nodes(), round) : repeats;
+        }
+        return owed || (early && !(repeats.isEmpty() && isSettled(found, round - 1, budget.planned)))
                 ? new RoundPlanner(searched, options.groupSize(), round, trials, found).groups(repeats)
                 : List.of();
+    }
+
+    private Budget budget(int nodes) {
+        int cycle = large
+                ? LargeGroups.rounds(nodes, options.groupSize())
+                : small || options.exhaustive() ? AllPairs.cycle(nodes) : 1;
+        int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
+        // A crash may cost a whole timeout in each round, so it gets few of them. Few nodes give few figures, and get whole cycles.
+        int further = large ? MAX_FURTHER_CYCLES * planned : small ? MAX_FURTHER_CYCLES * cycle : MAX_FURTHER_ROUNDS;
+        return new Budget(cycle, planned, planned + further, planned + options.extraRounds());
+    }
+
+    /** Whether more than one group can be formed. */
+    private boolean hasRivals() {
+        return searched.nodes().size() > options.groupSize();
+    }
+
+    private static boolean hasLooseEnds(SearchFindings found) {
+        return !found.faults(Fault.Kind.UNEXPLAINED).isEmpty() || !found.suspects().isEmpty();
     }
 
     /** Where the noise is so great that all rounds together would not do, they are not worth running. */

@@ -40,6 +40,7 @@ public final class SearchReport {
     private final List<String> nodes;
     private final Outliers groups;
     private final SearchFindings found;
+    private final List<Finding> blindness;
     private final Map<Trial, GroupRun> runs = new LinkedHashMap<>();
     private final Map<Trial, Fault> faultOf = new HashMap<>();
     private final ListMultimap<String, Trial> byNode = ArrayListMultimap.create();
@@ -51,6 +52,7 @@ public final class SearchReport {
         this.groups = groups;
         this.found = found;
         metric = GroupRun.metric(job);
+        blindness = blindness();
         groups.runs().forEach(run -> runs.put(run.trial(), run));
         runs.keySet().forEach(trial -> trial.nodes().forEach(node -> byNode.put(node, trial)));
         found.faults().forEach(fault -> fault.trials().forEach(trial -> faultOf.put(trial, fault)));
@@ -91,7 +93,7 @@ public final class SearchReport {
                                 "its groups are a little slow, which noise could explain; add rounds to tell")
                         .on(node)));
         if (!found.healthy().isEmpty()) {
-            outcome.addAllFindings(blindness());
+            outcome.addAllFindings(blindness);
         }
         return outcome.build();
     }
@@ -110,7 +112,7 @@ public final class SearchReport {
                     run.logs()));
         });
         Set<String> undecided = Set.copyOf(found.undecided(job.locate().orElseThrow()));
-        boolean unproven = blindness().stream().anyMatch(Finding::blocks);
+        boolean unproven = blindness.stream().anyMatch(Finding::blocks);
         return new Location(
                 metric.name(),
                 all,

@@ -127,12 +127,7 @@ final class DistributionCharts {
         traces.addAll(commonLimits(fleet, 0, last));
         SIDES.forEach((side, bound) -> traces.add(ownLimits(side, bound)));
         outlierLimits().forEach(y -> traces.add(level("outlier limit", Chart.Style.LIMIT, y, 0, last)));
-        marked.stream()
-                .flatMap(reading -> reading.findings().stream())
-                .filter(finding -> finding.metric().isEmpty())
-                .flatMapToDouble(finding -> finding.limit().stream())
-                .findFirst()
-                .ifPresent(y -> traces.add(level("cut-off", Chart.Style.LIMIT, y, 0, last)));
+        TriedGroups.cutOff(marked.stream().flatMap(reading -> reading.findings().stream())).ifPresent(y -> traces.add(level("cut-off", Chart.Style.LIMIT, y, 0, last)));
         traces.add(dots(
                 "stands out",
                 Chart.Style.UNUSUAL,

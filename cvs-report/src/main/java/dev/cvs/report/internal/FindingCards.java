@@ -1,4 +1,7 @@
 package dev.cvs.report.internal;
+import dev.cvs.Numbers;
+import com.google.common.collect.Streams;
+import com.google.common.base.CharMatcher;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.PercentEscaper;
@@ -25,8 +28,14 @@ final class FindingCards {
     /** One group. Not every finding of it may have a row. */
     record Card(String id, FindingGroup group, List<Row> rows) {}
 
-    /** One finding, with what sets it apart from the others of its card, and the address of its log if it has one. */
-    record Row(String id, Finding finding, String detail, String href) {}
+    /**
+     * One finding.
+     *
+     * @param detail what sets it apart from the others of its card
+     * @param href the address of its log, if it has one
+     * @param cells its evidence by column, if that is a row of the job's table
+     */
+    record Row(String id, Finding finding, String detail, String href, List<Map.Entry<String, String>> cells) {}
 
     /** The ids of a card, and of the place in it that is about a node. */
     record Target(String card, String id) {}
@@ -111,7 +120,7 @@ final class FindingCards {
             String place = id;
             if (wanted && tells && (own.isEmpty() || rows < ROWS)) {
                 place = id + "-" + own.size();
-                own.add(new Row(place, finding, detail, logOf(group, finding)));
+                own.add(new Row(place, finding, detail, logOf(group, finding), cells(group.job(), finding)));
                 rows++;
             }
             if (finding.blocks()) {
@@ -129,6 +138,15 @@ final class FindingCards {
                 .filter(owner -> !finding.node().equals(Optional.of(owner)))
                 .map(owner -> "its partner " + owner + " printed the result of their run")
                 .orElse("");
+    }
+
+    private static List<Map.Entry<String, String>> cells(JobResult job, Finding finding) {
+        List<String> columns = Splitter.on(',').trimResults().splitToList(job.facts().getOrDefault(JobResult.COLUMNS, ""));
+        List<String> words = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings()
+                .splitToList(finding.evidence().map(LogLine::text).orElse(""));
+        return words.size() > 1 && words.size() == columns.size() && Numbers.parse(words.get(0)).isPresent()
+                ? Streams.zip(columns.stream(), words.stream(), Map::entry).toList()
+                : List.of();
     }
 
     /** Evidence may come from a command whose output was not kept. */

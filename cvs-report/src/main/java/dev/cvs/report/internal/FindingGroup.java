@@ -1,4 +1,5 @@
 package dev.cvs.report.internal;
+import com.google.common.base.CaseFormat;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     private static final int LAST_WORDS_CHARS = 160;
+    private static final String ROLE = "role";
 
     /** Failures first, then doubts, then warnings. What a job left out is for {@link Overview#untested} to say. */
     static List<FindingGroup> of(RunResult run) {
@@ -58,6 +60,11 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings) {
         return Grouping.shared(Lists.transform(findings, Finding::labels));
     }
 
+    /** What a diagnosis makes of the node: {@code culprit}, {@code suspect} or {@code victim}. */
+    Optional<String> role() {
+        return Optional.ofNullable(labels().get(ROLE));
+    }
+
     /** Their message, with the range of their values where those differ. */
     String message() {
         return AlikeFindings.message(findings);
@@ -65,8 +72,8 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     /** The message with the labels. */
     String sentence() {
-        Map<String, String> labels = Grouping.without(labels(), List.of(NextSteps.LABEL, Finding.AGAINST));
-        return message() + (labels.isEmpty() ? "" : " (" + ReportText.labels(labels) + ")");
+        Map<String, String> labels = Grouping.without(labels(), List.of(NextSteps.LABEL, Finding.AGAINST, ROLE));
+        return role().map(role -> CaseFormat.LOWER_CAMEL.to(CaseFormat.UPPER_CAMEL, role) + ": ").orElse("") + message() + (labels.isEmpty() ? "" : " (" + ReportText.labels(labels) + ")");
     }
 
     /** The line that proves it, where the message alone does not say what happened. */

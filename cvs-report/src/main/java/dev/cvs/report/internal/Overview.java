@@ -1,4 +1,5 @@
 package dev.cvs.report.internal;
+import java.util.Optional;
 
 import static java.util.stream.Collectors.joining;
 
@@ -43,7 +44,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
         }
         List<FindingGroup> blocking = groups.stream()
                 .filter(group -> group.style().blocks()
-                        || "culprit".equals(group.findings().get(0).labels().get("role")))
+                        || group.role().equals(Optional.of("culprit")))
                 .toList();
         List<Trouble> trouble = Stream.concat(ofNodes(nodes.keySet(), blocking), ofNobody(blocking))
                 .sorted(Comparator.comparing(Trouble::style))

@@ -1,4 +1,6 @@
 package dev.cvs.report.internal;
+import dev.cvs.result.Finding;
+import java.util.stream.Stream;
 
 import com.google.common.collect.Lists;
 import dev.cvs.result.JobResult;
@@ -23,10 +25,14 @@ record TriedGroups(Location location, Metric metric, OptionalDouble cutOff) {
                                 .filter(declared -> declared.name().equals(location.metric()))
                                 .findFirst()
                                 .orElseGet(() -> Metric.neutral("figure", "")),
-                        job.findings().stream()
-                                .filter(finding -> finding.metric().isEmpty())
-                                .flatMapToDouble(finding -> finding.limit().stream())
-                                .findFirst()));
+                        cutOff(job.findings().stream())));
+    }
+
+    /** The figure below which a search took a group for slow. A threshold's limit comes with a metric, and this does not. */
+    static OptionalDouble cutOff(Stream<Finding> findings) {
+        return findings.filter(finding -> finding.metric().isEmpty())
+                .flatMapToDouble(finding -> finding.limit().stream())
+                .findFirst();
     }
 
     String tally() {

@@ -1,4 +1,5 @@
 package dev.cvs.slurm.internal;
+import dev.cvs.internal.shared.Gres;
 
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.slurm.internal.shared.Allocation;
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
  */
 final class JobShares {
     private static final Pattern DETAIL = Pattern.compile(" Nodes=(\\S+) CPU_IDs=\\S+ Mem=\\S+ GRES=(\\S*)");
-    private static final Pattern GPUS = Pattern.compile("(?:^|,)gpu(?::[^:(,]+)?:(\\d{1,6})(?=[(,]|$)");
+
 
     /** Nodes with equal shares can be in one step. */
     record Share(int component, int gpus) {}
@@ -35,11 +36,8 @@ final class JobShares {
             }
         }
         details.stream().flatMap(line -> DETAIL.matcher(line).results()).forEach(detail -> {
-            int count = GPUS.matcher(detail.group(2))
-                    .results()
-                    .mapToInt(kind -> Integer.parseInt(kind.group(1)))
-                    .sum();
-            HostList.expand(detail.group(1)).forEach(node -> gpus.putIfAbsent(node, count));
+            int count = Gres.gpus(detail.group(2));
+HostList.expand(detail.group(1)).forEach(node -> gpus.putIfAbsent(node, count));
         });
     }
 

@@ -1,4 +1,5 @@
 package dev.cvs.health.internal.gpu;
+import dev.cvs.internal.shared.Gres;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -26,7 +27,7 @@ final class GpuPresence {
     static final Probe OWED = Probe.of("owed", ProbeScripts.shell("gpu-owed.sh"))
             .withSummary("under Slurm, scontrol show node and squeue; a look for the fabric manager");
 
-    private static final Pattern GRES = Pattern.compile("(?:^|,)gpu:(?:[^:,(]+:)*(\\d{1,6})(?=[(,]|$)");
+
 
     private GpuPresence() {}
 
@@ -91,11 +92,8 @@ final class GpuPresence {
 
     /** Slurm counts each part of a divided GPU. */
     private static void slurm(KeyValues owed, List<Gpu> gpus, int onBus, Inspection node) {
-        int configured = GRES.matcher(owed.text("gres").orElse(""))
-                .results()
-                .mapToInt(gres -> Integer.parseInt(gres.group(1)))
-                .sum();
-        owed.text("slurm")
+        int configured = Gres.gpus(owed.text("gres").orElse(""));
+owed.text("slurm")
                 .ifPresent(silent ->
                         node.report(ChosenChecks.skipped("the number of GPUs against Slurm's, since scontrol failed")));
         boolean divided = gpus.stream().anyMatch(gpu -> GpuModes.partition(gpu).isPresent());

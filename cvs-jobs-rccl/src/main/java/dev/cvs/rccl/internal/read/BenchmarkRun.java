@@ -26,6 +26,10 @@ final class BenchmarkRun {
     LogLine garbled;
 
     String collective = BenchmarkNames.UNKNOWN;
+
+    /** The titles of the table's columns. JSON has none. */
+    List<String> columns = List.of();
+
     /** The number of GPUs, as the benchmark counts ranks. */
     int ranks;
     /** The number of nodes, or 0 if the output does not show it. */

@@ -1,4 +1,5 @@
 package dev.cvs.rccl.internal.read;
+import static java.util.stream.Collectors.joining;
 
 import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
@@ -37,6 +38,17 @@ final class Columns {
                 && WHOLE.matcher(words.get(0)).matches()
                 && WHOLE.matcher(words.get(1)).matches()
                 && words.get(2).matches("[a-z]\\w*");
+    }
+
+    /** The names, each with its placement where it has one. */
+    List<String> titles() {
+        return IntStream.range(0, names.size())
+                .mapToObj(index -> IntStream.range(0, Math.min(halves.size(), placements.size()))
+                                .filter(half -> halves.get(half) <= index && index < end(half))
+                                .mapToObj(half -> placements.get(half) + " ")
+                                .collect(joining())
+                        + names.get(index))
+                .toList();
     }
 
     /** Whether the words reach to the last figure of the last placement. */

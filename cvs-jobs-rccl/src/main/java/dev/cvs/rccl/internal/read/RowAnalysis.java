@@ -1,4 +1,5 @@
 package dev.cvs.rccl.internal.read;
+import dev.cvs.result.JobResult;
 
 import dev.cvs.ByteSize;
 import dev.cvs.job.Outcome;
@@ -23,6 +24,9 @@ record RowAnalysis(Criteria criteria) {
         List<Row> means = repeated.stream().map(CycleRows::meanRow).toList();
         List<Measurement> measurements = RcclMetrics.of(run, criteria.cycles() > 1 ? means : rows, labels);
         Outcome.Builder outcome = Outcome.builder().measurements(measurements);
+        if (!run.columns.isEmpty()) {
+ outcome.putFacts(JobResult.COLUMNS, String.join(", ", run.columns));
+}
         if (criteria.cycles() > 1) {
             outcome.addAllMeasurements(RcclMetrics.deviations(repeated, labels));
         }

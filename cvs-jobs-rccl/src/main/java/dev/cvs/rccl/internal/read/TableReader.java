@@ -129,6 +129,7 @@ final class TableReader {
         } else if (Columns.isHeader(WORDS.splitToList(text))) {
             nextRunIf(run.footer != null);
             columns = new Columns(WORDS.splitToList(text), placements);
+            run.columns = columns.titles();
             prefixed = !before.isBlank();
         } else {
             return false;

@@ -29,7 +29,7 @@ final class LogReader {
     private final RunFacts facts;
     private final Map<String, Pattern> fatalPatterns;
     private final List<Pattern> harmlessPatterns;
-    private @Nullable Finding notFinite;
+    private final NotFiniteSteps notFinite = new NotFiniteSteps();
     private @Nullable Finding matched;
     private @Nullable StepLine latest;
     private @Nullable LogLine latestLine;
@@ -54,8 +54,8 @@ final class LogReader {
         if (step != null) {
             step(step, line);
         }
-        if (notFinite == null && (step == null || !step.has(Field.LOSS) || !step.has(Field.GRAD_NORM))) {
-            notFinite = TornSteps.notFinite(line, step == null && torn).orElse(null);
+        if (step == null || !step.has(Field.LOSS) || !step.has(Field.GRAD_NORM)) {
+            notFinite.addPiece(line, step == null && torn);
         }
         // Ranks write over each other, so a step line may carry another's last words.
         List<KeywordMatcher.Hit<Enum<?>>> hits = RunFact.MATCHER.find(line.text());
@@ -73,7 +73,7 @@ final class LogReader {
 
     /** The first NaN or infinity, and the first line that {@code fail_on} matches. Neither tells which node is at fault. */
     List<Finding> alarms() {
-        return Stream.concat(Stream.ofNullable(notFinite), Stream.ofNullable(matched))
+        return Stream.concat(notFinite.finding().stream(), Stream.ofNullable(matched))
                 .toList();
     }
 
@@ -110,12 +110,8 @@ final class LogReader {
             step.noteFlaw("the loss of the steps that were not skipped is left out, as Megatron does with a NaN,");
         }
         torn = step.kind == StepLine.Kind.TORN || (latest != null && training && step.saysLessThan(latest));
-        if (step.flaw() != null && notFinite == null) {
-            String when = step.kind == StepLine.Kind.EVALUATION ? " in the evaluation after step " : " at step ";
-            notFinite =
-                    Finding.fail("not-finite", step.flaw() + when + step.number).shownBy(line);
-        }
-        if (training) {
+        notFinite.add(step, line);
+if (training) {
             facts.complete(step);
             signs.wentOn();
             endsMidLine = latest != null
