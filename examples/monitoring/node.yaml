@@ -6,4 +6,3 @@ jobs:
     config:
       optional: [rdma]
       gpu: {idle: false}
-      kernel_log: {since: 1d}

@@ -7,4 +7,3 @@ jobs:
     config:
       optional: [kernel-log, rdma]
       check_timeout: 20s
-      kernel_log: {since: 1d}

@@ -32,7 +32,13 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/**</include>
+        <!-- The tables and examples that the pages link to. -->
+        <include>cvs-jobs-common/src/main/resources/**/hardware.yaml</include>
+        <include>cvs-jobs-health/src/main/resources/**/*.tsv</include>
+        <include>examples/src/**/*.java</include>
+        <include>examples/trainer/*.py</include>
         <include>examples/clusters/*</include>
         <include>examples/suites/*</include>
         <include>examples/monitoring/*</include>

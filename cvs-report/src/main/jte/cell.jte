@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import java.util.List
 @param JobSection.Cell cell
 !{List<String> logs = cell.job().logs();}

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import java.util.List
 @param List<Chart> charts
 @if(!charts.isEmpty())

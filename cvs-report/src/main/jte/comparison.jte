@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.report.Change
 @import dev.cvs.report.Comparison
 @import dev.cvs.result.RunResult

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.log.LogLine
 @param FindingCards.Row row
 @param boolean several

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import java.util.List
 @param List<JobSection.Figure> figures
 !{boolean several = figures.stream().anyMatch(figure -> figure.values() > 1);}

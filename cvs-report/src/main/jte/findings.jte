@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.internal.shared.HostList
 @param FindingCards evidence
 <section id="findings">

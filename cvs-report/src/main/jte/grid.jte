@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.result.JobResult
 @import java.util.List
 @param VerdictGrid grid

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @param Heatmap map
 @param Heatmap.Block block
 <h4>${block.title()} <small>${block.scope()}</small></h4>

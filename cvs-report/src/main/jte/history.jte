@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.Numbers
 @import dev.cvs.report.History
 @param History history

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.result.JobResult
 @import dev.cvs.result.Verdict
 @param JobSection section

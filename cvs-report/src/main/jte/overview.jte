@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.result.RunResult
 @import java.util.List
 @param Overview overview

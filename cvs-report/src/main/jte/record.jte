@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.result.RunResult
 @param RunResult run
 <section id="record">

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.result.Location
 @import java.util.List
 @param TriedGroups search

@@ -1,3 +1,4 @@
+@import dev.cvs.report.internal.shared.ReportText
 @param Overview overview
 @param Overview.Trouble trouble
 @param FindingCards evidence

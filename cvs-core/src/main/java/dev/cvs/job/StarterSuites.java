@@ -19,7 +19,7 @@ import java.util.List;
 final class StarterSuites {
     private static final String TEMPLATE = """
             # %s
-            # 'cvs list %s' shows every key and metric.
+            # 'cvs list %s' shows the keys of config, and the metrics.
             name: %s
             jobs:
               - type: %s

@@ -44,6 +44,9 @@ public record Finding(
     /** The label of a finding that shows only beside other nodes. A retest of that job takes partners to compare with. */
     public static final String AGAINST = "against";
 
+    /** The label that names the health check which made a finding. */
+    public static final String CHECK = "check";
+
     public Finding {
         checkArgument(verdict != Verdict.SKIPPED, "a finding cannot be SKIPPED");
         labels = ImmutableMap.copyOf(labels);

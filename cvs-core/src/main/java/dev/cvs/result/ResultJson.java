@@ -64,6 +64,7 @@ final class ResultJson {
     /** It is streamed, since a result of ten thousand nodes has gigabytes. */
     static RunResult parse(String source, Reader json) throws IOException {
         try (Tokens tokens = new Tokens(MAPPER.createParser(json), source)) {
+            requireAnObject(tokens, source);
             try {
                 RunResult result = MAPPER.readValue(tokens, RunResult.class);
                 tokens.requireFormat();
@@ -79,6 +80,18 @@ final class ResultJson {
         } catch (JsonProcessingException e) {
             Throwables.getCausalChain(e).forEach(cause -> Throwables.throwIfInstanceOf(cause, ConfigException.class));
             throw new ConfigException(source + ": not a whole result document: " + e.getOriginalMessage());
+        }
+    }
+
+    private static void requireAnObject(Tokens tokens, String source) throws IOException {
+        ConfigException other = new ConfigException(
+                source + ": not the result of a run; give a run folder, or its " + RunResult.FILE_NAME);
+        try {
+            if (tokens.nextToken() != JsonToken.START_OBJECT) {
+                throw other;
+            }
+        } catch (JsonProcessingException noJson) {
+            throw other;
         }
     }
 

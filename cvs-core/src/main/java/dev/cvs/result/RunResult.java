@@ -39,6 +39,9 @@ public interface RunResult {
     /** The name of the result document in a run folder. */
     String FILE_NAME = "result.json";
 
+    /** The fact that lists, as a host list, the nodes to which the run was narrowed. A whole run lacks it. */
+    String ONLY_NODES = "only nodes";
+
     /** The version of the document's format. */
     @Value.Default
     default int format() {
@@ -122,6 +125,10 @@ public interface RunResult {
      * @throws ConfigException if it is missing, damaged, or of a newer format
      */
     static RunResult read(Path fileOrFolder) {
+        if (Files.isDirectory(fileOrFolder) && Files.notExists(fileOrFolder.resolve(FILE_NAME))) {
+            throw new ConfigException(fileOrFolder + ": not a run folder, as it has no " + FILE_NAME
+                    + "; name the folder that the run printed last");
+        }
         return ResultJson.read(Files.isDirectory(fileOrFolder) ? fileOrFolder.resolve(FILE_NAME) : fileOrFolder);
     }
 

@@ -1,33 +1,22 @@
 package dev.cvs.suite;
-import dev.cvs.internal.shared.LogFileReader;
 
 import dev.cvs.ConfigException;
 import dev.cvs.RunClock;
-import dev.cvs.internal.SecretMask;
 import dev.cvs.internal.config.KeyValueBinder;
 import dev.cvs.internal.config.ThresholdFile;
 import dev.cvs.internal.judge.ThresholdRules;
 import dev.cvs.internal.judge.Verdicts;
-import dev.cvs.internal.shared.GroupJudge;
-import dev.cvs.internal.shared.LogSources;
-import dev.cvs.internal.shared.SeparateJudges;
-import dev.cvs.internal.shared.TextFiles;
+import dev.cvs.internal.shared.LogFileReader;
 import dev.cvs.job.LogFormat;
 import dev.cvs.job.Outcome;
 import dev.cvs.job.TrainingJobFactory;
-import dev.cvs.log.LogLine;
-import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Threshold;
-import dev.cvs.result.Verdict;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +29,6 @@ public final class LogVerifier {
     private final List<Metric> metrics;
     private final Supplier<LogFormat.Judge> judges;
     private final List<Threshold> thresholds;
-
 
     private LogVerifier(
             String type, List<Metric> metrics, Supplier<LogFormat.Judge> judges, List<Threshold> thresholds) {
@@ -98,7 +86,10 @@ public final class LogVerifier {
     public RunResult verify(List<Path> files) {
         List<String> unreadable = files.stream()
                 .filter(file -> !Files.isReadable(file) || Files.isDirectory(file))
-                .map(file -> file + ": " + (Files.exists(file) ? "not a readable file" : "no such file"))
+                .map(file -> file + ": "
+                        + (Files.isDirectory(file)
+                                ? "is a folder; name the files in it"
+                                : Files.exists(file) ? "not a readable file" : "no such file"))
                 .toList();
         if (!unreadable.isEmpty()) {
             throw new ConfigException(unreadable);
@@ -106,22 +97,16 @@ public final class LogVerifier {
         RunClock clock = RunClock.system();
         Instant started = clock.now();
         List<JobResult> jobs = files.stream().map(file -> judge(file, clock)).toList();
-return Verdicts.run(type, List.of(), jobs, true)
+        return Verdicts.run(type, List.of(), jobs, true)
                 .started(started)
                 .seconds(Verdicts.secondsSince(started, clock))
                 .build();
     }
 
-
-
-
-
-
-
     private JobResult judge(Path file, RunClock clock) {
         Instant started = clock.now();
         Outcome outcome = LogFileReader.read(file, judges);
-Set<String> nodes = new LinkedHashSet<>(outcome.checked());
+        Set<String> nodes = new LinkedHashSet<>(outcome.checked());
         outcome.measurements().forEach(measurement -> measurement.node().ifPresent(nodes::add));
         outcome.findings().forEach(finding -> finding.node().ifPresent(nodes::add));
         return Verdicts.job(List.copyOf(nodes), outcome, metrics, thresholds)

@@ -55,7 +55,6 @@ public record RunStatus(State state, RunResult result, Optional<Job> job) {
         return new RunStatus(
                 state,
                 result,
-                ProgressFile.read(folder)
-                        .filter(unused -> state == State.RUNNING || state == State.DEAD));
+                ProgressFile.read(folder).filter(unused -> state == State.RUNNING || state == State.DEAD));
     }
 }

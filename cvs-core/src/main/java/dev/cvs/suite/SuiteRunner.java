@@ -102,7 +102,8 @@ public final class SuiteRunner {
             throw new ConfigException(
                     subjects.isEmpty()
                             ? "there is no node to test"
-                            : "the cluster lacks " + HostList.fold(strangers) + "; it has " + HostList.fold(all));
+                            : "the cluster lacks " + HostList.fold(strangers) + "; it has " + HostList.fold(all)
+                                    + ", so check which cluster file is given");
         }
         return new SuiteRunner(setup.toBuilder()
                 .retest(new Retest(subjects, setup.retest().earlier()))

@@ -1,5 +1,5 @@
 # Runs a bash script on every node, and reads numbers from what it prints.
-# 'cvs list command' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list command' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: command
 jobs:
   - type: command

@@ -1,5 +1,5 @@
 # Runs DCGM's diagnostics on every NVIDIA GPU. They have their own targets for each model.
-# 'cvs list dcgm' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list dcgm' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: dcgm
 jobs:
   - type: dcgm

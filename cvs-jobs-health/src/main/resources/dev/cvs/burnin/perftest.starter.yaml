@@ -1,5 +1,5 @@
 # Measures every RDMA rail between pairs of nodes with perftest. It takes two nodes or more.
-# 'cvs list perftest' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list perftest' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: perftest
 jobs:
   - type: perftest

@@ -1,5 +1,5 @@
 # Puts every AMD GPU under load with the ROCm Validation Suite, which has its own targets.
-# 'cvs list rvs' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list rvs' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: rvs
 jobs:
   - type: rvs

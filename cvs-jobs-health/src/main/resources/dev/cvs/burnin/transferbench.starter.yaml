@@ -1,5 +1,5 @@
 # Measures the links between the AMD GPUs of each node with TransferBench.
-# 'cvs list transferbench' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list transferbench' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: transferbench
 jobs:
   - type: transferbench

@@ -1,5 +1,5 @@
 # Times a collective through PyTorch on all nodes, and verifies its data.
-# 'cvs list torch-collective' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list torch-collective' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: torch-collective
 jobs:
   - type: torch-collective

@@ -71,6 +71,8 @@ class PerftestJobTest {
         assertThat(blame(run(FakeFabric.of("n[1-4]", slow(38, "n2")), "")))
                 .containsExactly("FAIL slow-device n2 mlx5_1");
         assertThat(blame(run(FakeFabric.of("n[1-4]", slow(190, "n2")), ""))).isEmpty();
+        assertThat(blame(run(FakeFabric.of("n[1-4]", slow(98, "n2")), "thresholds: {metric: bandwidth, min: 90}")))
+                .isEmpty();
     }
 
     @Test

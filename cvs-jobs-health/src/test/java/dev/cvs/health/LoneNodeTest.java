@@ -116,6 +116,21 @@ class LoneNodeTest {
         assertThat(node.check("{checks: gpu}").verdict()).isEqualTo(verdict);
     }
 
+    @ParameterizedTest
+    @CsvSource({"7, FAIL", "'7 8', PASS"})
+    void gpusNeedBeIdleOnlyIfNoOtherJobRunsThere(String jobs, Verdict verdict) {
+        Machines node = node().env("SLURMD_NODENAME", "n1")
+                .env("SLURM_JOB_ID", "7")
+                .tool("n1", "timeout", "exec \"${@:2}\"")
+                .printing("n1", "squeue", jobs.replace(' ', '\n') + "\n")
+                .printing(
+                        "n1",
+                        "nvidia-smi",
+                        "Attached GPUs : 1\nGPU 00000000:10:00.0\n  FB Memory Usage\n    Total : 80000 MiB\n    Used : 60000 MiB\n");
+
+        assertThat(node.check("{checks: gpu}").verdict()).isEqualTo(verdict);
+    }
+
     @Test
     void nvSwitchesNeedTheirFabricManager() {
         Machines node = node().file("n1", "proc/driver/nvidia-nvswitch/devices/0000:c0:00.0/information", "")

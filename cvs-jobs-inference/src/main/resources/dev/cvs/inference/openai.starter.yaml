@@ -1,5 +1,5 @@
 # Starts an OpenAI-compatible server on every node and measures it under load.
-# 'cvs list openai' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list openai' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: openai
 jobs:
   - type: openai

@@ -1,5 +1,5 @@
 # Serves a model with SGLang and measures it under load.
-# 'cvs list sglang' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list sglang' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: sglang
 jobs:
   - type: sglang

@@ -1,5 +1,5 @@
 # Serves a model with vLLM and measures it under load.
-# 'cvs list vllm' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list vllm' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: vllm
 jobs:
   - type: vllm

@@ -1,5 +1,5 @@
 # Measures collectives across all nodes with rccl-tests or nccl-tests.
-# 'cvs list rccl' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list rccl' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: rccl
 jobs:
   - type: rccl

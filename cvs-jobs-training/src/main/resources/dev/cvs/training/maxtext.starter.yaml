@@ -1,5 +1,5 @@
 # Trains a model across all nodes with MaxText.
-# 'cvs list maxtext' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list maxtext' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: maxtext
 jobs:
   - type: maxtext

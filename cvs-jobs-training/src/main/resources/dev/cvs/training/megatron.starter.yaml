@@ -1,5 +1,5 @@
 # Trains a model across all nodes with Megatron-LM.
-# 'cvs list megatron' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list megatron' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: megatron
 jobs:
   - type: megatron

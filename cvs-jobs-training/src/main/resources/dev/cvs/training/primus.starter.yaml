@@ -1,5 +1,5 @@
 # Trains a model across all nodes with Primus.
-# 'cvs list primus' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list primus' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: primus
 jobs:
   - type: primus

@@ -1,5 +1,5 @@
 # Trains a small transformer across all nodes, with nothing but PyTorch. It names a device that is slow or computes wrongly.
-# 'cvs list torchrun' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list torchrun' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: torchrun
 jobs:
   - type: torchrun
@@ -12,6 +12,6 @@ jobs:
       # python: /opt/venv/bin/python
       # The GPUs are counted. To hold every node to a number:
       # gpus_per_node: 8
-    # Devices are compared with their twins. To hold them to a speed as well, take it from 'cvs baseline' of a good run:
+    # Devices are compared with others of the same model. To hold them to a speed as well, take it from 'cvs baseline' of a good run:
     # thresholds:
     #   - {metric: tflops_per_gpu, min: 300}

@@ -1,5 +1,5 @@
 # Trains a model across all nodes with TorchTitan.
-# 'cvs list torchtitan' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list torchtitan' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: torchtitan
 jobs:
   - type: torchtitan

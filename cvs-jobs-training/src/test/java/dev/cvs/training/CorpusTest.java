@@ -142,7 +142,7 @@ class CorpusTest {
         assertThat(job.findings().stream()
                         .filter(finding -> finding.code().equals("not-finite"))
                         .findFirst()
-                        .map(finding -> finding.message().replaceFirst(".* at step ", ""))
+                        .map(finding -> finding.message().replaceFirst(".* at step (\\d+).*", "$1"))
                         .orElse("none"))
                 .isEqualTo(nonFinite.replaceFirst(":.*", ""));
         CAUSES.forEach((start, code) -> {

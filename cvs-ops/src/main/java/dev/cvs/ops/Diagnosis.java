@@ -6,19 +6,15 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.internal.shared.Release;
+import dev.cvs.internal.shared.Diagnoses;
 import dev.cvs.result.Finding;
-import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.slurm.JobId;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
@@ -88,33 +84,7 @@ public final class Diagnosis {
         JobOutput output = JobOutput.read(paths, job);
         cluster.ifPresent(output::readKernelLogs);
         Inquest inquest = new Inquest(output, job);
-        List<Finding> findings = inquest.findings();
-        // The subject is the job. A log can show that a node is bad, and never that it is good.
-        Map<String, Verdict> nodes = new TreeMap<>(Maps.toMap(inquest.nodes(), node -> Verdict.SKIPPED));
-        findings.stream()
-                .filter(Finding::blocks)
-                .forEach(finding ->
-                        finding.node().ifPresent(node -> nodes.merge(node, finding.verdict(), Verdict::worst)));
-        double seconds = Duration.between(started, Instant.now()).toMillis() / 1000.0;
-        return new Result(RunResult.builder()
-                .name("diagnose")
-                .verdict(inquest.verdict())
-                .complete(true)
-                .started(started)
-                .seconds(seconds)
-                .nodes(nodes)
-                .putFacts("cvs", Release.version())
-                .addJobs(JobResult.builder()
-                        .name("job")
-                        .type("diagnose")
-                        .verdict(inquest.verdict())
-                        .gated(false)
-                        .started(started)
-                        .seconds(seconds)
-                        .nodes(nodes)
-                        .findings(findings)
-                        .build())
-                .build());
+        return new Result(Diagnoses.result(inquest.nodes(), inquest.findings(), inquest.foundCause(), started));
     }
 
     /**
@@ -135,12 +105,12 @@ public final class Diagnosis {
         public List<Cause> causes() {
             return run.jobs().stream()
                     .flatMap(job -> job.findings().stream())
-                    .filter(finding -> finding.labels().containsKey(Statement.CATEGORY))
+                    .filter(finding -> finding.labels().containsKey(Diagnoses.CATEGORY))
                     .map(finding -> new Cause(
-                            Optional.ofNullable(finding.labels().get(Statement.ROLE))
+                            Optional.ofNullable(finding.labels().get(Diagnoses.ROLE))
                                     .map(role -> Role.valueOf(Ascii.toUpperCase(role))),
                             Category.valueOf(Ascii.toUpperCase(
-                                    requireNonNull(finding.labels().get(Statement.CATEGORY)))),
+                                    requireNonNull(finding.labels().get(Diagnoses.CATEGORY)))),
                             finding))
                     .toList();
         }

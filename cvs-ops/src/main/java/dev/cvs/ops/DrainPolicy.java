@@ -94,7 +94,7 @@ public final class DrainPolicy {
             List<String> taken = fresh.subList(0, Math.min(room, fresh.size()));
             List<String> spared = fresh.subList(taken.size(), fresh.size());
             spared.forEach(reasons::remove);
-            List<NodeChange> changes = new ArrayList<>(preview ? foreseen(reasons, before) : slurm.drain(reasons));
+            List<NodeChange> changes = new ArrayList<>(preview ? slurm.previewDrain(reasons) : slurm.drain(reasons));
             if (preview || taken.isEmpty() || slurm.drains().ours().size() <= limit) {
                 spared.forEach(node -> changes.add(new NodeChange(
                         node, NodeChange.Kind.WITHHELD, "the cap is " + limit + " of " + before.nodes() + " nodes")));
@@ -104,17 +104,6 @@ public final class DrainPolicy {
             Uninterruptibles.sleepUninterruptibly(
                     Duration.ofMillis(ThreadLocalRandom.current().nextInt(MAX_PAUSE_MILLIS)));
         }
-    }
-
-    private static List<NodeChange> foreseen(Map<String, String> reasons, DrainCensus census) {
-        return reasons.entrySet().stream()
-                .map(reason -> Optional.ofNullable(census.foreign().get(reason.getKey()))
-                        .map(theirs -> new NodeChange(reason.getKey(), NodeChange.Kind.FOREIGN, theirs))
-                        .orElse(new NodeChange(
-                                reason.getKey(),
-                                NodeChange.Kind.CHANGED,
-                                Slurm.DRAIN_MARK + reason.getValue().replaceFirst("^" + Slurm.DRAIN_MARK, ""))))
-                .toList();
     }
 
     List<NodeChange> undrain(Slurm slurm, RunResult run) {

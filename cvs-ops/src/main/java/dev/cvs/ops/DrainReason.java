@@ -12,6 +12,7 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.internal.shared.LabelText;
+import dev.cvs.internal.shared.RetestFacts;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
@@ -35,6 +36,7 @@ final class DrainReason {
     /** Stands for a gate that could not run at all. Any pass settles it. */
     private static final String GATE = "gate!";
 
+    private static final String GPU_COUNT = "gpu_count";
     private static final int MAX_MESSAGE_LENGTH = 160;
     private static final Pattern CHECKS = Pattern.compile("[^\\[]*\\[([^\\]]+)]");
 
@@ -117,9 +119,11 @@ final class DrainReason {
                 || job.location().isPresent();
         boolean counted = finding.code().equals("gpu-count")
                 && finding.metric().isEmpty()
-                && finding.limit().isPresent();
+                && finding.limit().isPresent()
+                // Other jobs count the GPUs before each launch, and record no number.
+                && job.metrics().stream().anyMatch(metric -> metric.name().equals(GPU_COUNT));
         return nameOf(run, job)
-                + Optional.ofNullable(finding.labels().get("check"))
+                + Optional.ofNullable(finding.labels().get(Finding.CHECK))
                         .map(check -> "/" + LabelText.slug(check))
                         .orElse("")
                 + finding.metric()
@@ -144,35 +148,35 @@ final class DrainReason {
                 && (parts.group("check") == null || hasRun(job, parts.group("check"), node))
                 && (parts.group("metric") == null || isGated(job, parts.group("metric")))
                 && (parts.group("gpus") == null || hasGpus(job, node, Integer.parseInt(parts.group("gpus"))))
-                && (parts.group("peers") == null || hadGoodCompany(job, drained));
+                && (parts.group("peers") == null || hadGoodCompany(run, job, drained));
     }
 
     private static boolean hasGpus(JobResult job, String node, int count) {
         return job.measurements().stream()
-                .anyMatch(value -> value.metric().equals("gpu_count")
+                .anyMatch(value -> value.metric().equals(GPU_COUNT)
                         && value.node().equals(Optional.of(node))
                         && value.value() >= count);
     }
 
-    /** Nodes that were drained for one fault look fine beside each other. */
-    private static boolean hadGoodCompany(JobResult job, Set<String> drained) {
-        Set<String> passed =
-                Maps.filterValues(job.nodes(), Verdict.PASS::equals).keySet();
-        return job.facts().containsKey(JobResult.PARTNERS)
-                || job.facts().containsKey(JobResult.PEERS)
-                || 2 * Sets.intersection(passed, drained).size() < passed.size();
+    /** Nodes with one fault look fine beside each other. In a narrowed run, even those that are not drained were picked as suspects. */
+    private static boolean hadGoodCompany(RunResult run, JobResult job, Set<String> drained) {
+        Set<String> company = run.facts().containsKey(RunResult.ONLY_NODES)
+                ? RetestFacts.company(job)
+                : Maps.filterValues(job.nodes(), Verdict.PASS::equals).keySet();
+        return 2 * Sets.intersection(company, drained).size() < company.size();
     }
 
-    /** An optional check passes without its tool. */
+    /** An optional check passes without its tool, and a kernel log may have lost the very message. */
     private static boolean hasRun(JobResult job, String check, String node) {
         return Splitter.on(", ")
                         .splitToStream(job.facts().getOrDefault(ChosenChecks.FACT, ""))
                         .map(LabelText::slug)
                         .anyMatch(check::equals)
                 && job.findings().stream()
-                        .noneMatch(finding -> finding.labels().containsKey(ChosenChecks.SKIPPED)
+                        .noneMatch(finding -> (finding.labels().containsKey(ChosenChecks.SKIPPED)
+                                        || finding.code().equals("log-lost"))
                                 && finding.node().equals(Optional.of(node))
-                                && LabelText.slug(finding.labels().getOrDefault("check", ""))
+                                && LabelText.slug(finding.labels().getOrDefault(Finding.CHECK, ""))
                                         .equals(check));
     }
 

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
+import dev.cvs.internal.shared.Diagnoses;
 import dev.cvs.jobs.internal.failure.BlameRule;
 import dev.cvs.jobs.internal.failure.FailureCause;
 import dev.cvs.jobs.internal.failure.FailureEvidence;
@@ -38,11 +40,14 @@ final class Inquest {
     private final Testimony heard;
     private final Map<String, Actor> actors;
     private final List<Finding> causes;
-    private boolean endedWell;
+
+    /** Judging them reads the logs again, so it waits until nothing else explains the end. */
+    private final Supplier<List<JobResult>> progressLogs;
 
     Inquest(JobOutput output, Optional<SlurmRecord> slurm) {
         this.output = output;
         this.slurm = slurm;
+        progressLogs = Suppliers.memoize(output::judgeProgress);
         heard = new Testimony(output, slurm.map(SlurmRecord::lost).orElse(List.of()));
         actors = new LinkedHashMap<>(heard.actors);
         slurm.ifPresent(job -> job.status()
@@ -65,8 +70,8 @@ final class Inquest {
                 .orElse(List.of());
     }
 
-    Verdict verdict() {
-        return !causes.isEmpty() ? Verdict.FAIL : endedWell && output.trouble.isEmpty() ? Verdict.PASS : Verdict.ERROR;
+    boolean foundCause() {
+        return !causes.isEmpty();
     }
 
     Set<String> nodes() {
@@ -77,16 +82,16 @@ final class Inquest {
         List<Finding> all = new ArrayList<>(causes);
         Set<Optional<String>> named = causes.stream().map(Finding::node).collect(toCollection(HashSet::new));
         // A fault that did not end this job may still end the next.
-        Stream.concat(output.kernelFaults.stream(), output.laterFaults.stream())
+        Stream.concat(output.kernel.during.stream(), output.kernel.later.stream())
                 .filter(fault -> named.add(fault.node()))
                 .forEach(fault -> all.add(inKernel(fault, Diagnosis.Role.SUSPECT)));
         heard.echoes.stream()
-                .filter(sign -> causes.stream().anyMatch(cause -> cause.labels().containsKey(Statement.ROLE)))
+                .filter(sign -> causes.stream().anyMatch(cause -> cause.labels().containsKey(Diagnoses.ROLE)))
                 .filter(sign ->
                         sign.who().node().isPresent() && named.add(sign.who().node()))
                 .forEach(sign ->
                         all.add(Statement.of(sign.who(), Diagnosis.Role.VICTIM, Verdict.PASS, sign.evidence())));
-        if (causes.isEmpty() && !endedWell) {
+        if (causes.isEmpty() && !endedWell()) {
             all.add(Finding.error("incomplete", "the output shows neither a failure nor a job that ended well"));
         }
         // That a kernel log could not be read says nothing against its node.
@@ -129,7 +134,7 @@ final class Inquest {
         Testimony.Sign first = requireNonNull(signs.get(blame.get().first()));
         boolean software = Statement.categoryOf(first.evidence()) == Diagnosis.Category.SOFTWARE;
         Set<String> rivals = Set.copyOf(blame.get().rivals());
-        if (!software && !output.kernelFaults.isEmpty()) {
+        if (!software && !faultsOnItsNodes().isEmpty()) {
             return List.of();
         }
         // With nobody else in sight, a fault of the job looks just like one of the node.
@@ -176,11 +181,25 @@ final class Inquest {
                 .toList();
     }
 
+    /** A node whose GPU has gone may have written nothing, so any node can be the culprit if the job's own have no fault. */
     private List<Finding> kernel() {
         Set<Optional<String>> seen = new HashSet<>();
-        return output.kernelFaults.stream()
-                .filter(fault -> failed() && seen.add(fault.node()))
-                .map(fault -> inKernel(fault, Diagnosis.Role.CULPRIT))
+        List<Finding> own = faultsOnItsNodes();
+        return (own.isEmpty() ? output.kernel.during : own)
+                .stream()
+                        .filter(fault -> failed() && seen.add(fault.node()))
+                        .map(fault -> inKernel(fault, Diagnosis.Role.CULPRIT))
+                        .toList();
+    }
+
+    /** The kernel faults, except on nodes that the cluster file has and the job's output does not. */
+    private List<Finding> faultsOnItsNodes() {
+        Set<String> named = nodes();
+        return output.kernel.during.stream()
+                .filter(fault -> named.isEmpty()
+                        || fault.node()
+                                .filter(node -> output.kernel.bystanders.contains(node) && !named.contains(node))
+                                .isEmpty())
                 .toList();
     }
 
@@ -296,13 +315,16 @@ final class Inquest {
                 .noneMatch(end -> Voice.lineOf(end.evidence()) < Voice.lineOf(sign.evidence()));
     }
 
-    /** A log that merely stops shows no failure. A script may go on after one, so Slurm's word counts only without the log's. */
-    private List<Finding> progress() {
-        List<JobResult> judged = output.judgeProgress();
-        endedWell = judged.isEmpty()
+    /** A script may go on after a failure, so Slurm's word counts only without the log's. */
+    private boolean endedWell() {
+        return progressLogs.get().isEmpty()
                 ? slurm.filter(job -> job.status().succeeded()).isPresent()
-                : judged.stream().allMatch(job -> job.verdict() == Verdict.PASS);
-        return judged.stream()
+                : progressLogs.get().stream().allMatch(job -> job.verdict() == Verdict.PASS);
+    }
+
+    /** A log that merely stops shows no failure. */
+    private List<Finding> progress() {
+        return progressLogs.get().stream()
                 .flatMap(job -> job.findings().stream())
                 .filter(finding ->
                         finding.verdict() == Verdict.FAIL && !finding.code().matches("incomplete|exit-code|killed"))

@@ -1,24 +1,17 @@
 package dev.cvs.ops;
 
 import static dev.cvs.jobs.internal.KeywordMatcher.Rule.rule;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Comparators;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
-import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
-import dev.cvs.health.HealthConfig;
-import dev.cvs.health.HealthJobFactory;
-import dev.cvs.health.KernelLogConfig;
 import dev.cvs.internal.shared.GroupJudge;
-import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.shared.LogFileReader;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.KeywordMatcher;
 import dev.cvs.jobs.internal.failure.FailureSignatures;
@@ -28,41 +21,26 @@ import dev.cvs.jobs.internal.failure.UnreachablePeers;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
-import dev.cvs.result.Verdict;
-import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.LogVerifier;
 import dev.cvs.suite.Suite;
-import dev.cvs.suite.SuiteRunner;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What a job left, read once and reduced to its signs of failure. */
 final class JobOutput {
     private static final int MAX_FILES = 100_000;
     private static final int HEAD_BYTES = 4096;
-    private static final Pattern KERNEL_LINE = Pattern.compile(
-            "(?m)^(?:<\\d>)?\\[ *\\d+\\.\\d{6}] |^\\[[A-Z][a-z]{2} [A-Z][a-z]{2} [ \\d]\\d [\\d:]{8} \\d{4}] | kernel: ");
-
-    /** Without Slurm's word, the job is taken to have run for this long before its last output. */
-    private static final Duration USUAL_LENGTH = Duration.ofHours(1);
-
-    /** The kernel may report a fault a little after the job has died of it. */
-    private static final Duration AFTERMATH = Duration.ofMinutes(2);
 
     /** A line of progress, by the job type that knows when such a job has ended well. */
     private enum Progress {
@@ -86,11 +64,7 @@ final class JobOutput {
     final UnreachablePeers peers = new UnreachablePeers();
     final FlightRecords flight = new FlightRecords();
 
-    /** The faults in kernel logs, each on its node. */
-    final List<Finding> kernelFaults = new ArrayList<>();
-
-    /** Those that came only after the job's end. */
-    final List<Finding> laterFaults = new ArrayList<>();
+    final KernelFaults kernel = new KernelFaults();
 
     /** What could not be read. */
     final List<Finding> trouble = new ArrayList<>();
@@ -115,12 +89,16 @@ final class JobOutput {
             }
             try (Stream<Path> all = Files.walk(path.toRealPath())) {
                 Path real = path.toRealPath();
-                all.filter(Files::isRegularFile)
+                // The reports of a run of ours only repeat its logs.
+                boolean ours = Files.exists(real.resolve(Suite.FILE_NAME));
+                all.filter(file -> Files.isRegularFile(file)
+                                && (!ours || file.toString().endsWith(".log")))
                         .limit(MAX_FILES + 1)
                         .forEach(file -> files.putIfAbsent(file, path.resolve(real.relativize(file))));
             } catch (IOException | UncheckedIOException e) {
                 throw new ConfigException(path
-                        + (Files.exists(path) ? ": cannot be read: " + e.getMessage() : ": no such file or folder"));
+                        + (Files.exists(path) ? ": cannot be read: " + e.getMessage() : ": no such file or folder")
+                        + (path.toString().matches("\\d+") ? "; for a Slurm job, give --slurm-job " + path : ""));
             }
         }
         if (files.size() > MAX_FILES || (files.isEmpty() && slurm.isEmpty())) {
@@ -136,19 +114,17 @@ final class JobOutput {
     private void read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] head = in.readNBytes(HEAD_BYTES);
-            String text = new String(head, UTF_8);
             lastWritten =
                     Comparators.max(lastWritten, Files.getLastModifiedTime(file).toInstant());
             if (FlightDump.begins(head)) {
                 flight.add(FlightDump.read(file, MoreFiles.asByteSource(file)));
-            } else if (2 * KERNEL_LINE.matcher(text).results().count()
-                    > text.lines().count()) {
-                readKernelLog(file);
+            } else if (KernelFaults.isKernelLog(file)) {
+                kernel.read(file);
             } else {
                 readLog(file);
             }
         } catch (IOException e) {
-            trouble.add(Finding.error("unreadable", file + " could not be read: " + e));
+            trouble.add(Finding.error("unreadable", file + " could not be read: " + TextFiles.reason(e)));
         } catch (ConfigException e) {
             trouble.add(Finding.error("unreadable", String.valueOf(e.getMessage())));
         }
@@ -186,58 +162,11 @@ final class JobOutput {
         voice.accept(line, hits);
     }
 
-    private void readKernelLog(Path file) {
-        LogVerifier.of(new HealthJobFactory(), ImmutableMap.of("check", "kernel-log", "kernel_log.fail_on", "critical"))
-                .verify(List.of(file))
-                .jobs()
-                .stream()
-                .flatMap(job -> job.findings().stream())
-                .filter(finding -> finding.verdict() == Verdict.FAIL)
-                .forEach(finding -> kernelFaults.add(finding.on(finding.node().orElse(RankLocator.nameOf(file)))));
-    }
-
     void readKernelLogs(Orchestrator cluster) {
-        List<String> all = Node.names(cluster.nodes());
-        Set<String> ran = Set.copyOf(slurm.map(job -> job.status().nodes()).orElse(all));
-        List<String> nodes = all.stream().filter(ran::contains).toList();
-        if (nodes.isEmpty()) {
-            throw new ConfigException(
-                    "the cluster has none of the job's nodes, which are " + HostList.fold(new TreeSet<>(ran)));
-        }
-        Instant start = slurm.flatMap(SlurmRecord::start).orElse(lastWritten.minus(USUAL_LENGTH));
-        Instant end = slurm.flatMap(SlurmRecord::end).orElse(lastWritten).plus(AFTERMATH);
-        List<JobResult> logs = SuiteRunner.on(cluster.on(nodes))
-                .run(Suite.of("kernel-logs", List.of(kernelLogSince("start", start), kernelLogSince("end", end))))
-                .jobs();
-        // A finding quotes the first of its events, so one that quotes the same since the end had none before.
-        Set<List<Object>> later =
-                logs.get(1).findings().stream().map(JobOutput::event).collect(toSet());
-        logs.get(0).findings().stream()
-                .filter(Finding::blocks)
-                .forEach(finding -> (finding.verdict() != Verdict.FAIL
-                                ? trouble
-                                : end.isBefore(Instant.now()) && later.contains(event(finding))
-                                        ? laterFaults
-                                        : kernelFaults)
-                        .add(finding));
+        trouble.addAll(kernel.fetch(cluster, slurm, lastWritten));
     }
 
-    private static List<Object> event(Finding fault) {
-        return List.of(fault.node(), fault.evidence().map(LogLine::text));
-    }
-
-    private static JobSpec kernelLogSince(String name, Instant moment) {
-        Duration age = Duration.ofSeconds(
-                Math.max(1, Duration.between(moment, Instant.now()).toSeconds() + 1));
-        HealthConfig config = HealthConfig.builder()
-                .addChecks("kernel-log")
-                .sudo(true)
-                .kernelLog(KernelLogConfig.builder().since(age).build())
-                .build();
-        return JobSpec.builder(name, new HealthJobFactory(), config).build();
-    }
-
-    /** What the job types make of the logs that show their progress. This reads those again, so it is only for a job that nothing else explains. */
+    /** What the job types make of the logs that show their progress. */
     List<JobResult> judgeProgress() {
         Plugins plugins = Plugins.load();
         List<JobResult> results = new ArrayList<>();

@@ -60,6 +60,10 @@ final class RankLocator {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7}))?");
     private static final Pattern TASK = Pattern.compile("(\\d{1,7})|\\[[\\w@.-]+,(\\d{1,7})]");
     private static final Pattern POD = Pattern.compile("\\[pod/([\\w.-]+)");
+    private static final Pattern NO_LOG =
+            Pattern.compile("\\.(?:sh|sbatch|slurm|py|ya?ml|toml|json|xml|html|md|csv|prom|conf|cfg)$");
+    private static final Pattern PROGRAM = Pattern.compile(
+            "(?:pre)?train(?:ing|er)?|eval|job|run|main|setup|output|errors?|debug|launch(?:er)?|nohup|slurm");
     private static final String KIND_OF_FILE =
             "(?:dmesg|kern(?:el)?|journal|syslog|messages|stdout|stderr|log|txt|out|err|gz)";
 
@@ -122,7 +126,7 @@ final class RankLocator {
                 .forEach(voice -> shared.add(voice.file));
         filesAreNodes = voices.stream()
                         .map(voice -> voice.file)
-                        .filter(file -> !shared.contains(file))
+                        .filter(file -> !shared.contains(file) && mayNameANode(file))
                         .map(RankLocator::nameOf)
                         .distinct()
                         .count()
@@ -170,7 +174,8 @@ final class RankLocator {
     }
 
     private Optional<String> hostOf(Voice voice) {
-        boolean own = !voice.label.isEmpty() || (filesAreNodes && !shared.contains(voice.file));
+        boolean own =
+                !voice.label.isEmpty() || (filesAreNodes && !shared.contains(voice.file) && mayNameANode(voice.file));
         Matcher pod = POD.matcher(voice.label);
         return task(voice)
                 .map(hostOfTask::get)
@@ -201,6 +206,12 @@ final class RankLocator {
         return task.matches()
                 ? Optional.of(Integer.valueOf(requireNonNullElse(task.group(1), task.group(2))))
                 : Optional.empty();
+    }
+
+    /** A folder also holds scripts and settings, and logs that are named after their program. */
+    private static boolean mayNameANode(Path file) {
+        return !NO_LOG.matcher(String.valueOf(file.getFileName())).find()
+                && !PROGRAM.matcher(nameOf(file)).matches();
     }
 
     /** Without the words for the kind of file. If there is nothing else, its folder names it. */

@@ -2,6 +2,7 @@ package dev.cvs.ops;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import dev.cvs.internal.shared.Diagnoses;
 import dev.cvs.jobs.internal.failure.FailureCause;
 import dev.cvs.jobs.internal.failure.FailureEvidence;
 import dev.cvs.log.LogLine;
@@ -15,8 +16,6 @@ import java.util.regex.Pattern;
 
 /** Words the findings of a diagnosis, each with its category and what to do next. */
 final class Statement {
-    static final String ROLE = "role";
-    static final String CATEGORY = "category";
 
     private static final Pattern DEVICE = Pattern.compile("\\b(?:device|GPU) (\\d{1,2})\\b(?![.:]\\w)|\\bhca (\\w+)");
 
@@ -47,7 +46,8 @@ final class Statement {
             default -> "Run 'cvs accept' on its nodes, which tests them in pairs.";
         };
         return Finding.fail(code, message)
-                .labelled(ImmutableMap.of(CATEGORY, Ascii.toLowerCase(category.name()), "next", next));
+                .labelled(
+                        ImmutableMap.of(Diagnoses.CATEGORY, Ascii.toLowerCase(category.name()), Diagnoses.NEXT, next));
     }
 
     static Finding ofJob(FailureEvidence sign, String more) {
@@ -59,13 +59,13 @@ final class Statement {
     static Finding of(
             Actor who, Diagnosis.Role role, Verdict verdict, Diagnosis.Category category, String code, String message) {
         Map<String, String> labels = new LinkedHashMap<>();
-        labels.put(ROLE, Ascii.toLowerCase(role.name()));
-        labels.put(CATEGORY, Ascii.toLowerCase(category.name()));
-        who.rank().ifPresent(rank -> labels.put("rank", String.valueOf(rank)));
+        labels.put(Diagnoses.ROLE, Ascii.toLowerCase(role.name()));
+        labels.put(Diagnoses.CATEGORY, Ascii.toLowerCase(category.name()));
+        who.rank().ifPresent(rank -> labels.put(Diagnoses.RANK, String.valueOf(rank)));
         if (role != Diagnosis.Role.VICTIM) {
             String node = who.node().orElse("the node of " + who.key());
             labels.put(
-                    "next",
+                    Diagnoses.NEXT,
                     switch (verdict) {
                         case FAIL -> "Leave " + node + " out, and run 'cvs vet' on it.";
                         case ERROR -> "Run 'cvs accept' on " + node + " with two good nodes, which settles it.";

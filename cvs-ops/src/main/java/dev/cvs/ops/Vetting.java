@@ -40,6 +40,9 @@ public final class Vetting {
     /** These judge their speeds themselves, by the vendor's targets or by twins. */
     private static final ImmutableSet<String> SELF_JUDGING = ImmutableSet.of("health", "dcgm", "rvs");
 
+    /** Not the name of anybody's file, since a pass returns the nodes that a suite of the same name has drained. */
+    private static final String USUAL = "usual-checks";
+
     private final Orchestrator nodes;
     private final Suite suite;
     private final OptionalInt required;
@@ -57,7 +60,7 @@ public final class Vetting {
         JobSpec checks = JobSpec.builder(
                         "health", new HealthJobFactory(), HealthConfig.builder().build())
                 .build();
-        return new Vetting(nodes, Suite.of("vet", List.of(checks)), OptionalInt.empty(), runner -> runner);
+        return new Vetting(nodes, Suite.of(USUAL, List.of(checks)), OptionalInt.empty(), runner -> runner);
     }
 
     /** Runs this suite in place of the usual checks. A job that measures a speed and holds it to nothing is an {@code ERROR}. */

@@ -1,6 +1,7 @@
 package dev.cvs.ops;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,20 +12,25 @@ import dev.cvs.cluster.Orchestrator;
 import dev.cvs.result.Finding;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
+import dev.cvs.suite.Suite;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DiagnosisTest {
     private static final String TIMEOUT =
@@ -246,8 +252,25 @@ class DiagnosisTest {
     @ParameterizedTest
     @CsvSource({"9000, CULPRIT GPU xid-79 n2", "9900, UNKNOWN collective-timeout;SUSPECT GPU xid-79 n2"})
     void aKernelEventAfterTheJobsEndIsNotItsCause(int second, String expected) throws IOException {
-        Path log = Files.writeString(folder.resolve("job.log"), TIMEOUT.formatted(0));
-        Files.setLastModifiedTime(log, FileTime.from(Instant.now().minusSeconds(900)));
+        assertThat(withAnXidOnN2(second, Map.of("job.log", TIMEOUT.formatted(0))))
+                .containsExactly(expected.split(";", -1));
+    }
+
+    @Test
+    void aKernelEventOnANodeThatTheJobDoesNotShowLeavesItsOwnCulpritStanding() throws IOException {
+        assertThat(withAnXidOnN2(
+                        9000, Map.of("n1.log", "RuntimeError: CUDA error: unspecified launch failure\n", "n3.log", "")))
+                .containsExactly("CULPRIT GPU gpu-error n1", "SUSPECT GPU xid-79 n2");
+    }
+
+    /** The nodes are in second 10,000 since their boot, and the logs were last written in second 9,100. */
+    private List<String> withAnXidOnN2(int second, Map<String, String> logs) throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (Map.Entry<String, String> log : logs.entrySet()) {
+            files.add(Files.setLastModifiedTime(
+                    Files.writeString(folder.resolve(log.getKey()), log.getValue()),
+                    FileTime.from(Instant.now().minusSeconds(900))));
+        }
         Path bin = Files.createDirectory(folder.resolve("bin"));
         Files.createDirectories(folder.resolve("proc/sys/kernel/random"));
         Files.writeString(folder.resolve("proc/sys/kernel/random/boot_id"), "b\n");
@@ -259,12 +282,52 @@ class DiagnosisTest {
                         + Shell.quote(XID.replace("9000", String.valueOf(second))));
         Stream.of("sudo", "dmesg").forEach(tool -> bin.resolve(tool).toFile().setExecutable(true));
         Cluster cluster =
-                Cluster.parse("{orchestrator: local, nodes: 'n[1-2]', env: {CVS_SYSROOT: '%s', PATH: '%s:$PATH'}}"
+                Cluster.parse("{orchestrator: local, nodes: 'n[1-3]', env: {CVS_SYSROOT: '%s', PATH: '%s:$PATH'}}"
                         .formatted(folder, bin));
 
         try (Orchestrator nodes = Orchestrator.open(cluster)) {
-            assertThat(said(Diagnosis.of(List.of(log)).withKernelLogsOf(nodes).run()))
-                    .containsExactly(expected.split(";", -1));
+            return said(Diagnosis.of(files).withKernelLogsOf(nodes).run());
         }
+    }
+
+    @Test
+    void aScriptOrAProgramsLogNamesNoNode() throws IOException {
+        Diagnosis.Result result = diagnose(
+                "train.log",
+                "RuntimeError: CUDA error: uncorrectable ECC error encountered\n",
+                "eval.log",
+                "",
+                "job7.sbatch",
+                "python train.py\n");
+
+        assertThat(result.run().verdict()).isEqualTo(Verdict.FAIL);
+        assertThat(result.exclude()).isEmpty();
+    }
+
+    @Test
+    void theReportsOfARunFolderAreNoLogs() throws IOException {
+        String fault = "RuntimeError: CUDA error: uncorrectable ECC error encountered\n";
+
+        assertThat(said(diagnose(Suite.FILE_NAME, "", "summary.md", fault, "j/n1.log", "", "j/n2.log", fault)))
+                .singleElement()
+                .asString()
+                .endsWith(" n2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "kern  :err   : [ 9000.000000] ",
+                "2026-11-10T09:14:20,123456+00:00 ",
+                "3,1021,9000000000,-;",
+                "n2: [ 9000.000000] "
+            })
+    void aKernelLogIsKnownInEveryFormatAndPacked(String stamp) throws IOException {
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("n2.dmesg.gz")))) {
+            out.write((stamp + "NVRM: Xid (PCI:0000:18:00): 79, pid=1, GPU has fallen off the bus.\n").getBytes(UTF_8));
+        }
+
+        assertThat(said(diagnose("n1.log", TIMEOUT.formatted(0), "n2.log", TIMEOUT.formatted(8))))
+                .containsExactly("CULPRIT GPU xid-79 n2");
     }
 }

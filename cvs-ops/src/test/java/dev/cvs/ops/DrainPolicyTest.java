@@ -12,6 +12,7 @@ import dev.cvs.internal.judge.Verdicts;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.slurm.NodeChange;
 import dev.cvs.slurm.Slurm;
@@ -32,6 +33,7 @@ class DrainPolicyTest {
     private static final Pattern UPDATE = Pattern.compile("NodeName=([^' ]+)'? '?State=\\w+'?(?: 'Reason=(.*)')?");
 
     private final Map<String, String> reasons = new TreeMap<>(Maps.toMap(HostList.expand("n[01-20]"), node -> "none"));
+    private String state = "idle";
     private Runnable onUpdate = () -> {};
     private final Slurm slurm = Slurm.on(FakeOrchestrator.of("login").reply(command -> true, command -> {
         UPDATE.matcher(command.script()).results().forEach(update -> {
@@ -40,7 +42,7 @@ class DrainPolicyTest {
             onUpdate.run();
         });
         return FakeReply.printing(reasons.entrySet().stream()
-                .map(node -> node.getKey() + "|idle|" + node.getValue() + "\n")
+                .map(node -> node.getKey() + "|" + state + "|" + node.getValue() + "\n")
                 .collect(joining()));
     }));
 
@@ -104,6 +106,32 @@ class DrainPolicyTest {
     }
 
     @Test
+    void aNodeThatAJobFoundShortOfGpusReturnsOnceItPassesThatJob() {
+        DrainPolicy.usual()
+                .drain(
+                        slurm,
+                        run(
+                                "rccl",
+                                Finding.fail("gpu-count", "it has 7 GPUs")
+                                        .withValue(7, 8)
+                                        .on("n01")));
+        assertThat(drained()).containsOnlyKeys("n01");
+
+        DrainPolicy.usual().undrain(slurm, run("rccl"));
+
+        assertThat(drained()).isEmpty();
+    }
+
+    @Test
+    void thePreviewKnowsOfADrainThatIsInPlace() {
+        RunResult run = run("health", Finding.fail("code", "it is  hot").on("n01"));
+        DrainPolicy.usual().drain(slurm, run);
+
+        assertThat(DrainPolicy.usual().withPreview().drain(slurm, run))
+                .containsExactly(new NodeChange("n01", NodeChange.Kind.UNCHANGED, "cvs: it is hot [s:health]"));
+    }
+
+    @Test
     void aSecondFaultDoesNotWipeOutTheFirst() {
         DrainPolicy.usual().drain(slurm, run("fabric", fault("n01", "gpu")));
         DrainPolicy.usual().drain(slurm, run("health", fault("n01", "host")));
@@ -152,5 +180,49 @@ class DrainPolicyTest {
         DrainPolicy.usual().drain(slurm, run("health", fault("n01", "gpu")));
 
         assertThat(drained()).isEqualTo(Map.of("n01", "cvs: slow"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', WITHHELD", "'n[19-20]', WITHHELD", "'n[10-11]', CHANGED"})
+    void inANarrowedRunOnlyPeersInServiceCanVouchForANode(String peers, NodeChange.Kind kind) {
+        List.of("n01", "n19", "n20").forEach(node -> reasons.put(node, "cvs: odd [s:health/gpu+peers]"));
+        RunResult whole = run("health");
+        RunResult narrowed = whole.toBuilder()
+                .putFacts(RunResult.ONLY_NODES, "n[01-04]")
+                .jobs(List.of(JobResult.builder()
+                        .from(whole.jobs().get(0))
+                        .putAllFacts(peers.isEmpty() ? Map.of() : Map.of(JobResult.PEERS, peers))
+                        .build()))
+                .build();
+
+        assertThat(DrainPolicy.usual().undrain(slurm, narrowed))
+                .extracting(NodeChange::kind)
+                .containsExactly(kind);
+    }
+
+    @Test
+    void aLogThatHasLostItsBeginningDoesNotShowThatAFaultIsGone() {
+        reasons.put("n01", "cvs: Xid 64 [s:health/gpu]");
+
+        DrainPolicy.usual()
+                .undrain(
+                        slurm,
+                        run(
+                                "health",
+                                Finding.warning("log-lost", "it is short")
+                                        .on("n01")
+                                        .labelled(Map.of("check", "gpu"))));
+
+        assertThat(drained()).containsOnlyKeys("n01");
+    }
+
+    @Test
+    void aNodeThatIsDownIsLeftAloneWhateverItsReason() {
+        reasons.put("n01", "cvs: hot [s:health/gpu]");
+        state = "down*";
+
+        DrainPolicy.usual().undrain(slurm, run("health"));
+
+        assertThat(drained()).containsOnlyKeys("n01");
     }
 }

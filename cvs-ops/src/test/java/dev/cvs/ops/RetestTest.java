@@ -2,6 +2,7 @@ package dev.cvs.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetestTest {
 
@@ -107,5 +109,117 @@ class RetestTest {
         assertThat(retest.run(health).jobs().get(0).facts()).containsEntry(JobResult.PARTNERS, "n[2-4]");
         List.of("n2", "n3", "n4").forEach(node -> servers.cluster.cutOff(node, Duration.ZERO));
         assertThat(retest.run(health).nodes()).isEqualTo(Map.of("n1", Verdict.ERROR));
+    }
+
+    private static final String RATE = "run: x, metrics: {name: v, pattern: '(.+)', better: higher}";
+    private static final Suite OUTLIERS = Suite.parse(
+            "{name: a, jobs: [{type: command, thresholds: {metric: v, outlier: 10%}, config: {" + RATE + "}}]}");
+
+    /** Node n1 prints the first rate, and so on. A dash is a failure. */
+    private static SuiteRunner measuring(String rates) {
+        List<String> each = Splitter.on(' ').splitToList(rates);
+        return FakeOrchestrator.of("n[1-" + each.size() + "]")
+                .reply(command -> true, command -> {
+                    String rate = each.get(Integer.parseInt(command.node().substring(1)) - 1);
+                    return rate.equals("-") ? FakeReply.ok().exit(1) : FakeReply.printing(rate + "\n");
+                })
+                .runner();
+    }
+
+    @Test
+    void theNodesUnderTestDoNotOutvoteTheGoodOnes() {
+        RunResult first = measuring("500 500 500 - - - - -").run(OUTLIERS);
+
+        RunResult again = measuring("500 500 500 400 400 400 400 495")
+                .withNodes(first.failedNodes())
+                .withPeers(first)
+                .run(OUTLIERS);
+
+        assertThat(again.failedNodes()).containsExactly("n4", "n5", "n6", "n7");
+        assertThat(again.nodes()).containsEntry("n8", Verdict.PASS);
+    }
+
+    @Test
+    void norDoTheyOutvoteTheirPartners() {
+        GpuServers.Build odd = GpuServers.Build.of("nvidia");
+        odd.model = "NVIDIA A100-SXM4-80GB";
+        Suite health = Suite.parse("jobs: [{type: health, config: {checks: gpu}}]");
+        RunResult first = new GpuServers(folder.resolve("then"), "n[1-2]")
+                .add("n[1-2]", GpuServers.Build.of("nvidia"))
+                .cluster
+                .runner()
+                .run(health);
+        GpuServers now = new GpuServers(folder, "n[1-5]")
+                .add("n[1-2]", GpuServers.Build.of("nvidia"))
+                .add("n[3-5]", odd);
+
+        assertThat(now.cluster
+                        .runner()
+                        .withNodes(List.of("n3", "n4", "n5"))
+                        .withPeers(first)
+                        .run(health)
+                        .nodes()
+                        .values())
+                .containsOnly(Verdict.ERROR);
+    }
+
+    @Test
+    void theValuesOfAnotherSuiteAreNoStandard() {
+        RunResult other = measuring("150 150 150 150 150").run(Suite.of("b", OUTLIERS.jobs()));
+
+        assertThat(measuring("500 500 500 500 200")
+                        .withNodes(List.of("n5"))
+                        .withPeers(other)
+                        .run(OUTLIERS)
+                        .failedNodes())
+                .containsExactly("n5");
+    }
+
+    @Test
+    void suspectsCannotPassAComparisonIfTheEarlierRunHasNoGoodNode() {
+        RunResult first = measuring("- - - - - -").run(OUTLIERS);
+        SuiteRunner retest = measuring("500 500 500 500 500 500").withPeers(first);
+
+        assertThat(retest.withNodes(List.of("n4", "n5", "n6")).run(OUTLIERS).verdict())
+                .isEqualTo(Verdict.ERROR);
+        assertThat(retest.withNodes(first.failedNodes()).run(OUTLIERS).verdict())
+                .isEqualTo(Verdict.PASS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"- 1 1 1", "1 1 1 1"})
+    void aJobOfTheHeadAloneShowsNothingForAnotherNode(String rates) {
+        RunResult first = measuring("1 1 - 1").run(OUTLIERS);
+        Suite head = Suite.parse("jobs: [{type: command, config: {run_on: head, " + RATE + "}}]");
+
+        assertThat(measuring(rates)
+                        .withNodes(List.of("n3"))
+                        .withPeers(first)
+                        .run(head)
+                        .verdict())
+                .isEqualTo(Verdict.ERROR);
+    }
+
+    @Test
+    void aNodeThatLostAGpuInItsRepairDoesNotPass() {
+        Suite compute = Suite.parse("jobs: [{type: health, config: {checks: gpu-compute}}]");
+        GpuServers.Build seven = GpuServers.Build.of("nvidia");
+        seven.gpus = 7;
+        RunResult first = new GpuServers(folder.resolve("then"), "n[1-4]")
+                .add("n[1-4]", GpuServers.Build.of("nvidia"))
+                .cluster
+                .runner()
+                .run(compute);
+        GpuServers now = new GpuServers(folder, "n[1-4]")
+                .add("n[1-3]", GpuServers.Build.of("nvidia"))
+                .add("n4", seven);
+
+        assertThat(now.cluster
+                        .runner()
+                        .withNodes(List.of("n4"))
+                        .withPeers(first)
+                        .run(compute)
+                        .failedNodes())
+                .containsExactly("n4");
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
 import dev.cvs.internal.shared.Statistics;
+import dev.cvs.report.internal.ComparisonHeadline;
 import dev.cvs.report.internal.Heatmap;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
@@ -125,15 +126,24 @@ public final class Comparison {
                 }
             });
         }
-        return Sets.union(run.nodes().keySet(), nodes).stream().filter(nodes::contains).toList();
+        return Sets.union(run.nodes().keySet(), nodes).stream()
+                .filter(nodes::contains)
+                .toList();
     }
 
     /**
-     * {@code FAIL} if a measurement regressed or disappeared, or a job or node no longer passes. Otherwise {@code ERROR} if the
-     * later run did not finish or nothing could be compared, and else {@code PASS}.
+     * {@code FAIL} if a measurement regressed or disappeared, or a job or node no longer passes. Otherwise {@code ERROR} if
+     * nothing could be compared, and else {@code PASS}. If the later run did not finish, it is {@code ERROR} unless that has failed or regressed.
      */
     public Verdict verdict() {
         Set<Change.Kind> kinds = changes.stream().map(Change::kind).collect(toSet());
+        if (!run.complete()) {
+            // What it lacks so far is no sign of a fault.
+            return kinds.contains(Change.Kind.REGRESSED)
+                            || (run.verdict() == Verdict.FAIL && reference.verdict() != Verdict.FAIL)
+                    ? Verdict.FAIL
+                    : Verdict.ERROR;
+        }
         if (kinds.contains(Change.Kind.REGRESSED)
                 || kinds.contains(Change.Kind.DISAPPEARED)
                 || !jobsThatNoLongerPass().isEmpty()
@@ -141,12 +151,12 @@ public final class Comparison {
             return Verdict.FAIL;
         }
         boolean compared = kinds.contains(Change.Kind.UNCHANGED) || kinds.contains(Change.Kind.IMPROVED);
-        return compared && run.complete() ? Verdict.PASS : Verdict.ERROR;
+        return compared ? Verdict.PASS : Verdict.ERROR;
     }
 
     /** The reason for the verdict, in a few words. */
     public String headline() {
-        return Heatmap.headline(this);
+        return ComparisonHeadline.of(this);
     }
 
     /** A page that works offline, with a heatmap of the later run against the reference. */

@@ -47,7 +47,8 @@ class BaselineTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"100 100 100 20", "100 20", "100 100 20 20", "70 100 101 108 109"})
+    @ValueSource(
+            strings = {"100 100 100 20", "100 20", "100 100 20 20", "100 100 100 40 40 40 40 40", "70 100 101 108 109"})
     void aRunWithASlowNodeIsNoBaseline(String rates) throws IOException {
         RunResult uneven = run(JOB.formatted("a"), rates);
 
@@ -99,7 +100,7 @@ class BaselineTest {
 
         assertThatThrownBy(() -> Baseline.of(failed, MARGIN, Set.of()))
                 .isInstanceOf(ConfigException.class)
-                .hasMessageContaining("nothing that passed");
+                .hasMessageContaining("nothing passed");
     }
 
     private RunResult run(String jobs, String rates) throws IOException {

@@ -7,13 +7,17 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
+import dev.cvs.result.Measurement;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Series;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -39,8 +43,57 @@ class BrowserTest {
         RunResult failing = Acceptance.run(32, 8, true, PAGES.resolve("failing"));
         Acceptance.run(1024, 32, true, PAGES.resolve("large"));
         save("hostile", Runs.report("report.html", Runs.saying(Runs.HOSTILE)));
+        save("kinds", Runs.report("report.html", kindsOfFault()));
         save("comparison", Comparison.of(passing, failing, new Percent(5)).toHtml());
         browser = new Browser();
+    }
+
+    /** Wrong values in a row of a table, a gradient that is not finite, failed requests at a single load, and a diagnosed node. */
+    private static RunResult kindsOfFault() {
+        LogLine row = new LogLine("log", 9, "  16777216  4194304  float  sum  -1  2049.4  8.19  15.35  4448");
+        Measurement late = Runs.DELAY.measured(1409).labelled(Map.of("concurrency", "64"));
+        return Runs.of(
+                "n[1-2]",
+                Runs.job(
+                        "table",
+                        (nodes, outcome) -> outcome.putFacts(
+                                        JobResult.COLUMNS, "size, count, type, redop, root, time, algbw, busbw, #wrong")
+                                .addFindings(Finding.fail("wrong-values", "the data came back wrong")
+                                        .shownBy(row))),
+                Runs.job(
+                        "training",
+                        (nodes, outcome) -> outcome.addFindings(
+                                        Finding.fail("not-finite", "grad_norm is inf at step 2"))
+                                .addSeries(new Series(
+                                        "grad_norm",
+                                        "",
+                                        "step",
+                                        List.of(1.0, 2.0, 3.0),
+                                        List.of(1.5, Double.POSITIVE_INFINITY, 1.2)))),
+                Runs.job(
+                        "serving",
+                        (nodes, outcome) -> outcome.addMeasurements(late)
+                                .addFindings(Finding.fail("latency-limits", "delay is 1409 ms")
+                                        .withValue(1409, 500)
+                                        .about(late))),
+                Runs.job(
+                        "blame",
+                        (nodes, outcome) -> outcome.addFindings(Finding.fail("gpu-fault", "a GPU fault")
+                                .on("n2")
+                                .labelled(Map.of("role", "culprit", "next", "Leave n2 out.")))));
+    }
+
+    @Test
+    void eachKindOfFaultIsMarkedAndExplained() throws IOException {
+        browser.open(page("kinds"), "light");
+
+        assertThat(browser.find(".cells div:last-child").getText()).isEqualTo("#wrong\n4448");
+        assertThat(browser.find("#job-2 tr.missed").getText()).contains("delay", "500");
+        assertThat(browser.find("#trouble").getText())
+                .contains("Culprit: a GPU fault", "Leave n2 out.")
+                .doesNotContain("role=");
+        browser.find("#job-1 .values summary").click();
+        assertThat(browser.find("#job-1 .values .missed").getText()).contains("✕");
     }
 
     @AfterAll
@@ -51,7 +104,8 @@ class BrowserTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"passing, light", "failing, dark", "large, light", "hostile, light", "comparison, dark"})
+    @CsvSource({"passing, light", "failing, dark", "large, light", "hostile, light", "kinds, light", "comparison, dark"
+    })
     void drawsEveryChartWithNoErrorAndNoRequest(String name, String scheme) throws IOException {
         browser.open(page(name), scheme);
         browser.screenshot(PAGES.resolve(name + ".png"));
@@ -186,7 +240,7 @@ class BrowserTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"failing", "comparison"})
+    @ValueSource(strings = {"failing", "kinds", "comparison"})
     void onAPhoneNoFailureIsOutOfSight(String name) throws IOException {
         browser.resize(390, 720);
         try {
@@ -196,7 +250,7 @@ class BrowserTest {
             assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth"))
                     .isEqualTo(390L);
             assertThat((List<?>) browser.driver.executeScript("""
-                    return [...document.querySelectorAll('.groups tr, .missed .badge, .grid td.fail, .heat .plain + .regressed')]
+                    return [...document.querySelectorAll('.cells div, .groups tr, .missed .badge, .grid td.fail, .heat .plain + .regressed')]
                       .filter(part => part.getBoundingClientRect().right > innerWidth || part.offsetHeight > 200)
                       .map(part => part.textContent);
                     """)).isEmpty();

@@ -26,12 +26,13 @@ import java.util.regex.Pattern;
 /** Takes nodes out of service and puts them back, leaving alone whatever someone else has set. */
 final class Drains {
     private static final int MAX_REASON_LENGTH = 1000;
-    private static final Pattern OUT_OF_SERVICE = Pattern.compile("drain|down|fail|inval");
+    private static final Pattern DOWN = Pattern.compile("down|fail|inval");
+    private static final Pattern OUT_OF_SERVICE = Pattern.compile("drain|" + DOWN);
 
     /** What Slurm shows for a node. */
     private record Standing(String state, String reason) {
         boolean ours() {
-            return reason.startsWith(Slurm.DRAIN_MARK);
+            return reason.startsWith(Slurm.DRAIN_MARK) && !DOWN.matcher(state).find();
         }
 
         // A state such as maint or reboot hides a drain, but the reason gives it away.
@@ -47,9 +48,12 @@ final class Drains {
         this.login = login;
     }
 
+    List<NodeChange> preview(Map<String, String> reasons) {
+        return decide(ImmutableMap.copyOf(Maps.transformValues(reasons, Drains::marked)));
+    }
+
     List<NodeChange> drain(Map<String, String> reasons) {
-        Map<String, String> marked = ImmutableMap.copyOf(Maps.transformValues(reasons, Drains::marked));
-        List<NodeChange> changes = decide(marked);
+        List<NodeChange> changes = preview(reasons);
         changes.stream()
                 .filter(change -> change.kind() == NodeChange.Kind.CHANGED)
                 .collect(groupingBy(NodeChange::reason, LinkedHashMap::new, mapping(NodeChange::node, toList())))

@@ -161,6 +161,11 @@ public final class Slurm {
         return new Drains(login).drain(reasons);
     }
 
+    /** What {@link #drain(Map)} would do now. It changes nothing. */
+    public List<NodeChange> previewDrain(Map<String, String> reasons) {
+        return new Drains(login).preview(reasons);
+    }
+
     /** Lists the nodes that are out of service, with one call to the controller. */
     public DrainCensus drains() {
         return new Drains(login).census();

@@ -1,5 +1,5 @@
 # Runs independent tasks as a Slurm job array, each in a container. Run it on a login node.
-# 'cvs list slurm-tasks' shows every key and metric. Check this file with 'cvs run --dry-run FILE'.
+# 'cvs list slurm-tasks' shows the keys of config, and the metrics. Check this file with 'cvs run --dry-run FILE'.
 name: slurm-tasks
 jobs:
   - type: slurm-tasks

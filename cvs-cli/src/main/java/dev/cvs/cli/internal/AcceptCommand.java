@@ -2,6 +2,7 @@ package dev.cvs.cli.internal;
 
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
+import dev.cvs.Shell;
 import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.options.EarlierRun;
 import dev.cvs.cli.internal.options.RetestOptions;
@@ -74,6 +75,7 @@ final class AcceptCommand implements Callable<Integer> {
             throw new ConfigException(
                     "--write runs nothing, so it takes none of --out, --json, --nodes and --failed-in");
         }
+        write.ifPresent(OutputOption::requireNew);
         Cluster nodes = cluster.read(plugins);
         terminal.warn(plugins.problems());
         try (Orchestrator orchestrator = Orchestrator.open(nodes, plugins)) {
@@ -83,6 +85,12 @@ final class AcceptCommand implements Callable<Integer> {
             AcceptanceView.printPlan(terminal.err(), plan);
             if (write.isPresent()) {
                 OutputOption.create(write.get(), plan.yaml());
+                terminal.err()
+                        .println("Edit it as you like, then run it with: cvs run "
+                                + Shell.quote(write.get().toString())
+                                + cluster.file
+                                        .map(file -> " --cluster " + Shell.quote(file.toString()))
+                                        .orElse(""));
                 return ExitCode.PASS;
             }
             Suite suite = plan.suite();

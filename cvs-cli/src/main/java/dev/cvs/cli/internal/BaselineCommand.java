@@ -21,7 +21,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code cvs baseline}. */
-@CommandLine.Command(name = "baseline", description = "Turn a good run into a thresholds file.", sortOptions = false)
+@CommandLine.Command(
+        name = "baseline",
+        description = "Turn a good run into a thresholds file.",
+        footer = "%nTo use the file, write 'thresholds: FILE' in a job, or give it to 'cvs verify --thresholds'.",
+        sortOptions = false)
 final class BaselineCommand implements Callable<Integer> {
     @Parameters(paramLabel = "DIR", description = "The run folder, or a result document.")
     Path run = Path.of("");

@@ -1,17 +1,11 @@
 package dev.cvs.cli.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.cvs.CvsException;
 import dev.cvs.cli.internal.view.ComparisonView;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.report.Comparison;
 import dev.cvs.result.Percent;
 import dev.cvs.result.RunResult;
-import java.io.FileOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -42,7 +36,8 @@ final class CompareCommand implements Callable<Integer> {
             paramLabel = "FILE",
             arity = "0..1",
             fallbackValue = "comparison.html",
-            description = "Write a heatmap of B against A. Default: comparison.html.")
+            description =
+                    "Write a heatmap of B against A, to comparison.html if no file is named. Put this option after A and B.")
     Optional<Path> html = Optional.empty();
 
     @Option(names = "--all", description = "List every change, not only the largest of each kind.")
@@ -72,11 +67,7 @@ final class CompareCommand implements Callable<Integer> {
     }
 
     private void write(Path file, String page) {
-        try (OutputStream out = new FileOutputStream(file.toFile())) {
-            out.write(page.getBytes(UTF_8));
-        } catch (IOException e) {
-            throw new CvsException("the heatmap could not be written: " + e.getMessage(), e);
-        }
+        OutputOption.writePage(file, page);
         terminal.err().println("Heatmap: " + file);
     }
 }

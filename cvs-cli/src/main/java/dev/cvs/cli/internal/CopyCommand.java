@@ -1,5 +1,6 @@
 package dev.cvs.cli.internal;
 
+import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.view.FoldedView;
@@ -39,6 +40,10 @@ final class CopyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (destination.matches("[^/]+:([/~].*)?")) {
+            throw new ConfigException(
+                    "DEST is a path on every node, so write it without a host; for a name with a colon, start it with ./");
+        }
         try (Orchestrator orchestrator = cluster.open(plugins)) {
             List<ExecResult> results = orchestrator.host().upload(source, destination);
             List<String> served = results.stream()

@@ -24,6 +24,9 @@ import picocli.CommandLine.Option;
         description = "Finds out whether a set of nodes can be trusted with a real job and, if not, which is at fault.",
         synopsisSubcommandLabel = "COMMAND",
         footer = {
+            "%nTo begin, name your nodes in a cluster file, and test them:",
+            "  cvs init cluster --out cluster.yaml",
+            "  cvs accept --cluster cluster.yaml --level quick",
             "%nEnvironment:",
             "  CVS_PLUGINS     Plug-in jars, or folders of them, separated by colons.",
             "  CVS_JAVA_OPTS   Options for the JVM, such as -Xmx4g.",
@@ -86,7 +89,7 @@ final class CvsCommand {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(terminal.out())
                 .setErr(terminal.err())
-                .setParameterExceptionHandler((mistake, unused) -> usage(terminal, mistake))
+                .setParameterExceptionHandler((mistake, unused) -> UsageMistakes.report(terminal, mistake))
                 .setExecutionExceptionHandler((failure, command, unused) -> report(terminal, failure));
         Stream.concat(Stream.of(commands), commands.getSubcommands().values().stream())
                 .map(CommandLine::getCommandSpec)
@@ -97,22 +100,6 @@ final class CvsCommand {
                         .build()));
         commands.getCommandSpec().version("cvs " + Release.version());
         return commands;
-    }
-
-    private static int usage(Terminal terminal, CommandLine.ParameterException mistake) {
-        terminal.err().println(mistake.getMessage());
-        if (mistake.getCommandLine().getCommand() instanceof VetCommand vet) {
-            vet.forgetLists();
-        }
-        if (mistake.getCommandLine().getParent() == null
-                && !(mistake instanceof CommandLine.UnmatchedArgumentException)) {
-            mistake.getCommandLine().usage(terminal.err());
-        } else {
-            CommandLine.UnmatchedArgumentException.printSuggestions(mistake, terminal.err());
-            terminal.err()
-                    .println("See '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
-        }
-        return ExitCode.USAGE;
     }
 
     private static int report(Terminal terminal, Throwable failure) {

@@ -106,6 +106,6 @@ final class DiagnoseCommand implements Callable<Integer> {
         } catch (IOException e) {
             throw new ConfigException(folder + " cannot be written: " + TextFiles.reason(e));
         }
-        plugins.reporters().forEach(reporter -> reporter.writeInto(folder, result));
+        ReportFiles.write(plugins.reporters(), result, folder, terminal, file -> {});
     }
 }

@@ -25,6 +25,7 @@ import picocli.CommandLine.Parameters;
         name = "exec",
         description = "Run a command on every node, and fold identical output.",
         footer = "%nThe output is shown as it is, as by ssh: secrets in it are not masked.",
+        showEndOfOptionsDelimiterInUsageHelp = true,
         sortOptions = false)
 final class ExecCommand implements Callable<Integer> {
     @Mixin
@@ -48,6 +49,9 @@ final class ExecCommand implements Callable<Integer> {
             description = "One argument is a bash script; several are a program and its arguments, passed as they are.")
     List<String> words = new ArrayList<>();
 
+    @CommandLine.Spec
+    CommandLine.Model.CommandSpec spec = CommandLine.Model.CommandSpec.create();
+
     private final Terminal terminal;
     private final Plugins plugins;
 
@@ -61,6 +65,12 @@ final class ExecCommand implements Callable<Integer> {
         String script = words.size() == 1 ? words.get(0) : Shell.join(words);
         if (script.isBlank()) {
             throw new ConfigException("the command is empty");
+        }
+        // Taken as an argument, it would have the command run on this machine.
+        if (words.stream().anyMatch(word -> word.matches("--cluster(=.*)?"))
+                && !spec.commandLine().getParseResult().originalArgs().contains("--")) {
+            throw new ConfigException(
+                    "--cluster must come before the command, as in: cvs exec --cluster FILE -- COMMAND");
         }
         try (Orchestrator orchestrator = cluster.open(plugins)) {
             List<ExecResult> results = orchestrator.exec(Command.builder()

@@ -35,7 +35,7 @@ final class HistoryCommand implements Callable<Integer> {
     @Option(names = "--node", paramLabel = "NAME", description = "Show this node's record.")
     Optional<String> node = Optional.empty();
 
-    @Option(names = "--html", paramLabel = "FILE", description = "Also write it as a page, into this new file.")
+    @Option(names = "--html", paramLabel = "FILE", description = "Also write it as a page.")
     Optional<Path> html = Optional.empty();
 
     @Option(names = "--json", description = "Print all of it as JSON.")
@@ -78,7 +78,7 @@ final class HistoryCommand implements Callable<Integer> {
                                     Numbers.format(drift.from()),
                                     Numbers.format(drift.to(), drift.unit()))));
         }
-        html.ifPresent(file -> OutputOption.create(file, history.toHtml()));
+        html.ifPresent(file -> OutputOption.writePage(file, history.toHtml()));
         return history.unreadable().isEmpty() ? ExitCode.PASS : ExitCode.ERROR;
     }
 

@@ -5,6 +5,7 @@ import dev.cvs.Plugins;
 import dev.cvs.Shell;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.internal.shared.Bundled;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -13,10 +14,10 @@ import picocli.CommandLine.Parameters;
 /** {@code cvs init}. */
 @CommandLine.Command(
         name = "init",
-        description = "Write a commented starter suite for a job type.",
+        description = "Write a commented starter suite for a job type, or a cluster file.",
         sortOptions = false)
 final class InitCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "TYPE", description = "A job type; see 'cvs list'.")
+    @Parameters(paramLabel = "TYPE", description = "A job type (see 'cvs list'), or the word cluster.")
     String type = "";
 
     @Mixin
@@ -32,6 +33,13 @@ final class InitCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (type.equals("cluster")) {
+            out.write(terminal, Bundled.text(InitCommand.class, "cluster.starter.yaml"));
+            out.file.ifPresent(file -> terminal.err()
+                    .println("Edit it, then check it with: cvs exec --cluster " + Shell.quote(file.toString())
+                            + " -- uname"));
+            return ExitCode.PASS;
+        }
         JobTypeStarter starter = new JobTypeStarter(plugins.jobType(type), plugins);
         out.write(terminal, starter.text());
         out.file.ifPresent(file -> terminal.err()

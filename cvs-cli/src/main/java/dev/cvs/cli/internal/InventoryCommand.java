@@ -1,6 +1,7 @@
 package dev.cvs.cli.internal;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
@@ -8,7 +9,10 @@ import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.InventoryView;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.HostList;
 import dev.cvs.ops.Acceptance;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -51,6 +55,15 @@ final class InventoryCommand implements Callable<Integer> {
                                     : csv ? InventoryView.csv(seen.nodes()) : InventoryView.folded(seen.nodes()));
             terminal.warn(
                     Lists.transform(seen.trouble(), finding -> finding.node().orElse("") + ": " + finding.message()));
+            Set<String> bare = Maps.filterValues(
+                            seen.nodes(),
+                            parts -> parts.parts().stream()
+                                    .noneMatch(part -> part.kind().equals("gpu")))
+                    .keySet();
+            if (!bare.isEmpty()) {
+                terminal.warn(List.of(HostList.fold(bare)
+                        + ": no GPU was found; if there should be one, check its driver, and nvidia-smi or amd-smi"));
+            }
             return seen.trouble().isEmpty() ? ExitCode.PASS : ExitCode.ERROR;
         }
     }

@@ -1,11 +1,9 @@
 package dev.cvs.cli.internal;
 
-import dev.cvs.CvsException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cli.internal.view.Terminal;
-import dev.cvs.report.NodeBundle;
-import dev.cvs.result.Reporter;
+import dev.cvs.report.internal.shared.NodeBundle;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.RunStatus;
 import java.nio.file.Files;
@@ -52,22 +50,13 @@ final class ReportCommand implements Callable<Integer> {
             terminal.warn(
                     List.of("the run is still going on, so these reports show it as unfinished; see 'cvs status'"));
         }
-        int code = ExitCode.PASS;
-        for (Reporter reporter : plugins.reporters()) {
-            try {
-                terminal.out()
-                        .println(Terminal.harmless(
-                                reporter.writeInto(folder, result).toString()));
-            } catch (RuntimeException e) {
-                // One that fails must not cost the others.
-                terminal.err()
-                        .println(Terminal.harmless(
-                                e instanceof CvsException
-                                        ? String.valueOf(e.getMessage())
-                                        : reporter.fileName() + " could not be written: " + e));
-                code = ExitCode.ERROR;
-            }
-        }
-        return code;
+        return ReportFiles.write(
+                        plugins.reporters(),
+                        result,
+                        folder,
+                        terminal,
+                        file -> terminal.out().println(Terminal.harmless(file.toString())))
+                ? ExitCode.PASS
+                : ExitCode.ERROR;
     }
 }

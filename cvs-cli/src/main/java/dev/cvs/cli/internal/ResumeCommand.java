@@ -13,6 +13,7 @@ import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;
 import dev.cvs.suite.SuiteRunner;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Option;
 @CommandLine.Command(
         name = "resume",
         description = "Pick up a run whose runner died or was interrupted.",
+        footer = "%nA resumed run keeps its suite. If that has secrets, repeat the first run's --only and --set.",
         sortOptions = false)
 final class ResumeCommand implements Callable<Integer> {
     @Mixin
@@ -48,6 +50,11 @@ final class ResumeCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         RunResult earlier = run.result();
+        if (earlier.complete()) {
+            terminal.warn(List.of(
+                    "this run has finished, so nothing was run; to test its failed nodes again, use 'cvs run SUITE --failed-in "
+                            + run.folder + "'"));
+        }
         return output.print(terminal, earlier.complete() ? earlier : resume(), Optional.of(run.folder));
     }
 

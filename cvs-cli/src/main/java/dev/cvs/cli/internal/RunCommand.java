@@ -1,6 +1,5 @@
 package dev.cvs.cli.internal;
 
-import com.google.common.base.Ascii;
 import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
@@ -15,6 +14,7 @@ import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.internal.shared.LabelText;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Suite;
@@ -111,8 +111,7 @@ final class RunCommand implements Callable<Integer> {
     }
 
     static Path newFolder(Suite suite) {
-        String name = STAMP.format(Instant.now()) + "-"
-                + Ascii.truncate(suite.name().replaceAll("[^A-Za-z0-9_.-]+", "-"), 60, "");
+        String name = STAMP.format(Instant.now()) + "-" + LabelText.slug(suite.name());
         Path folder = Path.of("runs", name);
         // Making it here claims it, in case another run starts in the same second.
         for (int copy = 2; isTaken(folder); copy++) {

@@ -9,6 +9,7 @@ import dev.cvs.cli.internal.view.Table;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.RunStatus;
@@ -63,7 +64,7 @@ final class StatusCommand implements Callable<Integer> {
             }
             JsonView.print(terminal, keys);
         } else {
-            lines(status).forEach(line -> terminal.out().println(Terminal.oneLine(line)));
+            lines(status).forEach(line -> terminal.out().println(ReportText.oneLine(line)));
         }
         boolean fine = status.state() == RunStatus.State.RUNNING && run.verdict() != Verdict.FAIL;
         return fine ? ExitCode.PASS : ExitCode.of(run.verdict());

@@ -14,7 +14,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 
 /** {@code cvs stop}. */
-@CommandLine.Command(name = "stop", description = "Remove all that a run has left on the nodes.", sortOptions = false)
+@CommandLine.Command(
+        name = "stop",
+        description = "Clean up after a run whose runner died: remove all that it left on the nodes.",
+        sortOptions = false)
 final class StopCommand implements Callable<Integer> {
     @Mixin
     EarlierRun run = new EarlierRun();

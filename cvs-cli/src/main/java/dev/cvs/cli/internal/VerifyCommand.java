@@ -1,9 +1,13 @@
 package dev.cvs.cli.internal;
 
+import com.google.common.collect.ImmutableList;
+import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.job.TrainingJobFactory;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.LogVerifier;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -51,12 +55,34 @@ final class VerifyCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        LogVerifier verifier = LogVerifier.of(plugins.jobType(type), settings);
+        LogVerifier verifier = verifier();
         List<Path> sources = files.stream()
                 .map(file -> file.toString().equals("-") ? Path.of("/dev/stdin") : file)
                 .toList();
         RunResult result =
                 thresholds.map(verifier::withThresholds).orElse(verifier).verify(sources);
         return output.print(terminal, result, Optional.empty());
+    }
+
+    private LogVerifier verifier() {
+        List<String> able = plugins.jobTypes().stream()
+                .filter(factory -> factory.logFormat().isPresent())
+                .map(TrainingJobFactory::type)
+                .toList();
+        if (!able.contains(type) && Files.exists(Path.of(type))) {
+            throw new ConfigException("the job type comes first, as in: cvs verify rccl " + type);
+        }
+        TrainingJobFactory<?> factory = plugins.jobType(type);
+        try {
+            return LogVerifier.of(factory, settings);
+        } catch (ConfigException e) {
+            String next = able.contains(type)
+                    ? "Give settings with --set KEY=VALUE; 'cvs list " + type + "' shows them."
+                    : "These can: " + String.join(", ", able) + ".";
+            throw new ConfigException(ImmutableList.<String>builder()
+                    .addAll(e.problems())
+                    .add(next)
+                    .build());
+        }
     }
 }

@@ -45,6 +45,7 @@ class ArchitectureTest {
             "Plugins",
             "ConfigFiles",
             "NodeSurvey",
+            "Diagnoses",
             "Cluster",
             "Container",
             "Orchestrator",
@@ -218,8 +219,8 @@ class ArchitectureTest {
     private static String slice(JavaClass type) {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
-            case "Workload", "GroupJudge", "SeparateJudges", "LogSources", "SavedLogs" -> "job";
-            case "MeasurementIndex" -> "result";
+            case "Workload", "GroupJudge", "SeparateJudges", "LogSources", "LogFileReader" -> "job";
+            case "MeasurementIndex", "RetestFacts" -> "result";
             case "Simulation", "ConfigFiles" -> "suite";
             default ->
                 type.getPackageName()

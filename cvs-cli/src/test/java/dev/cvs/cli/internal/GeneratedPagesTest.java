@@ -28,8 +28,8 @@ import org.junit.jupiter.api.Test;
 /** The pages that are made from the code. With {@code -Dcvs.rewrite}, the tests write them anew. */
 class GeneratedPagesTest {
 
-    private static final String FINDINGS =
-            TextFiles.read(Cli.ROOT.resolve("cvs-report/src/main/resources/dev/cvs/report/internal/findings.tsv"));
+    private static final String FINDINGS = TextFiles.read(
+            Cli.ROOT.resolve("cvs-report/src/main/resources/dev/cvs/report/internal/shared/findings.tsv"));
     private static final String MADE = "<!-- GeneratedPagesTest writes this page; see testing.md. -->\n";
 
     private static void assertPage(String name, String text) throws IOException {

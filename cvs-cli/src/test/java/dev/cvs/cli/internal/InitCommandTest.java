@@ -83,7 +83,7 @@ class InitCommandTest {
         assertThat(file).hasContent(Cli.run("init", "command").out());
         assertThat(Cli.run("init", "command", "--out", folder.resolve("no/suite.yaml"))
                         .err())
-                .contains("its folder does not exist");
+                .contains("no such file or folder");
     }
 
     @Test

@@ -98,4 +98,15 @@ class RetestCommandTest {
             assertThat(status.exitCode()).isEqualTo(ExitCode.ERROR);
         });
     }
+
+    @Test
+    void theNodesThatAStoppedRunNeverFinishedAreRetestedToo() {
+        String suite = BANDWIDTH + "stop_at_first_fault: true\n";
+        run(suite, "first");
+
+        assertThat(run(suite, "again", "--failed-in", folder.resolve("first"))
+                        .result(folder)
+                        .nodes())
+                .containsOnlyKeys("n2", "n5");
+    }
 }

@@ -32,6 +32,7 @@ import java.util.function.Function;
 public final class Binder {
     private final Problems problems;
     private final Path folder;
+    private final Map<String, Elsewhere> elsewhere = new HashMap<>();
     private final Map<Class<?>, ConfigType> shapes = new HashMap<>();
     private final Map<Class<?>, Optional<Function<String, Object>>> parsers = new HashMap<>();
 
@@ -48,6 +49,24 @@ public final class Binder {
     /** The name says in messages what the value is. */
     public <T> Optional<T> bind(Tree tree, Class<T> type, String name) {
         return value(tree, type, name).map(type::cast);
+    }
+
+    /** Keys that people put into the value of this name by a slip of indentation, and the words that say where they belong. */
+    void expectStrays(String name, Set<String> keys, String advice) {
+        elsewhere.put(name, new Elsewhere(keys, advice));
+    }
+
+    private record Elsewhere(Set<String> keys, String advice) {}
+
+    private String unknownKey(String key, Set<String> valid, String name) {
+        Elsewhere strays = elsewhere.getOrDefault(name, new Elsewhere(Set.of(), ""));
+        if (strays.keys.contains(key)) {
+            return "'" + key + "' " + strays.advice;
+        }
+        return Suggestions.nearest(key, strays.keys)
+                .filter(unused -> Suggestions.nearest(key, valid).isEmpty())
+                .map(meant -> "unknown key '" + key + "'; if you meant '" + meant + "', that " + strays.advice)
+                .orElseGet(() -> Suggestions.unknown("key", key, valid));
     }
 
     /** The tree as a mapping; nothing at all counts as an empty one. */
@@ -173,8 +192,8 @@ public final class Binder {
                 whole &= value.isPresent();
             } else if (!entry.getKey().startsWith("_")) {
                 String complaint = TypoHints.gluedValue(entry.getKey())
-                        .orElseGet(() -> Suggestions.unknown(
-                                "key", entry.getKey(), configType.keys().keySet()));
+                        .orElseGet(() ->
+                                unknownKey(entry.getKey(), configType.keys().keySet(), name));
                 complaints.add(complaint);
                 problems.add(entry.getValue().place(), complaint);
             }

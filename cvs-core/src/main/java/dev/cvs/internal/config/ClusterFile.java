@@ -37,6 +37,9 @@ public final class ClusterFile {
         Tree given = HostFile.recognizes(text)
                 ? inAllocation(HostFile.read(file, text, problems), plugins)
                 : TreeParser.parse(file, text, problems);
+        if (given instanceof Tree.Mapping keys && keys.get("jobs").isPresent()) {
+            throw new ConfigException(file + " is a suite, not a cluster file; give it without --cluster");
+        }
         return problems.resolve(binder.mapping(given, "a cluster file")
                 .map(root -> RocmCluster.recognizes(root) ? RocmCluster.translate(root, problems, binder) : root)
                 .map(root -> withNodesExpanded(withGivenNodes(root, plugins, problems), problems))

@@ -126,6 +126,16 @@ public final class SuiteFile {
     /** The same for a file that is parsed already. */
     static Suite read(Path file, Tree root, Problems problems, Plugins plugins) {
         Binder binder = Binder.forFile(file, problems);
+        if (root instanceof Tree.Mapping keys
+                && keys.get("jobs").isEmpty()
+                && keys.get("type").isEmpty()
+                && (keys.get("nodes").isPresent() || keys.get("orchestrator").isPresent())) {
+            throw new ConfigException(file + " is a cluster file, not a suite; give it with --cluster");
+        }
+        Set<String> jobKeys = new ConfigType(Entry.class).keys().keySet();
+        List.of("a suite file", "config")
+                .forEach(name ->
+                        binder.expectStrays(name, jobKeys, "is a key of a job; indent it like the job's 'type'"));
         Optional<Document> document = binder.bind(root, Document.class, "a suite file");
         SuiteFile reader = new SuiteFile(problems, binder, plugins);
         List<JobSpec> jobs = new ArrayList<>();
@@ -141,6 +151,14 @@ public final class SuiteFile {
     }
 
     private List<JobSpec> cells(Tree.Mapping job) {
+        Optional<TrainingJobFactory<?>> factory = job.get("type").orElse(null) instanceof Tree.Scalar type
+                ? problems.attempt(type.place(), () -> plugins.jobType(type.text()))
+                : Optional.empty();
+        binder.expectStrays(
+                "a job",
+                factory.map(known -> new ConfigType(known.configClass()).keys().keySet())
+                        .orElse(Set.of()),
+                "belongs under 'config'; indent it below that key");
         Optional<JobSpec.Builder> common =
                 binder.bind(job, Entry.class, "a job").map(entry -> common(entry, job));
         String name = SuiteSettings.nameOf(job);
@@ -148,12 +166,7 @@ public final class SuiteFile {
         List<ThresholdFile.Located> thresholds = job.get("thresholds")
                 .map(tree -> ThresholdFile.read(tree, name, binder, problems))
                 .orElse(List.of());
-        if (!(job.get("type").orElse(null) instanceof Tree.Scalar type)) {
-            return List.of();
-        }
-        return problems.<TrainingJobFactory<?>>attempt(type.place(), () -> plugins.jobType(type.text()))
-                .map(factory -> cells(job, factory, common, thresholds))
-                .orElse(List.of());
+        return factory.map(known -> cells(job, known, common, thresholds)).orElse(List.of());
     }
 
     private JobSpec.Builder common(Entry entry, Tree.Mapping job) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Runs or resumes one job of a suite. On the nodes that passed what it needs, it is picked up if it had begun, and else started. */
 final class JobScheduler {
@@ -33,6 +34,8 @@ final class JobScheduler {
     private final RunSetup setup;
     private final RunFolder folder;
     private final JobEnvironments environments;
+    private final Suite suite;
+    private final Company company;
     private final JobSpec job;
     private final int index;
     private final List<String> asked;
@@ -40,11 +43,13 @@ final class JobScheduler {
     private List<String> partners = List.of();
     private List<String> group = List.of();
 
-    JobScheduler(RunSetup setup, RunFolder folder, JobEnvironments environments, JobSpec job, List<JobResult> earlier) {
+    JobScheduler(RunSetup setup, RunFolder folder, JobEnvironments environments, Suite suite, List<JobResult> earlier) {
         this.setup = setup;
         this.folder = folder;
         this.environments = environments;
-        this.job = job;
+        this.suite = suite;
+        job = suite.jobs().get(earlier.size());
+        company = new Company(setup.retest(), suite.name());
         this.earlier = earlier;
         index = earlier.size();
         asked = Node.names(setup.nodesOf(job));
@@ -55,7 +60,7 @@ final class JobScheduler {
      *
      * @param soFar the result that the run would have if it ended here
      */
-    JobResult.Builder take(Suite suite, Supplier<RunResult> soFar) {
+    JobResult.Builder take(Supplier<RunResult> soFar) {
         if (asked.isEmpty()) {
             return JobResult.builder().verdict(Verdict.SKIPPED).gated(false);
         }
@@ -84,10 +89,10 @@ final class JobScheduler {
             return skipped(known(nodes));
         }
         List<String> all = Node.names(setup.allNodesOf(job));
-        partners = setup.retest().partners(job, nodes.eligible(), all);
+        partners = company.partners(job, nodes.eligible(), all);
         Set<String> taking = ImmutableSet.copyOf(Iterables.concat(nodes.eligible(), partners));
         group = all.stream().filter(taking::contains).toList();
-        Optional<Finding> lonely = setup.retest().lackOfPartners(job, group, all);
+        Optional<Finding> lonely = company.lackOfPartners(job, group, all);
         if (lonely.isPresent()) {
             return judge(known(nodes).addFindings(lonely.get()).build());
         }
@@ -167,9 +172,16 @@ final class JobScheduler {
     private JobResult.Builder judge(Outcome outcome) {
         List<Measurement> peers =
                 job.thresholds().stream().anyMatch(gate -> gate.outlier().isPresent())
-                        ? setup.retest().peerValues(job, judged())
+                        ? company.peerValues(job, judged())
                         : List.of();
-        JobResult.Builder result = Verdicts.job(judged(), outcome, job.metrics(), job.thresholds(), peers);
+        Set<String> good = Set.copyOf(partners);
+        List<Measurement> standard = Stream.concat(
+                        peers.stream(),
+                        outcome.measurements().stream()
+                                .filter(value -> Double.isFinite(value.value())
+                                        && value.node().filter(good::contains).isPresent()))
+                .toList();
+        JobResult.Builder result = Verdicts.job(judged(), outcome, job.metrics(), job.thresholds(), standard);
         return peers.isEmpty()
                 ? result
                 : result.putFacts(

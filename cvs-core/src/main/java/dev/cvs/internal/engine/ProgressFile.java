@@ -1,9 +1,9 @@
 package dev.cvs.internal.engine;
-import dev.cvs.suite.RunStatus;
 
 import dev.cvs.RunClock;
 import dev.cvs.suite.RunListener;
 import dev.cvs.suite.RunProgress;
+import dev.cvs.suite.RunStatus;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,8 +13,6 @@ import java.util.Optional;
 public final class ProgressFile implements RunListener {
 
     private static final Duration PAUSE = Duration.ofSeconds(2);
-
-
 
     private final StateFolder state;
     private final RunClock clock;
@@ -42,7 +40,8 @@ public final class ProgressFile implements RunListener {
                 || (!progress.status().equals(shown.status()) && now.isAfter(shownAt.plus(PAUSE)));
         if (news && progress.job().isPresent()) {
             Instant began = number == shown.number() ? shown.began() : now;
-            shown = new RunStatus.Job(progress.job().get().title(), number, progress.jobCount(), began, progress.status());
+            shown = new RunStatus.Job(
+                    progress.job().get().title(), number, progress.jobCount(), began, progress.status());
             shownAt = now;
             state.show(shown);
         }

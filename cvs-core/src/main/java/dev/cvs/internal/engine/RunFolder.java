@@ -36,7 +36,7 @@ final class RunFolder implements AutoCloseable {
     }
 
     /** For a new run. Of two runners that want one folder, only one can create the suite file. */
-    static RunFolder claim(Optional<Path> root, Suite suite) {
+    static RunFolder claim(Optional<Path> root, Suite suite, List<Reporter> reporters) {
         if (root.isEmpty()) {
             return new RunFolder(root, StateFolder.none(), newWarnings());
         }
@@ -44,8 +44,14 @@ final class RunFolder implements AutoCloseable {
         String yaml = suite.toYaml();
         try {
             TextFiles.createPrivateFolders(folder);
-            if (Files.exists(folder.resolve(RunResult.FILE_NAME))
-                    || !folder.resolve(Suite.FILE_NAME).toFile().createNewFile()) {
+            boolean used = Files.exists(folder.resolve(RunResult.FILE_NAME));
+            for (Reporter reporter : reporters) {
+                if (!used && Files.isRegularFile(folder.resolve(reporter.fileName()))) {
+                    throw new ConfigException(folder + ": has a " + reporter.fileName()
+                            + ", which the run would replace; choose another folder");
+                }
+            }
+            if (used || !folder.resolve(Suite.FILE_NAME).toFile().createNewFile()) {
                 throw new ConfigException(folder + ": already holds a run; choose another folder");
             }
             TextFiles.writeAtomically(folder.resolve(Suite.FILE_NAME), out -> out.write(yaml.getBytes(UTF_8)));

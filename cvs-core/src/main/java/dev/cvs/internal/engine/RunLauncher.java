@@ -26,7 +26,8 @@ public final class RunLauncher {
 
     /** Takes the folder for a new run. The caller must then call the result, which is {@link SuiteRunner#run}. */
     public static Supplier<RunResult> claim(RunSetup setup, Suite suite) {
-        RunFolder folder = RunFolder.claim(setup.folder(), suite);
+        RunFolder folder =
+                RunFolder.claim(setup.folder(), suite, setup.plugins().reporters());
         return () -> {
             try (folder) {
                 return new SuiteRun(
@@ -121,7 +122,7 @@ public final class RunLauncher {
                 .filter(saved -> SuiteWriter.isWrittenAs(suite, saved, setup.plugins()))
                 .isEmpty()) {
             throw new ConfigException("this is not the suite that the run began with; see "
-                    + setup.folder().orElseThrow().resolve(Suite.FILE_NAME));
+                    + setup.folder().orElseThrow().resolve(Suite.FILE_NAME) + ", or start a new run");
         }
     }
 

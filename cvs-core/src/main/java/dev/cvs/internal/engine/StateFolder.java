@@ -1,5 +1,4 @@
 package dev.cvs.internal.engine;
-import dev.cvs.suite.RunStatus;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,6 +11,7 @@ import dev.cvs.CvsException;
 import dev.cvs.internal.journal.Journal;
 import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.result.JobResult;
+import dev.cvs.suite.RunStatus;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
@@ -63,7 +63,8 @@ final class StateFolder implements AutoCloseable {
     static StateFolder hold(Path runFolder, Consumer<String> warnings) throws IOException {
         Path folder = runFolder.resolve(NAME);
         TextFiles.createPrivateFolders(folder);
-        ConfigException taken = new ConfigException(runFolder + ": another runner is using this folder");
+        ConfigException taken = new ConfigException(runFolder
+                + ": another runner is using this folder; to end its run, press Ctrl-C there or send it SIGTERM");
         // Closing any descriptor of a file drops the whole process's lock on it, so a holder in this JVM is found
         // otherwise.
         if (Files.exists(folder.resolve(thisProcess()))) {

@@ -80,13 +80,13 @@ final class SuiteRun {
     private JobResult runNext() {
         JobSpec job = suite.jobs().get(results.size());
         Instant began = state.state().current().map(RunState.Current::began).orElseGet(setup.clock()::now);
-        JobScheduler turn = new JobScheduler(setup, folder, environments, job, results);
+        JobScheduler turn = new JobScheduler(setup, folder, environments, suite, results);
         noteInterrupt();
         interrupted |= state.stopping() && state.state().current().isEmpty();
-        JobResult.Builder result = interrupted ? turn.interrupted() : turn.take(suite, () -> result(true));
+        JobResult.Builder result = interrupted ? turn.interrupted() : turn.take(() -> result(true));
         noteInterrupt();
         interrupted |= state.stopping();
-        return Retest.without(
+        return Company.without(
                 turn.partners(),
                 result.name(job.name())
                         .type(job.type())
@@ -163,6 +163,7 @@ final class SuiteRun {
                 .seconds(Verdicts.secondsSince(started, setup.clock()))
                 .warnings(folder.warnings())
                 .putAllFacts(setup.facts())
+                .putAllFacts(setup.retest().facts())
                 .best(BestCells.of(suite, results))
                 .suite(suiteYaml)
                 .build();

@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
+import com.google.common.collect.Streams;
 import dev.cvs.Numbers;
 import dev.cvs.internal.shared.LabelText;
 import dev.cvs.internal.shared.MeasurementIndex;
@@ -26,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.DoublePredicate;
-import java.util.stream.Stream;
 
 /** Applies one threshold. A gate that could not be evaluated gives a finding too: silence always means that it held. */
 final class ThresholdGate {
@@ -51,7 +52,7 @@ final class ThresholdGate {
     /**
      * Where the metric is measured per node, each of the given nodes must have a value.
      *
-     * @param peers what other nodes measured in an earlier run; it counts towards the median, and is not judged
+     * @param peers what good nodes have measured, if any are known; they alone then give the median
      */
     static List<Finding> apply(
             Threshold threshold,
@@ -156,22 +157,17 @@ final class ThresholdGate {
 
     private void checkOutliers(
             Map<String, String> labels, List<Measurement> fleet, List<Measurement> peers, Percent tolerance) {
-        // Each node or device has one vote, however often it reported.
-        Collection<List<Double>> sources = Stream.concat(fleet.stream(), peers.stream())
-                .collect(groupingBy(
-                        measurement -> List.of(measurement.node(), measurement.labels()),
-                        mapping(Measurement::value, toList())))
-                .values();
-        if (sources.size() < MIN_FLEET) {
+        int sources = votes(Iterables.concat(fleet, peers)).size();
+        if (sources < MIN_FLEET) {
             findings.add(Finding.error(
                             "too-few-values",
                             "outlier needs " + metric.name() + " from at least " + MIN_FLEET
-                                    + " nodes or devices, but has it from " + sources.size())
+                                    + " nodes or devices, but has it from " + sources
+                                    + "; test more nodes, or give the threshold a min or max instead")
                     .labelled(labels));
             return;
         }
-        List<Double> votes =
-                sources.stream().map(values -> Statistics.median(values)).toList();
+        List<Double> votes = votes(peers.isEmpty() ? fleet : peers);
         double median = Statistics.median(votes);
         if (median == 0 && metric.better() == Metric.Better.HIGHER) {
             findings.add(Finding.error(
@@ -193,7 +189,7 @@ final class ThresholdGate {
                                 metric.name() + " is " + Numbers.format(measurement.value(), metric.unit()) + ", "
                                         + (median == 0 ? "" : Math.round(100 * Math.abs(excess / median)) + "% ")
                                         + (excess > 0 ? "above" : "below") + " the median of "
-                                        + (Statistics.readable(median) + " " + metric.unit()).strip() + "; " + tolerance
+                                        + Statistics.readable(median, metric.unit()) + "; " + tolerance
                                         + " is allowed")
                         .withValue(
                                 measurement.value(),
@@ -201,6 +197,18 @@ final class ThresholdGate {
                         .about(measurement));
             }
         }
+    }
+
+    /** Each node or device has one, however often it reported. */
+    private static List<Double> votes(Iterable<Measurement> measurements) {
+        return Streams.stream(measurements)
+                .collect(groupingBy(
+                        measurement -> List.of(measurement.node(), measurement.labels()),
+                        mapping(Measurement::value, toList())))
+                .values()
+                .stream()
+                .map(values -> Statistics.median(values))
+                .toList();
     }
 
     /** Where most nodes are bad, the median is too. One lucky node looks the same, so this blames nobody. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.cvs.RunClock;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.MeasurementIndex;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** The rules by which nodes, jobs and runs get their verdicts. Every {@code PASS} comes from here. */
 public final class Verdicts {
@@ -43,7 +45,7 @@ public final class Verdicts {
         return job(nodes, outcome, metrics, thresholds, List.of());
     }
 
-    /** The same for a retest, whose outliers are sought among what good nodes measured earlier too. */
+    /** The same for a retest, whose {@code outlier} gates take their median from these values of good nodes. */
     public static JobResult.Builder job(
             List<String> nodes,
             Outcome outcome,
@@ -109,6 +111,26 @@ public final class Verdicts {
                 .toList();
         return summary(outcome, findings, Verdict.PASS)
                 .nodes(nodeVerdicts(nodes, outcome.checked(), outcome.skipped(), aboutNodes));
+    }
+
+    /**
+     * Judges what somebody's job left behind. The subject is that job: a log can show that a node is bad, and never that it is good.
+     *
+     * @param failed whether the job is known to have failed, whoever is to blame. If not, it passes unless an {@code ERROR} names nobody.
+     */
+    public static JobResult.Builder diagnosis(Set<String> nodes, List<Finding> findings, boolean failed) {
+        Map<String, Verdict> verdicts = new TreeMap<>(Maps.toMap(nodes, node -> Verdict.SKIPPED));
+        findings.stream()
+                .filter(Finding::blocks)
+                .forEach(finding ->
+                        finding.node().ifPresent(node -> verdicts.merge(node, finding.verdict(), Verdict::worst)));
+        boolean doubt = findings.stream()
+                .anyMatch(finding -> finding.blocks() && finding.node().isEmpty());
+        return JobResult.builder()
+                .verdict(failed ? Verdict.FAIL : doubt ? Verdict.ERROR : Verdict.PASS)
+                .gated(false)
+                .nodes(verdicts)
+                .findings(findings);
     }
 
     /** The findings of the gates alone, with no node required to have a value. */

@@ -5,7 +5,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import dev.cvs.internal.shared.Statistics;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -45,10 +44,7 @@ final class RoundLevels {
                     .toArray();
             if (deficits.length >= Math.max(MIN_WITNESSES, groups.size() / 2)) {
                 double median = Statistics.median(deficits);
-                double scatter = 1.4826
-                        * Statistics.median(Arrays.stream(deficits)
-                                .map(own -> Math.abs(own - median))
-                                .toArray());
+                double scatter = Statistics.scatter(deficits);
                 if (Math.abs(median)
                         > DEVIATIONS
                                 * MEDIAN_ERROR

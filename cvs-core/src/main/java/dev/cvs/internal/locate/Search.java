@@ -86,9 +86,7 @@ public final class Search {
         }
         boolean early = round <= budget.early;
         boolean owed = round <= budget.planned
-                || (hasRivals()
-                        && !found.undecided(options).isEmpty()
-                        && (early || canDecide(found, budget.last)));
+                || (hasRivals() && !found.undecided(options).isEmpty() && (early || canDecide(found, budget.last)));
         boolean inDoubt = owed || (early && hasRivals() && hasLooseEnds(found));
         if (large) {
             return inDoubt ? LargeGroups.groups(searched.nodes(), options.groupSize(), round, trials) : List.of();
@@ -110,7 +108,8 @@ public final class Search {
                 ? LargeGroups.rounds(nodes, options.groupSize())
                 : small || options.exhaustive() ? AllPairs.cycle(nodes) : 1;
         int planned = Math.max(options.rounds(), small ? 2 * cycle : cycle);
-        // A crash may cost a whole timeout in each round, so it gets few of them. Few nodes give few figures, and get whole cycles.
+        // A crash may cost a whole timeout in each round, so it gets few of them. Few nodes give few figures, and get
+        // whole cycles.
         int further = large ? MAX_FURTHER_CYCLES * planned : small ? MAX_FURTHER_CYCLES * cycle : MAX_FURTHER_ROUNDS;
         return new Budget(cycle, planned, planned + further, planned + options.extraRounds());
     }
@@ -121,7 +120,8 @@ public final class Search {
     }
 
     private static boolean hasLooseEnds(SearchFindings found) {
-        return !found.faults(Fault.Kind.UNEXPLAINED).isEmpty() || !found.suspects().isEmpty();
+        return !found.faults(Fault.Kind.UNEXPLAINED).isEmpty()
+                || !found.suspects().isEmpty();
     }
 
     /** Where the noise is so great that all rounds together would not do, they are not worth running. */

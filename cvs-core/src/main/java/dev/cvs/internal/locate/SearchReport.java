@@ -275,7 +275,7 @@ public final class SearchReport {
     }
 
     private String amount(double value) {
-        return (Statistics.readable(value) + " " + metric.unit()).strip();
+        return Statistics.readable(value, metric.unit());
     }
 
     private static String percent(double share) {

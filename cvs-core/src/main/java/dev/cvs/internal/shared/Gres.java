@@ -10,6 +10,9 @@ public final class Gres {
 
     /** The GPUs of all kinds. */
     public static int gpus(String list) {
-        return GPUS.matcher(list).results().mapToInt(kind -> Integer.parseInt(kind.group(1))).sum();
+        return GPUS.matcher(list)
+                .results()
+                .mapToInt(kind -> Integer.parseInt(kind.group(1)))
+                .sum();
     }
 }

@@ -1,18 +1,18 @@
 package dev.cvs.internal.shared;
-import java.io.InputStream;
-import dev.cvs.internal.SecretMask;
-import java.util.function.Supplier;
-import java.nio.file.Files;
-import dev.cvs.job.LogFormat;
-import java.io.IOException;
-import dev.cvs.result.Verdict;
-import dev.cvs.log.LogLine;
-import java.util.ArrayList;
-import dev.cvs.result.Finding;
-import java.util.List;
-import java.nio.file.Path;
-import dev.cvs.job.Outcome;
 
+import dev.cvs.internal.SecretMask;
+import dev.cvs.job.LogFormat;
+import dev.cvs.job.Outcome;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import dev.cvs.result.Verdict;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** Reads a saved log for {@code cvs verify} and {@code cvs diagnose} alike. */
 public final class LogFileReader {

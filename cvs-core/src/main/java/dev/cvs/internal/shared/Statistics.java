@@ -22,6 +22,15 @@ public final class Statistics {
         return quantile(values, 0.5);
     }
 
+    /** The standard deviation of normal values, from their median absolute deviation, which a few wild ones do not move. */
+    public static double scatter(double[] values) {
+        double median = median(values);
+        return 1.4826
+                * median(Arrays.stream(values)
+                        .map(value -> Math.abs(value - median))
+                        .toArray());
+    }
+
     /** Interpolates between neighbours. There must be a value, and a NaN among them is the answer. */
     public static double quantile(double[] values, double share) {
         double[] sorted = Arrays.stream(values).sorted().toArray();
@@ -41,5 +50,9 @@ public final class Statistics {
         return Math.abs(value) < 1000
                 ? BigDecimal.valueOf(value).round(READABLE).stripTrailingZeros().toPlainString()
                 : String.format(Locale.ROOT, "%,.0f", value);
+    }
+
+    public static String readable(double value, String unit) {
+        return (readable(value) + " " + unit).strip();
     }
 }

@@ -47,6 +47,9 @@ public final class TextFiles {
 
     /** The whole text of a file that may not be larger than this. */
     public static String read(Path file, int maxBytes) {
+        if (Files.isDirectory(file)) {
+            throw new ConfigException(file + ": is a folder; name a file");
+        }
         try (InputStream raw = Files.newInputStream(file);
                 InputStream in = Decoding.asUtf8(raw)) {
             // A plain file is refused unread; the size of a packed one shows only on the way.
@@ -54,7 +57,7 @@ public final class TextFiles {
             if (bytes == null || bytes.length > maxBytes) {
                 throw new ConfigException(file + ": larger than the limit of " + new ByteSize(maxBytes));
             }
-            return CharMatcher.is('\uFEFF').trimLeadingFrom(new String(bytes, UTF_8));
+            return withoutByteOrderMark(new String(bytes, UTF_8));
         } catch (IOException e) {
             throw new ConfigException(file + ": " + reason(e));
         }

@@ -2,6 +2,7 @@ package dev.cvs.internal.tree;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import dev.cvs.ByteSize;
 import dev.cvs.ConfigException;
@@ -36,6 +37,16 @@ final class YamlTrees {
     private static final String STANDARD_TAG =
             "tag:yaml.org,2002:(yaml|merge|set|pairs|omap|binary|int|float|timestamp|bool|null|str|seq|map)";
     private static final String QUOTE_IT = "put quotes around a value that starts with ";
+
+    /** The parser's words for the commonest slips, and ours. */
+    private static final ImmutableMap<String, String> PLAIN_WORDS = ImmutableMap.of(
+            "(TAB)", "it has a tab where YAML allows only spaces",
+            "but found '<block mapping start>'", "this line is not indented like the keys beside it",
+            "mapping values are not allowed",
+                    "a key cannot start here; check this line's indentation, and put quotes around a value that holds ': '",
+            "unknown escape character", "a backslash is special in double quotes; use single quotes",
+            // The handle is the start of the value, which may be a password.
+            "tag handle", QUOTE_IT + "!");
 
     private final Parser events;
     private final TreeBuilder trees;
@@ -87,12 +98,13 @@ final class YamlTrees {
 
     private static String reason(MarkedYAMLException e) {
         String problem = String.valueOf(e.getProblem());
-        if (problem.contains("(TAB)")) {
-            return "it has a tab where YAML allows only spaces";
+        for (Map.Entry<String, String> words : PLAIN_WORDS.entrySet()) {
+            if (problem.contains(words.getKey())) {
+                return words.getValue();
+            }
         }
-        // The handle is the start of the value, which may be a password.
-        if (problem.contains("tag handle")) {
-            return QUOTE_IT + "!";
+        if (problem.contains("could not find expected ':'") && e.getContextMark() != null) {
+            return "line " + (e.getContextMark().getLine() + 1) + " needs a colon and a space after its key";
         }
         return e.getContext() == null || e.getContextMark() == null
                 ? problem

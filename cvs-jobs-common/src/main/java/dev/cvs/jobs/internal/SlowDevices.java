@@ -36,10 +36,7 @@ public final class SlowDevices {
      * which the job has a lower limit is left to that.
      */
     public static List<Finding> among(List<Measurement> measurements, Set<String> metrics, List<Threshold> thresholds) {
-        Set<String> limited = thresholds.stream()
-                .filter(gate -> gate.min().isPresent())
-                .map(Threshold::metric)
-                .collect(toSet());
+        Set<String> limited = limited(thresholds);
         Map<List<Object>, Map<List<Object>, Measurement>> fleets = new LinkedHashMap<>();
         for (Measurement value : measurements) {
             Map<String, String> others = new HashMap<>(value.labels());
@@ -56,6 +53,14 @@ public final class SlowDevices {
             }
         }
         return fleets.values().stream().flatMap(fleet -> behind(fleet.values())).toList();
+    }
+
+    /** The metrics for which the user has said how low they may be. */
+    public static Set<String> limited(List<Threshold> thresholds) {
+        return thresholds.stream()
+                .filter(gate -> gate.min().isPresent())
+                .map(Threshold::metric)
+                .collect(toSet());
     }
 
     /** A node whose devices are all behind may be of another model, which is likely if it is like most. */

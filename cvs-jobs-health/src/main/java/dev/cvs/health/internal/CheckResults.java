@@ -218,7 +218,7 @@ final class CheckResults {
         @Override
         public void report(Finding finding) {
             explained |= finding.blocks();
-            add(tempered(node.map(finding::on).orElse(finding).labelled(Map.of("check", check.name()))));
+            add(tempered(node.map(finding::on).orElse(finding).labelled(Map.of(Finding.CHECK, check.name()))));
         }
 
         @Override

@@ -114,7 +114,7 @@ final class FleetComparison {
                         ? Finding.fail(code, message)
                         : Finding.error(code, message + "; if that is meant, give the expected value");
                 findings.add(finding.on(own.standing().node().orElseThrow())
-                        .labelled(Map.of("check", own.check()))
+                        .labelled(Map.of(Finding.CHECK, own.check()))
                         .labelled(own.standing().labels())
                         .shownBy(own.standing().evidence().orElse(null)));
             }
@@ -185,7 +185,7 @@ final class FleetComparison {
                             own + ", but " + Iterables.find(votes, other -> !other.equals(sample.value()))
                                     + " elsewhere, and neither has a majority; give the expected value");
             findings.add(finding.on(sample.node())
-                    .labelled(Map.of("check", sample.check()))
+                    .labelled(Map.of(Finding.CHECK, sample.check()))
                     .shownBy(sample.evidence()));
         }
         return findings;

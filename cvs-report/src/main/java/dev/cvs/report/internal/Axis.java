@@ -1,9 +1,9 @@
 package dev.cvs.report.internal;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
 import dev.cvs.ByteSize;
 import dev.cvs.Numbers;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Measurement;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -45,22 +45,8 @@ record Axis(String label, List<String> values) {
                                 .toList()));
     }
 
-    /** A label's value as people write it: a size that is a whole number of KiB or more gets its unit. */
-    static String tick(String label, String value) {
-        return isSize(label)
-                        && value.length() < 19
-                        && !value.isEmpty()
-                        && CharMatcher.inRange('0', '9').matchesAllOf(value)
-                ? new ByteSize(Long.parseLong(value)).toString()
-                : value;
-    }
-
-    static boolean isSize(String label) {
-        return label.equals("size") || label.equals("message_size") || label.endsWith("bytes");
-    }
-
     List<String> ticks() {
-        return values.stream().map(value -> tick(label, value)).toList();
+        return values.stream().map(value -> ReportText.label(label, value)).toList();
     }
 
     /** Where on the axis something with these labels lies; -1 if it does not have the label. */

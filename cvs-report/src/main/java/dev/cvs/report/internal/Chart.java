@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.base.Ascii;
 import dev.cvs.Numbers;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Metric;
 import java.io.IOException;
 import java.io.StringWriter;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.cvs.Numbers;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Series;
 import java.util.ArrayList;

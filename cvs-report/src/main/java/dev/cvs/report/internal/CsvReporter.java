@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import dev.cvs.log.LogLine;
 import dev.cvs.report.internal.shared.CsvText;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import dev.cvs.internal.shared.Statistics;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
@@ -24,8 +25,7 @@ final class DistributionCharts {
     private static final int DOTS = 2048;
     private static final int NAMED = 5;
     private static final int MIN_FOR_STATISTICS = 5;
-    // Five standard deviations of a normal distribution, in median absolute deviations.
-    private static final double UNUSUAL_DEVIATIONS = 5 * 1.4826;
+    private static final double UNUSUAL_DEVIATIONS = 5;
     private static final double UNUSUAL_SHARE = 0.05;
     private static final ImmutableMap<String, Function<MetricReading, OptionalDouble>> SIDES =
             ImmutableMap.of("min", MetricReading::min, "max", MetricReading::max);
@@ -41,9 +41,8 @@ final class DistributionCharts {
         this.fleet = fleet;
         metric = fleet.get(0).metric();
         median = MetricReading.median(fleet);
-        double deviation = Statistics.median(fleet.stream()
-                .mapToDouble(reading -> Math.abs(reading.value() - median))
-                .toArray());
+        double deviation = Statistics.scatter(
+                fleet.stream().mapToDouble(MetricReading::value).toArray());
         usual = fleet.size() < MIN_FOR_STATISTICS
                 ? Double.POSITIVE_INFINITY
                 : Math.max(UNUSUAL_DEVIATIONS * deviation, UNUSUAL_SHARE * Math.abs(median));
@@ -127,7 +126,8 @@ final class DistributionCharts {
         traces.addAll(commonLimits(fleet, 0, last));
         SIDES.forEach((side, bound) -> traces.add(ownLimits(side, bound)));
         outlierLimits().forEach(y -> traces.add(level("outlier limit", Chart.Style.LIMIT, y, 0, last)));
-        TriedGroups.cutOff(marked.stream().flatMap(reading -> reading.findings().stream())).ifPresent(y -> traces.add(level("cut-off", Chart.Style.LIMIT, y, 0, last)));
+        TriedGroups.cutOff(marked.stream().flatMap(reading -> reading.findings().stream()))
+                .ifPresent(y -> traces.add(level("cut-off", Chart.Style.LIMIT, y, 0, last)));
         traces.add(dots(
                 "stands out",
                 Chart.Style.UNUSUAL,

@@ -1,12 +1,13 @@
 package dev.cvs.report.internal;
-import dev.cvs.Numbers;
-import com.google.common.collect.Streams;
-import com.google.common.base.CharMatcher;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
 import com.google.common.net.PercentEscaper;
+import dev.cvs.Numbers;
 import dev.cvs.log.LogLine;
 import dev.cvs.report.internal.shared.LogNames;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import java.nio.file.Path;
@@ -141,10 +142,14 @@ final class FindingCards {
     }
 
     private static List<Map.Entry<String, String>> cells(JobResult job, Finding finding) {
-        List<String> columns = Splitter.on(',').trimResults().splitToList(job.facts().getOrDefault(JobResult.COLUMNS, ""));
-        List<String> words = Splitter.on(CharMatcher.whitespace()).omitEmptyStrings()
+        List<String> columns =
+                Splitter.on(',').trimResults().splitToList(job.facts().getOrDefault(JobResult.COLUMNS, ""));
+        List<String> words = Splitter.on(CharMatcher.whitespace())
+                .omitEmptyStrings()
                 .splitToList(finding.evidence().map(LogLine::text).orElse(""));
-        return words.size() > 1 && words.size() == columns.size() && Numbers.parse(words.get(0)).isPresent()
+        return words.size() > 1
+                        && words.size() == columns.size()
+                        && Numbers.parse(words.get(0)).isPresent()
                 ? Streams.zip(columns.stream(), words.stream(), Map::entry).toList()
                 : List.of();
     }

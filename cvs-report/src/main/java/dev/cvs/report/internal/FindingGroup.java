@@ -1,10 +1,12 @@
 package dev.cvs.report.internal;
-import com.google.common.base.CaseFormat;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CaseFormat;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
+import dev.cvs.internal.shared.Diagnoses;
 import dev.cvs.report.internal.shared.AlikeFindings;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
@@ -24,7 +26,6 @@ import java.util.stream.Stream;
 record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     private static final int LAST_WORDS_CHARS = 160;
-    private static final String ROLE = "role";
 
     /** Failures first, then doubts, then warnings. What a job left out is for {@link Overview#untested} to say. */
     static List<FindingGroup> of(RunResult run) {
@@ -62,7 +63,7 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     /** What a diagnosis makes of the node: {@code culprit}, {@code suspect} or {@code victim}. */
     Optional<String> role() {
-        return Optional.ofNullable(labels().get(ROLE));
+        return Optional.ofNullable(labels().get(Diagnoses.ROLE));
     }
 
     /** Their message, with the range of their values where those differ. */
@@ -72,8 +73,10 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings) {
 
     /** The message with the labels. */
     String sentence() {
-        Map<String, String> labels = Grouping.without(labels(), List.of(NextSteps.LABEL, Finding.AGAINST, ROLE));
-        return role().map(role -> CaseFormat.LOWER_CAMEL.to(CaseFormat.UPPER_CAMEL, role) + ": ").orElse("") + message() + (labels.isEmpty() ? "" : " (" + ReportText.labels(labels) + ")");
+        return role().map(role -> CaseFormat.LOWER_CAMEL.to(CaseFormat.UPPER_CAMEL, role) + ": ")
+                        .orElse("")
+                + message()
+                + ReportText.shown(code(), labels());
     }
 
     /** The line that proves it, where the message alone does not say what happened. */

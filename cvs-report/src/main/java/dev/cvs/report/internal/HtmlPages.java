@@ -1,6 +1,7 @@
 package dev.cvs.report.internal;
 
 import dev.cvs.internal.shared.Bundled;
+import dev.cvs.report.internal.shared.ReportText;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;

@@ -4,9 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import dev.cvs.Numbers;
-import dev.cvs.result.BestCell;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.JobResult;
-import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Threshold;
@@ -75,7 +74,7 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
                 " · ",
                 nodes.isEmpty() ? "" : some + ReportText.count(nodes.size(), "node"),
                 ReportText.time(first().seconds()),
-                first().verdict() == Verdict.PASS && !first().gated() ? "ungated" : "");
+                ReportText.isUngated(first()) ? "ungated" : "");
     }
 
     VerdictStyle style() {
@@ -99,7 +98,7 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
         String name = cells.get(0).job.name();
         List<String> best = run.best().stream()
                 .filter(winner -> winner.job().equals(name))
-                .map(JobSection::describe)
+                .map(ReportText::describe)
                 .toList();
         return new JobSection(cells, kept, charts.size() - kept.size(), best);
     }
@@ -159,14 +158,6 @@ record JobSection(List<Cell> cells, List<Chart> charts, int chartsLeftOut, List<
                         + (limits.size() > LIMITS ? "; and " + (limits.size() - LIMITS) + " more" : ""),
                 (int) values.stream().filter(MetricReading::failed).count(),
                 gates.stream().anyMatch(Threshold::bounded));
-    }
-
-    private static String describe(BestCell best) {
-        Measurement value = best.measurement();
-        return ReportText.labels(best.cell()) + ", with " + value.metric() + " "
-                + ReportText.amount(value.value(), value.unit())
-                + (value.labels().isEmpty() ? "" : " at " + ReportText.labels(value.labels()))
-                + "; the next had " + ReportText.amount(best.runnerUp(), value.unit()) + ".";
     }
 
     private static String where(List<Map<String, String>> wheres) {

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.cvs.Numbers;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Reporter;
@@ -165,9 +166,7 @@ public final class JunitReporter implements Reporter {
         for (Finding finding : ReportText.first(FINDINGS_PER_CASE, test.findings)) {
             body.add(ReportText.joined(
                             " ", VerdictStyle.of(finding).name(), finding.node().orElse("")) + ": " + finding.message()
-                    + (finding.labels().isEmpty() || finding.code().equals(Finding.NEEDS)
-                            ? ""
-                            : " (" + ReportText.labels(finding.labels()) + ")"));
+                    + ReportText.shown(finding.code(), finding.labels()));
             finding.evidence().ifPresent(line -> body.add("    " + ReportText.place(line) + ": " + line.text()));
         }
         if (test.findings.size() > FINDINGS_PER_CASE) {

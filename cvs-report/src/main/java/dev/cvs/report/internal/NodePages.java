@@ -11,6 +11,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import dev.cvs.report.internal.shared.LogNames;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
@@ -67,7 +68,7 @@ record NodePages(String nodes, String packed) {
                     .filter(finding -> finding.verdict() == Verdict.FAIL)
                     .map(finding -> List.<Object>of(
                             finding.metric().orElse(""),
-                            Grouping.without(finding.labels(), List.of("check", Finding.AGAINST))))
+                            Grouping.without(finding.labels(), List.of(Finding.CHECK, Finding.AGAINST))))
                     .collect(toSet());
             return ImmutableMap.of(
                     "job", ReportText.title(result),

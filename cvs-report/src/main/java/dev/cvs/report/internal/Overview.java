@@ -1,12 +1,14 @@
 package dev.cvs.report.internal;
-import java.util.Optional;
 
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import dev.cvs.internal.shared.Diagnoses;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.report.internal.shared.NextSteps;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -43,8 +46,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
             run.jobs().forEach(job -> job.nodes().forEach((node, its) -> nodes.merge(node, its, Verdict::worst)));
         }
         List<FindingGroup> blocking = groups.stream()
-                .filter(group -> group.style().blocks()
-                        || group.role().equals(Optional.of("culprit")))
+                .filter(group -> group.style().blocks() || group.role().equals(Optional.of("culprit")))
                 .toList();
         List<Trouble> trouble = Stream.concat(ofNodes(nodes.keySet(), blocking), ofNobody(blocking))
                 .sorted(Comparator.comparing(Trouble::style))
@@ -74,7 +76,7 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
     }
 
     private static boolean isDiagnosis(RunResult run) {
-        return run.jobs().size() == 1 && run.jobs().get(0).type().equals("diagnose");
+        return run.jobs().size() == 1 && run.jobs().get(0).type().equals(Diagnoses.TYPE);
     }
 
     String headline() {
@@ -179,9 +181,8 @@ record Overview(RunResult run, Map<String, Verdict> nodes, List<Trouble> trouble
                 }
             });
         }
-        List<JobResult> ungated = run.jobs().stream()
-                .filter(job -> job.verdict() == Verdict.PASS && !job.gated())
-                .toList();
+        List<JobResult> ungated =
+                run.jobs().stream().filter(ReportText::isUngated).toList();
         if (!ungated.isEmpty()) {
             gaps.add(names(run, ungated) + " passed ungated: no limit applied to performance.");
         }

@@ -3,6 +3,7 @@ package dev.cvs.report.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
@@ -110,7 +111,7 @@ public final class SummaryReporter implements Reporter {
                 .toList();
         for (JobResult job : jobs.size() > JOBS ? ReportText.first(JOBS, worstFirst) : jobs) {
             lines.add("| " + code(job.title()).replace("|", "\\|")
-                    + " | " + job.verdict() + (job.verdict() == Verdict.PASS && !job.gated() ? " (ungated)" : "")
+                    + " | " + ReportText.verdict(job)
                     + " | " + Collections.frequency(job.nodes().values(), Verdict.PASS) + " of "
                     + job.nodes().size()
                     + " | " + ReportText.time(job.seconds()) + " |");

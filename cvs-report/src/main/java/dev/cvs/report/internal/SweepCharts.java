@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import dev.cvs.Numbers;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;

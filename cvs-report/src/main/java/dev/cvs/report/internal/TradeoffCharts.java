@@ -3,6 +3,7 @@ package dev.cvs.report.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Metric;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,7 +64,7 @@ final class TradeoffCharts {
                         .filter(reading -> rates.containsKey(reading.labels()))
                         .toList())
                 // Over message sizes the one follows from the other.
-                .filter(facet -> !Axis.isSize(facet.axis().label()))
+                .filter(facet -> !ReportText.isSize(facet.axis().label()))
                 .map(facet -> chart(facet.axis(), facet.readings()))
                 .toList();
     }

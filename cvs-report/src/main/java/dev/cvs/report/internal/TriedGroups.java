@@ -1,8 +1,8 @@
 package dev.cvs.report.internal;
-import dev.cvs.result.Finding;
-import java.util.stream.Stream;
 
 import com.google.common.collect.Lists;
+import dev.cvs.report.internal.shared.ReportText;
+import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Location;
 import dev.cvs.result.Metric;
@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /** The groups that {@code locate} tried. */
 record TriedGroups(Location location, Metric metric, OptionalDouble cutOff) {
@@ -36,10 +37,7 @@ record TriedGroups(Location location, Metric metric, OptionalDouble cutOff) {
     }
 
     String tally() {
-        int rounds =
-                location.groups().stream().mapToInt(Location.Group::round).max().orElse(0);
-        return ReportText.count(location.groups().size(), "group") + " in " + ReportText.count(rounds, "round")
-                + ", compared by " + location.metric();
+        return ReportText.tally(location) + ", compared by " + location.metric();
     }
 
     /** The groups that did not pass, and the others too if there are few. */

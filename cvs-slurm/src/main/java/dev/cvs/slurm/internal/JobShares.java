@@ -1,6 +1,6 @@
 package dev.cvs.slurm.internal;
-import dev.cvs.internal.shared.Gres;
 
+import dev.cvs.internal.shared.Gres;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.slurm.internal.shared.Allocation;
 import java.util.ArrayList;
@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
  */
 final class JobShares {
     private static final Pattern DETAIL = Pattern.compile(" Nodes=(\\S+) CPU_IDs=\\S+ Mem=\\S+ GRES=(\\S*)");
-
 
     /** Nodes with equal shares can be in one step. */
     record Share(int component, int gpus) {}
@@ -37,7 +36,7 @@ final class JobShares {
         }
         details.stream().flatMap(line -> DETAIL.matcher(line).results()).forEach(detail -> {
             int count = Gres.gpus(detail.group(2));
-HostList.expand(detail.group(1)).forEach(node -> gpus.putIfAbsent(node, count));
+            HostList.expand(detail.group(1)).forEach(node -> gpus.putIfAbsent(node, count));
         });
     }
 

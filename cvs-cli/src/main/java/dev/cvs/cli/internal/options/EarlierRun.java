@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -24,7 +25,7 @@ public final class EarlierRun {
     private static final String CLUSTER_FILE = "cluster file";
     private static final String OWN_MACHINE = "own machine";
 
-    @Parameters(paramLabel = "DIR", description = "The run folder.")
+    @Parameters(paramLabel = "DIR", description = "The run folder.", converter = FolderOfRun.class)
     public Path folder = Path.of("");
 
     @Option(names = "--cluster", paramLabel = "FILE", description = "The cluster file, if it has moved.")
@@ -91,7 +92,8 @@ public final class EarlierRun {
         String saved = result().suite().orElse("");
         boolean masked = saved.contains("'" + Secret.MASK + "'") || saved.contains(":" + Secret.MASK + "@");
         if (!masked && moved.isEmpty()) {
-            return savedSuite(plugins);
+            return changes.read(folder.resolve(Suite.FILE_NAME), plugins, Optional.of(nodes))
+                    .suite();
         }
         Path file = moved.or(() -> recorded(SUITE_FILE).filter(Files::isRegularFile))
                 .orElseThrow(() -> new ConfigException(folder
@@ -105,5 +107,16 @@ public final class EarlierRun {
 
     private Optional<String> fact(String name) {
         return Optional.ofNullable(result().facts().get(name));
+    }
+
+    /** Other commands take the result document in place of its folder, so people give it here too. */
+    static final class FolderOfRun implements CommandLine.ITypeConverter<Path> {
+        @Override
+        public Path convert(String text) {
+            Path given = Path.of(text);
+            return given.endsWith(RunResult.FILE_NAME) && Files.isRegularFile(given)
+                    ? given.resolveSibling(".").normalize()
+                    : given;
+        }
     }
 }

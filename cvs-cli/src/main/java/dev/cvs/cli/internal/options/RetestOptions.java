@@ -14,14 +14,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
 /** The options that narrow a run to some nodes. */
 public final class RetestOptions {
 
-    private static final String NODES = "only nodes";
     private static final String PEERS = "peers from";
 
     @Option(names = "--nodes", paramLabel = "LIST", description = "Test only these nodes of the cluster.")
@@ -31,7 +29,7 @@ public final class RetestOptions {
             names = "--failed-in",
             paramLabel = "RUN",
             description =
-                    "Test only the nodes that did not pass this run, or those of --nodes, against the ones that did.")
+                    "Test again the nodes that did not pass in this run folder, and compare them with those that did. With --nodes, test those instead.")
     Optional<Path> failedIn = Optional.empty();
 
     // Picocli sets the options after construction.
@@ -49,7 +47,7 @@ public final class RetestOptions {
         }
         List<String> subjects = nodes.map(RetestOptions::expand).orElseGet(this::failed);
         Map<String, String> all = new LinkedHashMap<>(facts);
-        all.put(NODES, HostList.fold(subjects));
+
         // A retest has no good nodes of its own, so one that follows it goes back to the same run.
         Optional<Path> peers = earlier.get().flatMap(RetestOptions::peersOf).or(() -> failedIn);
         peers.ifPresent(run -> all.put(PEERS, run.toAbsolutePath().normalize().toString()));
@@ -59,7 +57,7 @@ public final class RetestOptions {
 
     /** Narrows the runner as this run was narrowed. */
     public static SuiteRunner asIn(RunResult run, SuiteRunner runner) {
-        return run.facts().containsKey(NODES)
+        return run.facts().containsKey(RunResult.ONLY_NODES)
                 ? narrowed(runner, run.nodes().keySet(), peersOf(run).map(RunResult::read))
                 : runner;
     }
@@ -80,14 +78,12 @@ public final class RetestOptions {
     }
 
     private List<String> failed() {
-        Set<String> failed = Maps.filterValues(
-                        earlier.get().orElseThrow().nodes(),
-                        verdict -> verdict == Verdict.FAIL || verdict == Verdict.ERROR)
-                .keySet();
-        if (failed.isEmpty()) {
+        Map<String, Verdict> failed =
+                Maps.filterValues(earlier.get().orElseThrow().nodes(), verdict -> verdict != Verdict.PASS);
+        if (failed.values().stream().allMatch(Verdict.SKIPPED::equals)) {
             throw new ConfigException(failedIn.orElseThrow() + ": no node failed in this run; name some with --nodes");
         }
-        return List.copyOf(failed);
+        return List.copyOf(failed.keySet());
     }
 
     private static List<String> expand(String list) {

@@ -1,8 +1,10 @@
 package dev.cvs.cli.internal.options;
 
+import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.translate.Translation;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +23,11 @@ public final class SuiteChanges {
     Map<String, String> settings = new LinkedHashMap<>();
 
     public Translation read(Path file, Plugins plugins, Optional<Cluster> cluster) {
+        if (Files.notExists(file)
+                && plugins.jobTypes().stream().anyMatch(type -> type.type().equals(file.toString()))) {
+            throw new ConfigException(file + ": no such file; for a suite of that job type, run: cvs init " + file
+                    + " --out " + file + ".yaml");
+        }
         Translation whole = Translation.read(file, plugins, cluster, settings);
         return only.isEmpty() ? whole : new Translation(whole.suite().only(only), Optional.empty(), whole.notes());
     }

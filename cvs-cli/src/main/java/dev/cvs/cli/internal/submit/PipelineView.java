@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.cli.internal.view.Table;
 import dev.cvs.cli.internal.view.Terminal;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Verdict;
 import dev.cvs.slurm.BatchJob;
 import dev.cvs.slurm.JobId;
@@ -61,7 +62,8 @@ record PipelineView(Terminal terminal, boolean json) {
         Map<JobId, String> shown = new HashMap<>();
         return statuses -> statuses.forEach(status -> {
             if (!status.describe().equals(shown.put(status.id(), status.describe()))) {
-                terminal.err().println(Terminal.oneLine(status.id() + " " + status.name() + ": " + status.describe()));
+                terminal.err()
+                        .println(ReportText.oneLine(status.id() + " " + status.name() + ": " + status.describe()));
             }
         });
     }

@@ -4,6 +4,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.ops.DrainPolicy;
 import dev.cvs.ops.Vetting;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Percent;
 import dev.cvs.slurm.NodeChange;
 import dev.cvs.slurm.SlurmException;
@@ -24,7 +25,8 @@ final class DrainOptions {
     @Option(
             names = "--max-drain",
             paramLabel = "N|N%",
-            description = "How many of Slurm's nodes may be out by our doing, counting earlier drains. Default: 10%%.")
+            description =
+                    "The most nodes that CVS may keep drained at a time, counting its earlier drains. Default: 10%%.")
     Optional<String> cap = Optional.empty();
 
     @Option(
@@ -87,7 +89,7 @@ final class DrainOptions {
                     case FOREIGN -> " was taken out of service by someone else, and is left so: ";
                     case WITHHELD -> withheld;
                 };
-                terminal.err().println(Terminal.oneLine(change.node() + what + change.reason()));
+                terminal.err().println(ReportText.oneLine(change.node() + what + change.reason()));
             }
         } catch (SlurmException e) {
             terminal.warn(List.of("could not " + verb + " nodes, which Slurm allows only to root and its operators: "

@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.cvs.cli.internal.options.ThisMachine;
 import dev.cvs.internal.shared.TextFiles;
+import dev.cvs.result.Verdict;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,7 +24,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A folder of the run folders of a gate that runs again and again. It keeps the newest, and those that did not pass longest. */
+/** A folder of the run folders of a gate that runs again and again. It keeps the newest, and those that found a fault longest. */
 record EvidenceStore(Path root) {
 
     private static final long MAX_BYTES = 64L << 20;
@@ -35,6 +36,7 @@ record EvidenceStore(Path root) {
     private static final int ROOM_TO_BEGIN = 256 << 10;
     private static final Duration LONGEST_RUN = Duration.ofDays(1);
     private static final String PASSED = ".passed";
+    private static final String FAILED = ".failed";
     private static final String OVER = ".over";
     private static final Pattern OWN = Pattern.compile("\\d{8}-\\d{6}-\\d{3}-\\d+");
     private static final DateTimeFormatter STAMP =
@@ -71,14 +73,17 @@ record EvidenceStore(Path root) {
     }
 
     /** Marks the run as over, and removes the older ones that are too many. It removes nothing that it did not make. */
-    void finish(Path run, boolean passed) throws IOException {
-        Files.createFile(run.resolve(passed ? PASSED : OVER));
+    void finish(Path run, Verdict verdict) throws IOException {
+        boolean passed = verdict == Verdict.PASS;
+        Files.createFile(run.resolve(passed ? PASSED : verdict == Verdict.FAIL ? FAILED : OVER));
         List<Path> older;
         try (Stream<Path> all = Files.list(root)) {
             older = all.filter(folder -> !folder.equals(run)
                             && OWN.matcher(String.valueOf(folder.getFileName())).matches())
                     .filter(EvidenceStore::isOver)
-                    .sorted(Comparator.comparing(EvidenceStore::hasPassed).thenComparing(Comparator.reverseOrder()))
+                    .sorted(Comparator.comparing(EvidenceStore::hasPassed)
+                            .thenComparing(folder -> !hasFailed(folder))
+                            .thenComparing(Comparator.reverseOrder()))
                     .toList();
         }
         long bytes = size(run);
@@ -99,9 +104,14 @@ record EvidenceStore(Path root) {
         return Files.exists(run.resolve(PASSED));
     }
 
+    private static boolean hasFailed(Path run) {
+        return Files.exists(run.resolve(FAILED));
+    }
+
     /** Another call may still be at work in a folder that has no mark. */
     private static boolean isOver(Path run) {
         return hasPassed(run)
+                || hasFailed(run)
                 || Files.exists(run.resolve(OVER))
                 || run.toFile().lastModified()
                         < Instant.now().minus(LONGEST_RUN).toEpochMilli();

@@ -2,6 +2,8 @@ package dev.cvs.cli.internal.vet;
 
 import dev.cvs.ConfigException;
 import dev.cvs.CvsException;
+import dev.cvs.cli.internal.options.OwnOutput;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.ops.Vetting;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,13 +18,15 @@ final class HostFiles {
     @Option(
             names = "--vetted",
             paramLabel = "FILE",
-            description = "Where to list the vetted hosts. Default: vetted-JOB.txt, or vetted-nodes.txt outside Slurm.")
+            description =
+                    "Where to list the vetted hosts. Default: vetted-SLURM_JOB_ID.txt, or vetted-nodes.txt outside Slurm.")
     Optional<Path> vetted = Optional.empty();
 
     @Option(
             names = "--cordoned",
             paramLabel = "FILE",
-            description = "Where to list the others. Default: cordoned-JOB.txt, or cordoned-nodes.txt outside Slurm.")
+            description =
+                    "Where to list the others. Default: cordoned-SLURM_JOB_ID.txt, or cordoned-nodes.txt outside Slurm.")
     Optional<Path> cordoned = Optional.empty();
 
     /** One of the two files. */
@@ -35,7 +39,7 @@ final class HostFiles {
                         StandardOpenOption.CREATE,
                         StandardOpenOption.APPEND);
             } catch (IOException e) {
-                throw new CvsException(file + " could not be written: " + e, e);
+                throw new CvsException(file + " could not be written: " + TextFiles.reason(e), e);
             }
         }
     }
@@ -63,6 +67,7 @@ final class HostFiles {
     private static void clear(Path file, String option) {
         try {
             if (!isDevice(file)) {
+                OwnOutput.HOST_LIST.requireReplaceable(file);
                 Files.write(file, new byte[0]);
                 Files.delete(file.toRealPath());
             }

@@ -4,6 +4,7 @@ import dev.cvs.ConfigException;
 import dev.cvs.Plugins;
 import dev.cvs.cli.internal.options.ClusterOption;
 import dev.cvs.cli.internal.options.EarlierRun;
+import dev.cvs.cli.internal.options.OwnOutput;
 import dev.cvs.cli.internal.options.RetestOptions;
 import dev.cvs.cli.internal.options.ScancelStandby;
 import dev.cvs.cli.internal.view.ExitCode;
@@ -133,7 +134,10 @@ public final class VetCommand implements Callable<Integer> {
             }
             drains.apply(
                     vetting, result, folder.path().map(policy::withEvidence).orElse(policy), terminal);
-            folder.finish(result.cordoned().isEmpty());
+            folder.finish(
+                    result.cordoned().isEmpty()
+                            ? Verdict.PASS
+                            : result.faults().isEmpty() ? Verdict.ERROR : Verdict.FAIL);
             metrics.ifPresent(file -> publish(result.run(), file));
             // A prolog may drain on 1, so there it takes a finding that names the node.
             boolean unproven = scope.ownNodeOnly()
@@ -146,7 +150,10 @@ public final class VetCommand implements Callable<Integer> {
     /** If this fails, the file grows old, and that raises an alert. */
     private void publish(RunResult result, Path file) {
         try {
+            OwnOutput.METRICS.requireReplaceable(file);
             TextFiles.writeAtomically(file, "rw-r--r--", text -> PrometheusText.write(result, text));
+        } catch (ConfigException e) {
+            terminal.warn(e.problems());
         } catch (IOException e) {
             terminal.warn(List.of(file + " could not be written: " + TextFiles.reason(e)));
         }

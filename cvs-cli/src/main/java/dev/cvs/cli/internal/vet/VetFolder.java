@@ -2,6 +2,7 @@ package dev.cvs.cli.internal.vet;
 
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.internal.shared.TextFiles;
+import dev.cvs.result.Verdict;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,11 +40,12 @@ final class VetFolder {
         return path;
     }
 
-    void finish(boolean passed) {
-        path.filter(unused -> !passed).ifPresent(folder -> terminal.err().println("Run folder: " + folder));
+    void finish(Verdict verdict) {
+        path.filter(unused -> verdict != Verdict.PASS)
+                .ifPresent(folder -> terminal.err().println("Run folder: " + folder));
         try {
             if (store.isPresent() && path.isPresent()) {
-                store.get().finish(path.get(), passed);
+                store.get().finish(path.get(), verdict);
             }
         } catch (IOException e) {
             warn(e);

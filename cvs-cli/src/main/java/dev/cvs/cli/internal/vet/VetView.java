@@ -6,6 +6,8 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.report.internal.shared.NextSteps;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
@@ -35,8 +37,9 @@ final class VetView {
         nodesByReason
                 .asMap()
                 .forEach((reason, nodes) ->
-                        terminal.err().println(Terminal.oneLine(HostList.fold(nodes) + ": " + reason)));
+                        terminal.err().println(ReportText.oneLine(HostList.fold(nodes) + ": " + reason)));
         terminal.warn(result.warnings());
+        NextSteps.of(result).forEach(step -> terminal.err().println("Next: " + ReportText.oneLine(step)));
         terminal.err().flush();
         // One write for each line, so that those of srun's tasks do not mix.
         result.nodes().forEach((node, verdict) -> {
@@ -55,7 +58,8 @@ final class VetView {
 
     private static String describe(JobResult job, Finding finding) {
         return (finding.blocks() ? finding.verdict().name() : "warning") + ": "
-                + finding.labels().getOrDefault("check", job.title()) + ": " + finding.message() + " [" + finding.code()
+                + finding.labels().getOrDefault(Finding.CHECK, job.title()) + ": " + finding.message() + " ["
+                + finding.code()
                 + "]";
     }
 }

@@ -1,12 +1,11 @@
 package dev.cvs.cli.internal.view;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.Numbers;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.report.Change;
 import dev.cvs.report.Comparison;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Metric;
 import dev.cvs.result.RunResult;
 import java.time.Instant;
@@ -34,11 +33,11 @@ public final class ComparisonView {
         lines.add("");
         if (!comparison.jobsThatNoLongerPass().isEmpty()) {
             lines.add("Passed in A, but not in B: "
-                    + Terminal.oneLine(String.join(", ", comparison.jobsThatNoLongerPass())));
+                    + ReportText.oneLine(String.join(", ", comparison.jobsThatNoLongerPass())));
         }
         if (!comparison.nodesThatNoLongerPass().isEmpty()) {
             lines.add("Nodes that no longer pass: "
-                    + Terminal.oneLine(HostList.fold(comparison.nodesThatNoLongerPass())));
+                    + ReportText.oneLine(HostList.fold(comparison.nodesThatNoLongerPass())));
         }
         lines.add("Within " + comparison.tolerance() + ": "
                 + comparison.changes(Change.Kind.UNCHANGED).size() + " of "
@@ -81,7 +80,7 @@ public final class ComparisonView {
                         ? String.format(
                                 Locale.ROOT, "%+.1f%%", 100 * change.relative().getAsDouble())
                         : "unknown",
-                change.labels().entrySet().stream().map(Object::toString).collect(joining(",")));
+                ReportText.labels(change.labels()));
     }
 
     private static String amount(OptionalDouble value, Metric metric) {

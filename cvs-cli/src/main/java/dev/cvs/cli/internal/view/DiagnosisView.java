@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
+import dev.cvs.internal.shared.Diagnoses;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.ops.Diagnosis;
 import dev.cvs.result.Finding;
@@ -37,7 +38,8 @@ public final class DiagnosisView {
             Finding finding = cause.finding();
             String who = Stream.of(
                             finding.node(),
-                            Optional.ofNullable(finding.labels().get("rank")).map(rank -> "rank " + rank),
+                            Optional.ofNullable(finding.labels().get(Diagnoses.RANK))
+                                    .map(rank -> "rank " + rank),
                             Optional.ofNullable(finding.labels().get(Measurement.DEVICE)))
                     .flatMap(Optional::stream)
                     .collect(joining(", "));
@@ -57,13 +59,13 @@ public final class DiagnosisView {
             rows.add(List.of("", "and " + (causes.size() - MAX_CAUSES) + " more; --json has them all"));
         }
         result.run().jobs().get(0).findings().stream()
-                .filter(finding -> !finding.labels().containsKey("category"))
+                .filter(finding -> !finding.labels().containsKey(Diagnoses.CATEGORY))
                 .limit(MAX_CAUSES)
                 .forEach(finding -> rows.add(List.of("Note:", finding.message())));
         causes.stream()
                 .limit(1)
                 .forEach(cause ->
-                        rows.add(List.of("Next:", cause.finding().labels().getOrDefault("next", ""))));
+                        rows.add(List.of("Next:", cause.finding().labels().getOrDefault(Diagnoses.NEXT, ""))));
         if (!result.exclude().isEmpty()) {
             rows.add(List.of("Exclude:", HostList.fold(result.exclude())));
         }

@@ -19,6 +19,7 @@ import dev.cvs.health.internal.shared.PartDetails;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.ops.Acceptance;
 import dev.cvs.report.internal.shared.CsvText;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.Inventory;
 import java.util.Comparator;
 import java.util.List;
@@ -67,7 +68,7 @@ public final class InventoryView {
             names.put(List.of(part.kind(), part.model(), details, apart), part.name());
         }
         return names.asMap().entrySet().stream()
-                .map(same -> Terminal.oneLine(Strings.padEnd(same.getKey().get(0), 10, ' ')
+                .map(same -> ReportText.oneLine(Strings.padEnd(same.getKey().get(0), 10, ' ')
                         + (same.getKey().get(0).equals(Inventory.Part.GPU)
                                 ? HostList.fold(same.getValue())
                                 : String.join(" ", same.getValue()))
@@ -99,7 +100,7 @@ public final class InventoryView {
     }
 
     private static String row(Stream<String> first, Stream<String> rest) {
-        return CsvText.row(Stream.concat(first, rest).map(Terminal::oneLine).map(CsvText::cell));
+        return CsvText.row(Stream.concat(first, rest).map(ReportText::oneLine).map(CsvText::cell));
     }
 
     public static String json(Acceptance.Survey survey) {

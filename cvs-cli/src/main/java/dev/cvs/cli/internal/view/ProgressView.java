@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Stopwatch;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.JobResult;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.RunListener;
@@ -62,7 +63,7 @@ public final class ProgressView implements RunListener {
 
     @Override
     public void jobFinished(JobResult result) {
-        show(result.title(), result.verdict() + " in " + ResultView.time(result.seconds()), true);
+        show(result.title(), result.verdict() + " in " + ReportText.time(result.seconds()), true);
     }
 
     private void show(String title, String text, boolean lasting) {

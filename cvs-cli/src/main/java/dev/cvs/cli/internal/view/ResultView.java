@@ -10,9 +10,10 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import dev.cvs.Numbers;
-import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.report.internal.shared.AlikeFindings;
+import dev.cvs.report.internal.shared.NextSteps;
+import dev.cvs.report.internal.shared.ReportText;
 import dev.cvs.result.BestCell;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
@@ -23,13 +24,11 @@ import dev.cvs.result.Verdict;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -68,18 +67,12 @@ public final class ResultView {
         folder.ifPresent(path -> terminal.err().println("Run folder: " + path));
     }
 
-    static String time(double seconds) {
-        return seconds < 60
-                ? String.format(Locale.ROOT, "%.1fs", seconds)
-                : Durations.format(Duration.ofSeconds(Math.round(seconds)));
-    }
-
     private void table(RunResult result) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("JOB", "VERDICT", "TIME", result.nodes().isEmpty() ? "" : "NODES"));
         for (JobResult job : result.jobs()) {
-            String verdict = job.verdict() + (job.verdict() == Verdict.PASS && !job.gated() ? " (ungated)" : "");
-            rows.add(List.of(job.title(), verdict, time(job.seconds()), byVerdict(job.nodes())));
+            rows.add(List.of(
+                    job.title(), ReportText.verdict(job), ReportText.time(job.seconds()), byVerdict(job.nodes())));
         }
         lines.addAll(Table.lines(rows));
     }
@@ -97,12 +90,11 @@ public final class ResultView {
     }
 
     private static String searched(Location location) {
-        int rounds =
-                location.groups().stream().mapToInt(Location.Group::round).max().orElse(0);
+
         long bad = location.groups().stream()
                 .filter(group -> group.verdict() != Verdict.PASS)
                 .count();
-        return location.groups().size() + " groups in " + rounds + " rounds, " + bad + " bad; healthy: "
+        return ReportText.tally(location) + ", " + bad + " bad; healthy: "
                 + (location.healthy().isEmpty() ? "none" : location.healthy());
     }
 
@@ -110,12 +102,7 @@ public final class ResultView {
         if (!winners.isEmpty()) {
             lines.add("");
         }
-        for (BestCell best : winners) {
-            Measurement value = best.measurement();
-            lines.add("Best setting of " + best.job() + ": " + best.cell().entrySet() + ", with " + value.metric() + " "
-                    + Numbers.format(value.value(), value.unit()) + " against "
-                    + Numbers.format(best.runnerUp()) + labels(value.labels()));
-        }
+        winners.forEach(best -> lines.add("Best setting of " + best.job() + ": " + ReportText.describe(best)));
     }
 
     private static List<String> measured(JobResult job) {
@@ -155,7 +142,7 @@ public final class ResultView {
                     .toList();
             shown.add((first.blocks() ? first.verdict() : "warning")
                     + (nodes.isEmpty() ? "" : " " + HostList.fold(nodes)) + ": " + AlikeFindings.message(same)
-                    + (first.code().equals(Finding.NEEDS) ? "" : labels(first.labels())));
+                    + ReportText.shown(first.code(), first.labels()));
             first.evidence()
                     .ifPresent(line -> shown.add(
                             "    " + folder.map(path -> path + "/").orElse("") + line.file() + ":" + line.line() + ": "
@@ -173,13 +160,10 @@ public final class ResultView {
     private void verdict(RunResult result) {
         lines.add("");
         if (!result.nodes().isEmpty()) {
+            NextSteps.of(result).forEach(step -> lines.add("Next:    " + step));
             lines.add("Nodes:   " + byVerdict(result.nodes()));
         }
         lines.add("Verdict: " + result.verdict() + (result.complete() ? "" : " (interrupted)"));
-    }
-
-    private static String labels(Map<String, String> labels) {
-        return labels.isEmpty() ? "" : " " + labels.entrySet();
     }
 
     private static String byVerdict(Map<String, Verdict> nodes) {

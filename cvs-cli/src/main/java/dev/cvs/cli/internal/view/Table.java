@@ -3,6 +3,7 @@ package dev.cvs.cli.internal.view;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
+import dev.cvs.report.internal.shared.ReportText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,7 @@ public final class Table {
 
     public static List<String> lines(List<List<String>> cells) {
         List<List<String>> rows = cells.stream()
-                .map(row -> row.stream().map(Terminal::oneLine).toList())
+                .map(row -> row.stream().map(ReportText::oneLine).toList())
                 .toList();
         Map<Integer, Integer> widths = new HashMap<>();
         // A row's last cell needs no padding, so a long one does not push the others' columns apart.

@@ -3,9 +3,9 @@ package dev.cvs.cli.internal.view;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
+import dev.cvs.report.internal.shared.ReportText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -24,11 +24,6 @@ import java.util.List;
  */
 public record Terminal(PrintWriter out, PrintWriter err, boolean live, int width) {
     private static final int USUAL_WIDTH = 80;
-    private static final CharMatcher CONTROLS = CharMatcher.javaIsoControl()
-            .and(CharMatcher.noneOf("\n\t"))
-            // These make the text after them run backwards.
-            .or(CharMatcher.inRange((char) 0x202A, (char) 0x202E))
-            .or(CharMatcher.inRange((char) 0x2066, (char) 0x2069));
 
     public static Terminal ofProcess() {
         boolean live = isTerminal(Path.of("/proc/self/fd/2")) && !"dumb".equals(System.getenv("TERM"));
@@ -42,12 +37,7 @@ public record Terminal(PrintWriter out, PrintWriter err, boolean live, int width
 
     /** Text from a node must not be able to steer the terminal. */
     public static String harmless(String text) {
-        return CONTROLS.replaceFrom(text.replace("\r\n", "\n"), '\uFFFD');
-    }
-
-    /** The same for text within a line, which must not be able to forge the next one. */
-    public static String oneLine(String text) {
-        return CharMatcher.anyOf("\n\t").replaceFrom(harmless(text), ' ');
+        return ReportText.plain(text.replace("\r\n", "\n"));
     }
 
     // System.console() says nothing about standard error, which is where progress goes.

@@ -88,8 +88,8 @@ final class PerftestCampaign {
                 : Optional.of(new ToolRecipe.Stage(work.name() + "-round" + rounds, servers, clients));
     }
 
-    void judge(Outcome.Builder outcome) {
-        byRail.values().forEach(rail -> rail.judge(outcome));
+    void judge(Outcome.Builder outcome, boolean limited) {
+        byRail.values().forEach(rail -> rail.judge(outcome, limited));
     }
 
     private List<NodePair> nextRound() {

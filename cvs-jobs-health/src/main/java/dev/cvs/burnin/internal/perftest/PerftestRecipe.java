@@ -11,6 +11,7 @@ import dev.cvs.cluster.ExecResult;
 import dev.cvs.job.JobContext;
 import dev.cvs.job.Outcome;
 import dev.cvs.jobs.internal.NodeDiscovery;
+import dev.cvs.jobs.internal.SlowDevices;
 import dev.cvs.result.Finding;
 import java.time.Duration;
 import java.util.Collections;
@@ -31,6 +32,7 @@ public final class PerftestRecipe implements ToolRecipe {
     private final Map<String, Finding> lost = new LinkedHashMap<>();
     private Iterator<PerftestCampaign> waiting = Collections.emptyIterator();
     private Optional<PerftestCampaign> current = Optional.empty();
+    private boolean limited;
 
     public PerftestRecipe(PerftestConfig config) {
         this.config = config;
@@ -62,6 +64,7 @@ public final class PerftestRecipe implements ToolRecipe {
             return Stream.concat(rails.findings().stream(), Stream.of(alone)).toList();
         }
         outcome.addAllFindings(rails.findings());
+        limited = SlowDevices.limited(context.thresholds()).contains(PerftestReader.BANDWIDTH.name());
         String versions = found.stream()
                 .flatMap(node -> node.version().stream())
                 .distinct()
@@ -86,7 +89,7 @@ public final class PerftestRecipe implements ToolRecipe {
             if (stage.isPresent()) {
                 return stage;
             }
-            campaign.judge(outcome);
+            campaign.judge(outcome, limited);
         }
         return Optional.empty();
     }

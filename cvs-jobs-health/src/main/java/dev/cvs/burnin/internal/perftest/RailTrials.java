@@ -104,7 +104,8 @@ final class RailTrials {
                 .or(() -> free.stream().filter(other -> met.size() < 2).findFirst());
     }
 
-    void judge(Outcome.Builder outcome) {
+    /** If the bandwidth is limited by the user, that says how slow a device may be. */
+    void judge(Outcome.Builder outcome, boolean limited) {
         Set<String> blamed = new HashSet<>();
         trials.forEach(trial -> judgeTrouble(trial, blamed, outcome));
         if (nodes.size() == 2) {
@@ -128,6 +129,7 @@ final class RailTrials {
                 NodePair.End weaker = Collections.min(ends, Comparator.comparing(this::best, BY_SPEED));
                 measure(best(weaker), node, proven(weaker) || guilty(weaker), outcome);
                 farBehind(weaker)
+                        .filter(unused -> !limited)
                         .ifPresent(
                                 finding -> outcome.addFindings(finding.on(node).labelled(labels.apply(node))));
             }

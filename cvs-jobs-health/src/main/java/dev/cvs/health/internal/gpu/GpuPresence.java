@@ -1,5 +1,4 @@
 package dev.cvs.health.internal.gpu;
-import dev.cvs.internal.shared.Gres;
 
 import static java.util.stream.Collectors.toSet;
 
@@ -10,6 +9,7 @@ import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.shared.ChosenChecks;
 import dev.cvs.health.internal.text.KeyValues;
 import dev.cvs.health.internal.text.PciListing.Device;
+import dev.cvs.internal.shared.Gres;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Verdict;
@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Holds the GPUs that the vendor's tool lists to those on the bus and to those that Slurm has configured. */
 final class GpuPresence {
@@ -26,8 +25,6 @@ final class GpuPresence {
 
     static final Probe OWED = Probe.of("owed", ProbeScripts.shell("gpu-owed.sh"))
             .withSummary("under Slurm, scontrol show node and squeue; a look for the fabric manager");
-
-
 
     private GpuPresence() {}
 
@@ -93,7 +90,7 @@ final class GpuPresence {
     /** Slurm counts each part of a divided GPU. */
     private static void slurm(KeyValues owed, List<Gpu> gpus, int onBus, Inspection node) {
         int configured = Gres.gpus(owed.text("gres").orElse(""));
-owed.text("slurm")
+        owed.text("slurm")
                 .ifPresent(silent ->
                         node.report(ChosenChecks.skipped("the number of GPUs against Slurm's, since scontrol failed")));
         boolean divided = gpus.stream().anyMatch(gpu -> GpuModes.partition(gpu).isPresent());

@@ -8,6 +8,7 @@ import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.KernelLogConfig.Severity;
 import dev.cvs.health.Probe;
 import dev.cvs.health.internal.Described;
+import dev.cvs.health.internal.shared.KernelStamps;
 import dev.cvs.health.internal.text.UnreadableOutputException;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Measurement;
@@ -21,9 +22,9 @@ public final class KernelLogCheck extends Described implements Check {
     private static final Metric LINES = Metric.neutral("kernel_log_lines", "");
     private static final Metric EVENTS =
             Metric.lower("kernel_events", "", "event", Measurement.DEVICE).asIncidental();
+    /** Signs of the kernel in a line whose start was cut off or has been changed. */
     private static final Pattern KERNELS_OWN = Pattern.compile(
-            "\\[ *\\d+\\.\\d{6}]|^\\[\\S+ \\S+ +\\d+ [\\d:]+ \\d{4}]|^\\[\\w+ ?\\d+ \\d\\d:\\d\\d]|\\bkernel: |^\\d+,\\d+,\\d+,[^;]*;|^kern +:"
-                    + "|^[\\d-]+T[\\d:]+,\\d{6}|Linux version \\d|\\b\\w+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d: ");
+            "\\[ *\\d+\\.\\d{6}]|Linux version \\d|\\b\\w+ \\p{XDigit}{4}:\\p{XDigit}{2}:\\p{XDigit}{2}\\.\\d: ");
 
     public KernelLogCheck() {
         super(
@@ -56,7 +57,8 @@ public final class KernelLogCheck extends Described implements Check {
         List<KernelScan.Tally> tallies = scan(file, lines, end);
         if (tallies.isEmpty()
                 && lines.stream()
-                        .noneMatch(line -> KERNELS_OWN.matcher(line.text()).find())) {
+                        .noneMatch(line -> KernelStamps.marks(line.text())
+                                || KERNELS_OWN.matcher(line.text()).find())) {
             throw new UnreadableOutputException("no line is a kernel message", lines.get(0));
         }
         file.measure(LINES.measured((double) lines.size()));

@@ -33,7 +33,7 @@ public record NodeSurvey(Map<String, Inventory> inventory, List<Finding> trouble
                 seen.findings().stream()
                         .filter(Finding::blocks)
                         .filter(finding -> BLINDING.contains(finding.code())
-                                || !finding.labels().containsKey("check"))
+                                || !finding.labels().containsKey(Finding.CHECK))
                         .toList());
     }
 }

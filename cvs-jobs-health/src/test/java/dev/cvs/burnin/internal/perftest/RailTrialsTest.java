@@ -24,7 +24,7 @@ class RailTrialsTest {
         }
         Outcome.Builder outcome = Outcome.builder();
 
-        rail.judge(outcome);
+        rail.judge(outcome, false);
 
         assertThat(outcome.build().findings()).extracting(Finding::code).containsExactly("bad-pair", "bad-pair");
     }

@@ -1,4 +1,5 @@
 package dev.cvs.rccl.internal.read;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.cvs.Numbers;

@@ -1,10 +1,10 @@
 package dev.cvs.rccl.internal.read;
-import dev.cvs.result.JobResult;
 
 import dev.cvs.ByteSize;
 import dev.cvs.job.Outcome;
 import dev.cvs.rccl.internal.config.Criteria;
 import dev.cvs.result.Finding;
+import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +25,8 @@ record RowAnalysis(Criteria criteria) {
         List<Measurement> measurements = RcclMetrics.of(run, criteria.cycles() > 1 ? means : rows, labels);
         Outcome.Builder outcome = Outcome.builder().measurements(measurements);
         if (!run.columns.isEmpty()) {
- outcome.putFacts(JobResult.COLUMNS, String.join(", ", run.columns));
-}
+            outcome.putFacts(JobResult.COLUMNS, String.join(", ", run.columns));
+        }
         if (criteria.cycles() > 1) {
             outcome.addAllMeasurements(RcclMetrics.deviations(repeated, labels));
         }

@@ -111,7 +111,7 @@ final class LogReader {
         }
         torn = step.kind == StepLine.Kind.TORN || (latest != null && training && step.saysLessThan(latest));
         notFinite.add(step, line);
-if (training) {
+        if (training) {
             facts.complete(step);
             signs.wentOn();
             endsMidLine = latest != null

@@ -1,12 +1,12 @@
 package dev.cvs.training.internal.read;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.util.List;
-import dev.cvs.result.Finding;
-import dev.cvs.log.LogLine;
 
 import com.google.common.base.Joiner;
+import dev.cvs.log.LogLine;
+import dev.cvs.result.Finding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The first NaN or infinity of a log, and the later steps that show one too. */
 final class NotFiniteSteps {
@@ -38,8 +38,9 @@ final class NotFiniteSteps {
     }
 
     Optional<Finding> finding() {
-        String rest = "; a value is also not finite at step" + (laterCount > 1 ? "s " : " ") + Joiner.on(", ").join(later)
+        String rest = "; later steps that are not finite: " + Joiner.on(", ").join(later)
                 + (laterCount > LISTED ? " and " + (laterCount - LISTED) + " more" : "");
-        return Optional.ofNullable(first).map(found -> later.isEmpty() ? found : found.withMessage(found.message() + rest));
+        return Optional.ofNullable(first)
+                .map(found -> later.isEmpty() ? found : found.withMessage(found.message() + rest));
     }
 }

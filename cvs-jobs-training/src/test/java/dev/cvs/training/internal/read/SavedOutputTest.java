@@ -182,7 +182,7 @@ class SavedOutputTest {
                 .contains(entry("planned_steps", 3.0), entry("last_step", 2.0), entry("step_time", 1.25));
         assertThat(fault(verify("maxtext", records.replace("1e3", "NaN"), "steps=3"))
                         .message())
-                .isEqualTo("learning/param_norm is NaN at step 0");
+                .isEqualTo("learning/param_norm is NaN at step 0; later steps that are not finite: 1, 2");
     }
 
     @ParameterizedTest

@@ -1,10 +1,13 @@
 package dev.cvs.report.internal.shared;
 
+import static java.util.stream.Collectors.toCollection;
+
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
 import dev.cvs.Numbers;
 import dev.cvs.internal.shared.ConfigYaml;
 import dev.cvs.internal.shared.LabelText;
+import dev.cvs.internal.shared.Suggestions;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
@@ -22,6 +25,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
@@ -59,6 +63,9 @@ public record Baseline(List<Job> jobs, List<String> notes) {
     /** Three standard deviations of normal noise, in median absolute deviations. */
     private static final double THREE_SIGMA = 3 * 1.4826;
 
+    private static final String NO_GOOD_RUN =
+            ". That is no good run: leave the slow nodes out, or use --margin, --metric or --job";
+    private static final int LUCKY_ONE_IN = 20;
     private static final int MIN_FOR_SCATTER = 12;
     private static final double MAX_MARGIN = 0.5;
 
@@ -98,8 +105,7 @@ public record Baseline(List<Job> jobs, List<String> notes) {
         Set<String> unlimited = new TreeSet<>(wanted);
         byJob.values().forEach(limits -> limits.forEach(limit -> unlimited.remove(limit.metric())));
         if (byJob.isEmpty() || !unlimited.isEmpty()) {
-            throw new ConfigException("nothing that passed in this run measured "
-                    + (unlimited.isEmpty() ? "a metric" : String.join(" or ", unlimited)) + " with a good direction");
+            throw new ConfigException(whyNoLimit(run, unlimited));
         }
         return new Baseline(
                 byJob.entrySet().stream()
@@ -107,6 +113,25 @@ public record Baseline(List<Job> jobs, List<String> notes) {
                                 job.getKey().get(0), job.getKey().get(1), job.getValue()))
                         .toList(),
                 notes);
+    }
+
+    private static String whyNoLimit(RunResult run, Set<String> unlimited) {
+        Set<String> measured = run.jobs().stream()
+                .flatMap(job -> job.measurements().stream())
+                .map(Measurement::metric)
+                .collect(toCollection(TreeSet::new));
+        Optional<String> unknown =
+                unlimited.stream().filter(metric -> !measured.contains(metric)).findFirst();
+        if (unknown.isPresent() && !measured.isEmpty()) {
+            return Suggestions.unknown("metric", unknown.get(), measured);
+        }
+        if (run.jobs().stream()
+                .noneMatch(job -> job.verdict() == Verdict.PASS || job.nodes().containsValue(Verdict.PASS))) {
+            return "nothing passed in this run; make a baseline from a run that passed";
+        }
+        return "nothing that passed in this run measured "
+                + (unlimited.isEmpty() ? "a metric" : String.join(" or ", unlimited))
+                + " for which higher or lower is known to be better; in a command job, give the metric the key 'better'";
     }
 
     private static List<Threshold> limits(JobResult job, Metric metric, Percent margin, List<String> notes) {
@@ -129,6 +154,10 @@ public record Baseline(List<Job> jobs, List<String> notes) {
                             .map(vote -> direction * vote.value())
                             .toList(),
                     margin);
+            if (showsSlowNodes(job, metric)) {
+                refuseASlowMajority(
+                        job, metric, votes.values().stream().sorted(worstFirst).toList(), margin);
+            }
             Measurement worst = Collections.min(votes.values(), worstFirst);
             double floor = usual;
             if (direction * worst.value() < usual) {
@@ -140,8 +169,7 @@ public record Baseline(List<Job> jobs, List<String> notes) {
                 if (showsSlowNodes(job, metric)
                         && usual != 0
                         && usual - direction * worst.value() > FAR_BEHIND * Math.abs(usual)) {
-                    throw new ConfigException(
-                            lag + ". That is no good run: leave the node out, or use --margin, --metric or --job");
+                    throw new ConfigException(lag + NO_GOOD_RUN);
                 }
                 loosened.add(lag);
                 floor = rounded(direction * worst.value() - margin.fraction() / 2 * Math.abs(worst.value()));
@@ -159,6 +187,20 @@ public record Baseline(List<Job> jobs, List<String> notes) {
                 .ifPresent(lag -> notes.add(lag + "; the limit was loosened to let it pass"
                         + (loosened.size() > 1 ? ", as were " + (loosened.size() - 1) + " more" : "")));
         return limits;
+    }
+
+    /** Its limit would let every slow node pass from now on. In a large fleet, the few best may be lucky. */
+    private static void refuseASlowMajority(
+            JobResult job, Metric metric, List<Measurement> worstFirst, Percent margin) {
+        double median = worstFirst.get(worstFirst.size() / 2).value();
+        Measurement best = worstFirst.get(worstFirst.size() - 1 - worstFirst.size() / LUCKY_ONE_IN);
+        double lower = Math.min(median, best.value());
+        if (lower > 0 && lower < (1 - margin.fraction() - FAR_BEHIND) * Math.max(median, best.value())) {
+            throw new ConfigException(job.title() + ": " + LabelText.of(metric.name(), best.labels()) + " is "
+                    + Numbers.format(best.value(), metric.unit())
+                    + best.node().map(node -> " on " + node).orElse("")
+                    + ", but the median is " + Numbers.format(median, metric.unit()) + NO_GOOD_RUN);
+        }
     }
 
     /** Times have long tails, so where a job has rates, only those count as a sign of a slow node. */

@@ -1,4 +1,4 @@
-package dev.cvs.report;
+package dev.cvs.report.internal.shared;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -7,18 +7,19 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.cvs.ConfigException;
+import dev.cvs.CvsException;
 import dev.cvs.internal.shared.HostList;
-import dev.cvs.report.internal.shared.LogNames;
+import dev.cvs.internal.shared.RetestFacts;
+import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
-import dev.cvs.result.Reporter;
 import dev.cvs.result.RunResult;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,17 +34,24 @@ public final class NodeBundle {
     private static final String OTHER_NODE = "(another node)";
     private static final Pattern WORD = Pattern.compile("\\w[\\w-]*+(?:\\.[\\w-]++)*+");
 
+    private static final Pattern HOST_LIST = Pattern.compile("(?<![\\w.-])([\\w.-]++)\\[\\d++[-,][\\d,-]++]");
+
     /** A result does not say whose address is whose. Versions look alike, but are seldom in a private range. */
     private static final Pattern PRIVATE_ADDRESS = Pattern.compile(
             "(?<![\\w.-])(?:10\\.\\d{1,3}|192\\.168|172\\.(?:1[6-9]|2\\d|3[01])|100\\.\\d{2,3})(?:\\.\\d{1,3}){2}(?![\\w-]|\\.\\d)");
 
     private final Set<String> ownDevices;
+    private final Set<String> names = new HashSet<>();
+    private final Set<String> stems;
     private final RunResult run;
     private final String node;
 
     private NodeBundle(RunResult run, String node) {
         this.run = run;
         this.node = node;
+        names.addAll(run.nodes().keySet());
+        run.jobs().forEach(job -> names.addAll(RetestFacts.company(job)));
+        stems = names.stream().map(name -> name.replaceFirst("\\d+\\D*$", "")).collect(toSet());
         ownDevices = run.jobs().stream()
                 .flatMap(job -> job.measurements().stream())
                 .filter(value -> value.node().equals(Optional.of(node)))
@@ -63,17 +71,13 @@ public final class NodeBundle {
             throw new ConfigException("the run has no node '" + node + "'; it has "
                     + HostList.fold(run.nodes().keySet()));
         }
-        return new Reporter() {
-            @Override
-            public String fileName() {
-                return node + ".zip";
-            }
-
-            @Override
-            public void write(RunResult result, OutputStream out) throws IOException {
-                new NodeBundle(result, node).pack(folder, new ZipOutputStream(out));
-            }
-        }.writeInto(folder, run);
+        Path file = folder.resolve(node + ".zip");
+        try {
+            TextFiles.writeAtomically(file, out -> new NodeBundle(run, node).pack(folder, new ZipOutputStream(out)));
+            return file;
+        } catch (IOException e) {
+            throw new CvsException(file + " could not be written: " + TextFiles.reason(e), e);
+        }
     }
 
     private void pack(Path folder, ZipOutputStream zip) throws IOException {
@@ -137,11 +141,13 @@ public final class NodeBundle {
     }
 
     private boolean isOwn(String log) {
-        return LogNames.owner(log, run.nodes().keySet()).equals(Optional.of(node));
+        return LogNames.owner(log, names).equals(Optional.of(node));
     }
 
     private String masked(String text) {
-        return WORD.matcher(PRIVATE_ADDRESS.matcher(text).replaceAll("(an address)"))
+        String unlisted =
+                HOST_LIST.matcher(text).replaceAll(list -> stems.contains(list.group(1)) ? "(some nodes)" : "$0");
+        return WORD.matcher(PRIVATE_ADDRESS.matcher(unlisted).replaceAll("(an address)"))
                 .replaceAll(word -> isOther(word.group()) ? OTHER_NODE : "$0");
     }
 
@@ -149,6 +155,6 @@ public final class NodeBundle {
         return !word.equals(node)
                 && !ownDevices.contains(word)
                 && Stream.of(word, Splitter.on('.').splitToList(word).get(0))
-                        .anyMatch(name -> !name.equals(node) && run.nodes().containsKey(name));
+                        .anyMatch(name -> !name.equals(node) && names.contains(name));
     }
 }
