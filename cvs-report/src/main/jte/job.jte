@@ -1,6 +1,5 @@
 @import dev.cvs.report.internal.shared.ReportText
 @import dev.cvs.result.JobResult
-@import dev.cvs.result.Verdict
 @param JobSection section
 @param String purpose
 !{JobResult first = section.first(); boolean matrix = section.cells().size() > 1;}
@@ -19,7 +18,7 @@
 @if(section.chartsLeftOut() > 0)<p class="dim">${ReportText.count(section.chartsLeftOut(), "further chart")} left out; measurements.csv has every value.</p>@endif
 @for(JobSection.Cell cell : section.cells())
 @if(matrix)
-<details id="job-${cell.index()}" open="${VerdictStyle.of(cell.job().verdict()).blocks()}"><summary>@template.badge(VerdictStyle.of(cell.job().verdict())) ${ReportText.labels(cell.job().labels())} <small>${ReportText.time(cell.job().seconds())}${cell.job().verdict() == Verdict.PASS && !cell.job().gated() ? " · ungated" : ""}</small></summary>
+<details id="job-${cell.index()}" open="${VerdictStyle.of(cell.job().verdict()).blocks()}"><summary>@template.badge(VerdictStyle.of(cell.job().verdict())) ${ReportText.labels(cell.job().labels())} <small>${ReportText.time(cell.job().seconds())}${ReportText.isUngated(cell.job()) ? " · ungated" : ""}</small></summary>
 @template.cell(cell)
 </details>
 @else

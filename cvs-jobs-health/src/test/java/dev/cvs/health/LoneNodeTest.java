@@ -123,10 +123,7 @@ class LoneNodeTest {
                 .env("SLURM_JOB_ID", "7")
                 .tool("n1", "timeout", "exec \"${@:2}\"")
                 .printing("n1", "squeue", jobs.replace(' ', '\n') + "\n")
-                .printing(
-                        "n1",
-                        "nvidia-smi",
-                        "Attached GPUs : 1\nGPU 00000000:10:00.0\n  FB Memory Usage\n    Total : 80000 MiB\n    Used : 60000 MiB\n");
+                .printing("n1", "nvidia-smi", Smi.nvidia(30).replace("Used : 1 MiB", "Used : 900 MiB"));
 
         assertThat(node.check("{checks: gpu}").verdict()).isEqualTo(verdict);
     }

@@ -5,7 +5,7 @@ import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.cvs.Numbers;
 import dev.cvs.health.HealthConfig;
-import dev.cvs.health.internal.shared.PartDetails;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.jobs.internal.HardwareCatalogue;
 import dev.cvs.result.Inventory.Part;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.cvs.ops;
 
 import com.google.common.base.Joiner;
 import dev.cvs.Numbers;
-import dev.cvs.health.internal.shared.PartDetails;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.jobs.internal.HardwareCatalogue;
 import dev.cvs.result.Inventory.Part;
 import java.util.LinkedHashMap;

@@ -6,7 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import dev.cvs.Numbers;
-import dev.cvs.health.internal.shared.PartDetails;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.jobs.internal.HardwareCatalogue;
 import dev.cvs.result.Inventory;
 import dev.cvs.result.Inventory.Part;

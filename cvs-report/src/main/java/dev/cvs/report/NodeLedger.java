@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.result.Finding;
 import dev.cvs.result.Inventory;
 import dev.cvs.result.JobResult;
@@ -77,8 +78,8 @@ final class NodeLedger {
         for (Inventory.Part part : sight.parts()) {
             part.serial().ifPresent(serial -> {
                 // GPUs are numbered anew when one is lost, but their addresses stay.
-                String before =
-                        serials.put(part.kind() + " " + part.detail("address").orElse(part.name()), serial);
+                String before = serials.put(
+                        part.kind() + " " + part.detail(PartDetails.ADDRESS).orElse(part.name()), serial);
                 if (before != null && !before.equals(serial)) {
                     replaced.addAll(namesOf(part));
                     String message =
@@ -115,7 +116,7 @@ final class NodeLedger {
                 : List.of(
                         part.name(),
                         part.name().replaceFirst("/.*", ""),
-                        part.detail("address").orElse(part.name()));
+                        part.detail(PartDetails.ADDRESS).orElse(part.name()));
     }
 
     /** A gate finds one fault again every few minutes, so the nth failure in a row counts one nth. */

@@ -51,6 +51,10 @@ class BrowserTest {
     /** Wrong values in a row of a table, a gradient that is not finite, failed requests at a single load, and a diagnosed node. */
     private static RunResult kindsOfFault() {
         LogLine row = new LogLine("log", 9, "  16777216  4194304  float  sum  -1  2049.4  8.19  15.35  4448");
+        Series.Recorder gradient = new Series.Recorder("grad_norm", "", "step");
+        gradient.add(1, 1.5);
+        gradient.add(2, Double.POSITIVE_INFINITY);
+        gradient.add(3, 1.2);
         Measurement late = Runs.DELAY.measured(1409).labelled(Map.of("concurrency", "64"));
         return Runs.of(
                 "n[1-2]",
@@ -64,12 +68,7 @@ class BrowserTest {
                         "training",
                         (nodes, outcome) -> outcome.addFindings(
                                         Finding.fail("not-finite", "grad_norm is inf at step 2"))
-                                .addSeries(new Series(
-                                        "grad_norm",
-                                        "",
-                                        "step",
-                                        List.of(1.0, 2.0, 3.0),
-                                        List.of(1.5, Double.POSITIVE_INFINITY, 1.2)))),
+                                .addSeries(gradient.series().orElseThrow())),
                 Runs.job(
                         "serving",
                         (nodes, outcome) -> outcome.addMeasurements(late)
@@ -88,12 +87,12 @@ class BrowserTest {
         browser.open(page("kinds"), "light");
 
         assertThat(browser.find(".cells div:last-child").getText()).isEqualTo("#wrong\n4448");
-        assertThat(browser.find("#job-2 tr.missed").getText()).contains("delay", "500");
+        assertThat(browser.find(".job:has(#job-2) tr.missed").getText()).contains("delay", "500");
         assertThat(browser.find("#trouble").getText())
                 .contains("Culprit: a GPU fault", "Leave n2 out.")
-                .doesNotContain("role=");
-        browser.find("#job-1 .values summary").click();
-        assertThat(browser.find("#job-1 .values .missed").getText()).contains("✕");
+                .doesNotContain("role=", "4194304");
+        browser.find(".job:has(#job-1) .values summary").click();
+        assertThat(browser.find(".job:has(#job-1) .values .missed").getText()).contains("✕");
     }
 
     @AfterAll

@@ -1,19 +1,16 @@
 package dev.cvs.slurm;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.TextTable;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -77,15 +74,8 @@ public record PipelineSummary(List<PipelineSummary.Entry> entries) {
         List<List<String>> rows = Stream.concat(
                         Stream.of(HEADINGS), entries.stream().map(PipelineSummary::row))
                 .toList();
-        String format = IntStream.range(0, HEADINGS.size() - 1)
-                .map(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
-                .mapToObj(width -> "%-" + width + "s  ")
-                .collect(joining("", "", "%s\n"));
         StringBuilder table = new StringBuilder();
-        rows.forEach(row -> table.append(String.format(Locale.ROOT, format, row.toArray())));
+        TextTable.lines(rows).forEach(line -> table.append(line).append('\n'));
         table.append('\n');
         entries.forEach(entry -> entry.cause().ifPresent(cause -> table.append(entry.name() + ": " + cause + "\n")));
         List<String> failed = entries.stream()

@@ -101,7 +101,7 @@ final class AcceptCommand implements Callable<Integer> {
                     .withPlugins(plugins)
                     .withRunFolder(folder)
                     .withListener(new ProgressView(terminal)));
-            RunResult result = ScancelStandby.covering(nodes, orchestrator, folder, () -> ready.run(plan));
+            RunResult result = ScancelStandby.covering(terminal, nodes, orchestrator, folder, () -> ready.run(plan));
             if (!output.json) {
                 AcceptanceView.printCoverage(terminal.out(), plan, result);
             }

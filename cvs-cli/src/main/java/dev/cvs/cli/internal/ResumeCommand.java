@@ -66,7 +66,7 @@ final class ResumeCommand implements Callable<Integer> {
                     .withPlugins(plugins)
                     .withRunFolder(run.folder)
                     .withListener(new ProgressView(terminal));
-            return ScancelStandby.covering(cluster, orchestrator, run.folder, () -> runner.resume(suite));
+            return ScancelStandby.covering(terminal, cluster, orchestrator, run.folder, () -> runner.resume(suite));
         }
     }
 }

@@ -96,7 +96,8 @@ final class RunCommand implements Callable<Integer> {
             }
             Path folder = out.orElseGet(() -> newFolder(suite));
             SuiteRunner ready = runner.withRunFolder(folder).withListener(new ProgressView(terminal));
-            RunResult result = ScancelStandby.covering(nodes.get(), orchestrator, folder, () -> ready.run(suite));
+            RunResult result =
+                    ScancelStandby.covering(terminal, nodes.get(), orchestrator, folder, () -> ready.run(suite));
             return output.print(terminal, result, Optional.of(folder));
         }
     }

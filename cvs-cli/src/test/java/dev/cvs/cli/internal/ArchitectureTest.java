@@ -220,7 +220,7 @@ class ArchitectureTest {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
             case "Workload", "GroupJudge", "SeparateJudges", "LogSources", "LogFileReader" -> "job";
-            case "MeasurementIndex", "RetestFacts" -> "result";
+            case "MeasurementIndex", "RetestFacts", "PartDetails" -> "result";
             case "Simulation", "ConfigFiles" -> "suite";
             default ->
                 type.getPackageName()

@@ -104,7 +104,7 @@ class ReportCommandsTest {
                 .allMatch(cli -> cli.exitCode() == 2)
                 .extracting(Cli::err)
                 .satisfiesExactly(
-                        err -> assertThat(err).contains("result.json: no such file"),
+                        err -> assertThat(err).contains("not a run folder"),
                         err -> assertThat(err).contains("cut.json: not a whole result document"),
                         err -> assertThat(err).contains("--tolerance", "write it like 25%"));
     }

@@ -28,7 +28,7 @@ class SlipsTest {
             c.yaml | password: !hunter2            | c.yaml:2: YAML tags have no meaning
             c.yaml | password: !hunter2!x          | starts with !
             c.yaml | password: {hunter2}           | takes the secret in quotes
-            c.yaml | password:hunter2              | could not find expected ':'
+            c.yaml | password:hunter2              | needs a colon and a space
             c.yaml | env: {HF_TOKEN=hunter2}       | write 'HF_TOKEN: VALUE'
             c.yaml | container: {password:hunter2} | write 'password: VALUE'
             c.yaml | env: {A: ! grep x}            | c.yaml:2: YAML tags have no meaning

@@ -141,7 +141,8 @@ final class FindingCards {
                 .orElse("");
     }
 
-    private static List<Map.Entry<String, String>> cells(JobResult job, Finding finding) {
+    /** The evidence by column; empty unless it is a row of the job's table. */
+    static List<Map.Entry<String, String>> cells(JobResult job, Finding finding) {
         List<String> columns =
                 Splitter.on(',').trimResults().splitToList(job.facts().getOrDefault(JobResult.COLUMNS, ""));
         List<String> words = Splitter.on(CharMatcher.whitespace())

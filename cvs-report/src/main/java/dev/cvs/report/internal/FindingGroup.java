@@ -85,6 +85,7 @@ record FindingGroup(int cell, JobResult job, List<Finding> findings) {
                 .evidence()
                 .map(line -> CharMatcher.whitespace().trimAndCollapseFrom(line.text(), ' '))
                 .filter(text -> findings.get(0).value().isEmpty()
+                        && FindingCards.cells(job, findings.get(0)).isEmpty()
                         && !text.isEmpty()
                         && !message().contains(text))
                 .map(text -> Ascii.truncate(text, LAST_WORDS_CHARS, "…"));

@@ -1,10 +1,12 @@
 package dev.cvs.cli.internal.options;
 
 import dev.cvs.Shell;
+import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Command;
 import dev.cvs.cluster.Node;
 import dev.cvs.cluster.Orchestrator;
+import dev.cvs.cluster.ProcessGroup;
 import dev.cvs.internal.shared.Bundled;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +20,7 @@ import java.util.function.Supplier;
 public final class ScancelStandby {
     private ScancelStandby() {}
 
-    public static <T> T covering(Cluster cluster, Orchestrator nodes, Path folder, Supplier<T> run) {
+    public static <T> T covering(Terminal terminal, Cluster cluster, Orchestrator nodes, Path folder, Supplier<T> run) {
         Map<String, String> env = System.getenv();
         String here = env.getOrDefault("SLURMD_NODENAME", "");
         String runner = Long.toString(ProcessHandle.current().pid());
@@ -40,11 +42,16 @@ public final class ScancelStandby {
                 ThisMachine.MAIN_CLASS,
                 "stop",
                 folder.toAbsolutePath().toString()));
-        standby.start(
+        ProcessGroup will = standby.start(
                 "will",
                 Command.of(
                         Bundled.withArguments(Bundled.script(ScancelStandby.class, "scancel-standby.sh"), arguments)));
         try {
+            will.poll().stream()
+                    .flatMap(status -> status.finding().stream())
+                    .forEach(failure -> terminal.warn(List.of(
+                            "if this job is cancelled, run 'cvs stop' to save its result; the step that would do so failed: "
+                                    + failure.message())));
             return run.get();
         } finally {
             // After an interrupt the result is saved by now.

@@ -125,7 +125,7 @@ public final class VetCommand implements Callable<Integer> {
             Vetting counted = require.map(usual::withRequired).orElse(usual);
             Vetting vetting = suite.map(counted::withSuite).orElse(counted);
             Vetting.Result result = out.flatMap(unused -> folder.path())
-                    .map(path -> ScancelStandby.covering(scope.cluster(), nodes, path, vetting::run))
+                    .map(path -> ScancelStandby.covering(terminal, scope.cluster(), nodes, path, vetting::run))
                     .orElseGet(vetting::run);
             VetView.print(terminal, result.run());
             listings.forEach(listing -> listing.write(result));

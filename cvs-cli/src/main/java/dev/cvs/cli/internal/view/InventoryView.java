@@ -3,9 +3,6 @@ package dev.cvs.cli.internal.view;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.google.common.base.Joiner;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
@@ -15,8 +12,8 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
-import dev.cvs.health.internal.shared.PartDetails;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.ops.Acceptance;
 import dev.cvs.report.internal.shared.CsvText;
 import dev.cvs.report.internal.shared.ReportText;
@@ -64,7 +61,9 @@ public final class InventoryView {
                     .join(Maps.filterKeys(part.details(), name -> !PLACES.contains(name)));
             // Two programs of one version have nothing to do with each other.
             String apart =
-                    part.kind().equals(Inventory.Part.SOFTWARE) && !part.model().equals("installed") ? part.name() : "";
+                    part.kind().equals(Inventory.Part.SOFTWARE) && !part.model().equals(PartDetails.INSTALLED)
+                            ? part.name()
+                            : "";
             names.put(List.of(part.kind(), part.model(), details, apart), part.name());
         }
         return names.asMap().entrySet().stream()
@@ -108,11 +107,6 @@ public final class InventoryView {
                 survey.trouble(),
                 finding -> ImmutableMap.of(
                         "node", finding.node().orElse(""), "code", finding.code(), "message", finding.message()));
-        return new ObjectMapper()
-                        .registerModule(new Jdk8Module())
-                        .setDefaultPropertyInclusion(JsonInclude.Include.NON_ABSENT)
-                        .valueToTree(ImmutableMap.of("nodes", survey.nodes(), "trouble", trouble))
-                        .toPrettyString()
-                + "\n";
+        return JsonView.of(ImmutableMap.of("nodes", survey.nodes(), "trouble", trouble)) + "\n";
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.internal.shared.Durations;
 import dev.cvs.internal.shared.HostList;
@@ -25,9 +24,7 @@ public final class PlanView {
             List<Object> jobs = new ArrayList<>();
             plan.forEach((job, scripts) -> jobs.add(ImmutableMap.of(
                     "name", job.name(), "type", job.type(), "labels", job.labels(), "scripts", scripts)));
-            out.println(new ObjectMapper()
-                    .valueToTree(ImmutableMap.of("dry_run", true, "jobs", jobs))
-                    .toPrettyString());
+            out.println(JsonView.of(ImmutableMap.of("dry_run", true, "jobs", jobs)));
             return;
         }
         plan.forEach((job, scripts) -> {

@@ -1,7 +1,7 @@
 package dev.cvs.health.internal.gpu;
 
-import dev.cvs.health.internal.shared.PartDetails;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.result.Inventory;
 import java.util.HashMap;
 import java.util.Map;

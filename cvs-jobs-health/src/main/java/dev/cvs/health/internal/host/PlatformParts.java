@@ -1,7 +1,7 @@
 package dev.cvs.health.internal.host;
 
-import dev.cvs.health.internal.shared.PartDetails;
 import dev.cvs.health.internal.text.KeyValues;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.result.Inventory;
 import java.util.HashMap;
 import java.util.List;

@@ -8,6 +8,7 @@ import dev.cvs.health.Probe;
 import dev.cvs.health.internal.Described;
 import dev.cvs.health.internal.ProbeScripts;
 import dev.cvs.health.internal.text.KeyValues;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.jobs.internal.NodeDiscovery;
 import java.util.List;
 
@@ -31,7 +32,7 @@ public final class ToolsCheck extends Described implements Check {
     public void judge(Inspection node) {
         node.output(NAME).map(KeyValues::new).ifPresent(seen -> {
             node.confirm();
-            seen.all("tool").forEach(name -> node.part(PlatformParts.software(name, "installed")));
+            seen.all("tool").forEach(name -> node.part(PlatformParts.software(name, PartDetails.INSTALLED)));
             seen.text("torch").ifPresent(version -> node.part(PlatformParts.software("torch", version)));
         });
     }

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import dev.cvs.health.internal.shared.PartDetails;
 import dev.cvs.health.internal.text.Field;
+import dev.cvs.internal.shared.PartDetails;
 import dev.cvs.result.Inventory;
 import java.util.HashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.cvs.health.internal.shared;
+package dev.cvs.internal.shared;
 
 import com.google.common.primitives.Doubles;
 import dev.cvs.result.Inventory;
@@ -27,6 +27,9 @@ public final class PartDetails {
     public static final String MEMORY_GIB = "memory_gib";
     public static final String VIRTUAL = "virtual";
     public static final String NVSWITCHES = "nvswitches";
+
+    /** Stands for the model of a program whose version is not known. */
+    public static final String INSTALLED = "installed";
 
     private PartDetails() {}
 
