@@ -5,8 +5,10 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.log.LogLine;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,9 @@ public record Finding(
     public static final String CHECK = "check";
 
     public Finding {
+        checkArgument(
+                Stream.of(verdict, code, message).noneMatch(Objects::isNull),
+                "a finding needs a verdict, a code and a message");
         checkArgument(verdict != Verdict.SKIPPED, "a finding cannot be SKIPPED");
         labels = ImmutableMap.copyOf(labels);
     }

@@ -11,6 +11,7 @@ import dev.cvs.health.HealthJobFactory;
 import dev.cvs.health.KernelLogConfig;
 import dev.cvs.health.internal.shared.KernelStamps;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.LineSplitter;
 import dev.cvs.internal.shared.TextFiles;
 import dev.cvs.log.LogLine;
 import dev.cvs.result.Finding;
@@ -64,8 +65,10 @@ final class KernelFaults {
             // The reader of logs says so, after taking what it can.
             return false;
         }
-        List<String> lines =
-                head.flip().toString().lines().filter(line -> !line.isBlank()).toList();
+        List<String> lines = LineSplitter.split(file.toString(), head.flip().toString()).stream()
+                .map(LogLine::text)
+                .filter(line -> !line.isBlank())
+                .toList();
         return 2 * lines.stream().filter(KernelStamps::marks).count() > lines.size();
     }
 

@@ -65,7 +65,7 @@ final class RankLocator {
     private static final Pattern PROGRAM = Pattern.compile(
             "(?:pre)?train(?:ing|er)?|eval|job|run|main|setup|output|errors?|debug|launch(?:er)?|nohup|slurm");
     private static final String KIND_OF_FILE =
-            "(?:dmesg|kern(?:el)?|journal|syslog|messages|stdout|stderr|log|txt|out|err|gz)";
+            "(?i:dmesg|kern(?:el)?|journal|syslog|messages|stdout|stderr|log|txt|out|err|gz)";
 
     private final RangeMap<Integer, String> hostOfTask = TreeRangeMap.create();
     private final RangeMap<Integer, String> hostOfRank = TreeRangeMap.create();

@@ -320,7 +320,8 @@ class DiagnosisTest {
                 "kern  :err   : [ 9000.000000] ",
                 "2026-11-10T09:14:20,123456+00:00 ",
                 "3,1021,9000000000,-;",
-                "n2: [ 9000.000000] "
+                "n2: [ 9000.000000] ",
+                "\033[32m[ 9000.000000] \033[0m"
             })
     void aKernelLogIsKnownInEveryFormatAndPacked(String stamp) throws IOException {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("n2.dmesg.gz")))) {

@@ -67,6 +67,11 @@ final class DiagnoseCommand implements Callable<Integer> {
         if (out.filter(Files::exists).isPresent()) {
             throw new ConfigException(out.get() + " exists already; remove it or name another folder");
         }
+        terminal.warn(paths.stream()
+                .filter(path -> Files.exists(path.resolve(RunResult.FILE_NAME)))
+                .map(run -> run + " is a run of CVS, and only its logs are read here; its own findings are in "
+                        + run.resolve("summary.md"))
+                .toList());
         Diagnosis.Result result = diagnose();
         out.ifPresent(folder -> save(result.run(), folder));
         if (output.json) {

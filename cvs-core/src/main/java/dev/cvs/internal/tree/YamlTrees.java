@@ -40,13 +40,19 @@ final class YamlTrees {
 
     /** The parser's words for the commonest slips, and ours. */
     private static final ImmutableMap<String, String> PLAIN_WORDS = ImmutableMap.of(
-            "(TAB)", "it has a tab where YAML allows only spaces",
-            "but found '<block mapping start>'", "this line is not indented like the keys beside it",
+            "found character '`'",
+            "a line starts with a backquote; remove the fence of a code block",
+            "(TAB)",
+            "it has a tab where YAML allows only spaces",
+            "but found '<block mapping start>'",
+            "this line is not indented like the keys beside it",
             "mapping values are not allowed",
-                    "a key cannot start here; check this line's indentation, and put quotes around a value that holds ': '",
-            "unknown escape character", "a backslash is special in double quotes; use single quotes",
+            "a key cannot start here; check this line's indentation, and put quotes around a value that holds ': '",
+            "unknown escape character",
+            "a backslash is special in double quotes; use single quotes",
             // The handle is the start of the value, which may be a password.
-            "tag handle", QUOTE_IT + "!");
+            "tag handle",
+            QUOTE_IT + "!");
 
     private final Parser events;
     private final TreeBuilder trees;
