@@ -27,7 +27,16 @@ public record Metric(
         HIGHER,
         LOWER,
         /** A count or a fact: a departure either way is suspect. */
-        NEITHER
+        NEITHER;
+
+        /** How much worse the value is than the other; negative if it is better. */
+        public double worseBy(double value, double other) {
+            return switch (this) {
+                case HIGHER -> other - value;
+                case LOWER -> value - other;
+                case NEITHER -> Math.abs(value - other);
+            };
+        }
     }
 
     public Metric {

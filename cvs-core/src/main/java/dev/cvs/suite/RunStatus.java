@@ -41,11 +41,14 @@ public record RunStatus(State state, RunResult result, Optional<Job> job) {
     public record Job(String title, int number, int of, Instant began, String status) {}
 
     /**
-     * Looks at a run folder, and changes nothing. From another machine, this takes a file system whose locks are shared.
+     * Looks at a run folder, or at that of its result document, and changes nothing. From another machine, this takes a file system whose locks are shared.
      *
      * @throws ConfigException if the folder holds no run
      */
-    public static RunStatus of(Path folder) {
+    public static RunStatus of(Path run) {
+        Path folder = run.endsWith(RunResult.FILE_NAME) && Files.isRegularFile(run)
+                ? run.toAbsolutePath().resolveSibling("")
+                : run;
         // In this order, a run that ends meanwhile is not taken for dead.
         boolean live = Files.isDirectory(folder) && ProgressFile.isLive(folder);
         RunResult result = RunResult.read(folder);

@@ -115,7 +115,9 @@ final class DrainReason {
 
     private static String check(RunResult run, JobResult job, Finding finding) {
         boolean compared = finding.labels().containsKey(Finding.AGAINST)
-                || finding.code().equals("outlier")
+                // On a single node, an outlier is one among its own devices.
+                || (finding.code().equals("outlier")
+                        && (job.nodes().size() > 1 || !RetestFacts.company(job).isEmpty()))
                 || job.location().isPresent();
         boolean counted = finding.code().equals("gpu-count")
                 && finding.metric().isEmpty()

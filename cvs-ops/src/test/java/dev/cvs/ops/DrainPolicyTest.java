@@ -14,6 +14,7 @@ import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
 import dev.cvs.slurm.NodeChange;
 import dev.cvs.slurm.Slurm;
 import dev.cvs.testkit.FakeOrchestrator;
@@ -129,6 +130,20 @@ class DrainPolicyTest {
 
         assertThat(DrainPolicy.usual().withPreview().drain(slurm, run))
                 .containsExactly(new NodeChange("n01", NodeChange.Kind.UNCHANGED, "cvs: it is hot [s:health]"));
+    }
+
+    @Test
+    void aLoneNodeThatWasDrainedForOneOfItsOwnDevicesNeedsNoPeersToReturn() {
+        RunResult four = run("health", Finding.fail("outlier", "gpu5 is slow").on("n01"));
+        RunResult lone = four.toBuilder()
+                .jobs(List.of(JobResult.builder()
+                        .from(four.jobs().get(0))
+                        .nodes(Map.of("n01", Verdict.FAIL))
+                        .build()))
+                .build();
+
+        assertThat(new Vetting.Result(four, 1).faults()).containsValue("gpu5 is slow [s:health+peers]");
+        assertThat(new Vetting.Result(lone, 1).faults()).containsValue("gpu5 is slow [s:health]");
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.cvs.ops;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import dev.cvs.internal.RandomTokens;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.RunResult;
 import dev.cvs.result.Verdict;
@@ -144,18 +146,12 @@ class RetestTest {
         GpuServers.Build odd = GpuServers.Build.of("nvidia");
         odd.model = "NVIDIA A100-SXM4-80GB";
         Suite health = Suite.parse("jobs: [{type: health, config: {checks: gpu}}]");
-        RunResult first = new GpuServers(folder.resolve("then"), "n[1-2]")
-                .add("n[1-2]", GpuServers.Build.of("nvidia"))
-                .cluster
-                .runner()
+        RunResult first = servers("n1", "n[2-4]", GpuServers.Build.of("nvidia"))
+                .withNodes(List.of("n1"))
                 .run(health);
-        GpuServers now = new GpuServers(folder, "n[1-5]")
-                .add("n[1-2]", GpuServers.Build.of("nvidia"))
-                .add("n[3-5]", odd);
 
-        assertThat(now.cluster
-                        .runner()
-                        .withNodes(List.of("n3", "n4", "n5"))
+        assertThat(servers("n1", "n[2-4]", odd)
+                        .withNodes(List.of("n2", "n3", "n4"))
                         .withPeers(first)
                         .run(health)
                         .nodes()
@@ -205,21 +201,109 @@ class RetestTest {
         Suite compute = Suite.parse("jobs: [{type: health, config: {checks: gpu-compute}}]");
         GpuServers.Build seven = GpuServers.Build.of("nvidia");
         seven.gpus = 7;
-        RunResult first = new GpuServers(folder.resolve("then"), "n[1-4]")
-                .add("n[1-4]", GpuServers.Build.of("nvidia"))
-                .cluster
-                .runner()
-                .run(compute);
-        GpuServers now = new GpuServers(folder, "n[1-4]")
-                .add("n[1-3]", GpuServers.Build.of("nvidia"))
-                .add("n4", seven);
+        RunResult first = servers("n[1-3]", "n4", GpuServers.Build.of("nvidia")).run(compute);
 
-        assertThat(now.cluster
-                        .runner()
+        assertThat(servers("n[1-3]", "n4", seven)
                         .withNodes(List.of("n4"))
                         .withPeers(first)
                         .run(compute)
                         .failedNodes())
                 .containsExactly("n4");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        // Peers that were all slow excuse nobody.
+        "300 300 300 - - - - -, 300 300 300 300 500 500 500 500, n4, FAIL",
+        // One peer may be lucky.
+        "700 500 500 500, 700 500 500 500, n2, ERROR"
+    })
+    void aRetestIsNeitherLaxerNorSurerThanAWholeRun(String then, String now, String node, Verdict verdict) {
+        RunResult first = measuring(then).run(OUTLIERS);
+
+        assertThat(retest(measuring(now), first).run(OUTLIERS).nodes()).containsEntry(node, verdict);
+    }
+
+    private static SuiteRunner retest(SuiteRunner runner, RunResult first) {
+        return runner.withNodes(Maps.filterValues(first.nodes(), verdict -> verdict != Verdict.PASS)
+                        .keySet())
+                .withPeers(first);
+    }
+
+    @Test
+    void partnersThatHaveSlowedDownDoNotLowerTheBar() {
+        Suite suite = Suite.parse(
+                "jobs: [{type: health, config: {checks: gpu-compute}, thresholds: {metric: gpu_matmul, outlier: 20%}}]");
+        GpuServers.Build slow = GpuServers.Build.of("nvidia");
+        slow.tflops = 450;
+        RunResult first = servers("n[1-3]", "n4", slow).run(suite);
+
+        assertThat(retest(servers("n1", "n[2-4]", slow), first).run(suite).failedNodes())
+                .containsExactly("n4");
+    }
+
+    /** Four servers, of which some are odd. */
+    private SuiteRunner servers(String usual, String others, GpuServers.Build odd) {
+        return new GpuServers(folder.resolve(RandomTokens.next()), "n[1-4]")
+                .add(usual, GpuServers.Build.of("nvidia"))
+                .add(others, odd)
+                .cluster
+                .runner();
+    }
+
+    @Test
+    void partnersThatMeasureNothingAreNoStandard() {
+        RunResult other = measuring("300 300 300 500 500 500 500 500").run(Suite.of("b", OUTLIERS.jobs()));
+
+        assertThat(retest(measuring("300 300 300 - - - - -"), other)
+                        .run(OUTLIERS)
+                        .nodes()
+                        .values())
+                .containsOnly(Verdict.ERROR);
+    }
+
+    @Test
+    void aClusterFileWithOnlyTheNodeDoesNotLetItPassACollectiveAlone() {
+        FakeJob good = FakeJob.ok().measure("peak_bus_bw", 330);
+        RunResult first =
+                FakeOrchestrator.of("n[1-4]").job("rccl", good).runner().run(COLLECTIVE);
+
+        assertThat(FakeOrchestrator.of("n3")
+                        .job("rccl", good)
+                        .runner()
+                        .withNodes(List.of("n3"))
+                        .withPeers(first)
+                        .run(COLLECTIVE)
+                        .verdict())
+                .isEqualTo(Verdict.ERROR);
+    }
+
+    @Test
+    void aRetestOfAllNodesIsAWholeRunEvenIfOneDropsOut() {
+        Suite suite = Suite.parse("jobs: [{name: up, type: command, config: {run: x}},"
+                + " {type: command, needs: up, thresholds: {metric: v, outlier: 10%}, config: {" + RATE + "}}]");
+
+        RunResult again =
+                retest(measuring("5 5 5 -"), measuring("- - - -").run(suite)).run(suite);
+
+        assertThat(again.nodesThatAre(Verdict.PASS)).containsExactly("n1", "n2", "n3");
+        assertThat(again.facts()).doesNotContainKey(RunResult.ONLY_NODES);
+    }
+
+    @Test
+    void aPeerThatHasGoneBadIsNoPartnerInTheJobsThatNeedGoodNodes() {
+        Suite suite = Suite.parse("jobs: [{name: one, type: rccl}, {name: two, type: rccl, needs: one}]");
+        FakeJob good = FakeJob.ok().measure("peak_bus_bw", 330);
+        FakeOrchestrator cluster = FakeOrchestrator.of("n[1-6]")
+                .job("one", good.failOn("n3", "hot", "it is hot"))
+                .job("two", good);
+
+        assertThat(cluster.runner()
+                        .withNodes(List.of("n2"))
+                        .withPeers(earlier())
+                        .run(suite)
+                        .jobs())
+                .extracting(job -> job.facts().get(JobResult.PARTNERS))
+                .containsExactly("n[3-5]", "n[4-6]");
     }
 }

@@ -2,12 +2,11 @@ package dev.cvs.internal.engine;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.cvs.internal.locate.GroupRun;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.internal.shared.Workload;
+import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
 import dev.cvs.result.JobResult;
 import dev.cvs.result.Measurement;
@@ -16,10 +15,11 @@ import dev.cvs.result.Threshold;
 import dev.cvs.result.Verdict;
 import dev.cvs.suite.JobSpec;
 import dev.cvs.suite.Locate;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The good nodes beside which a suite judges the subjects of a {@link Retest}. */
@@ -27,7 +27,7 @@ final class Company {
     /** With four, a search or a vote can name one. */
     private static final int TELLING_GROUP = 4;
 
-    private static final Finding NO_PARTNER = Finding.error(
+    static final Finding NO_PARTNER = Finding.error(
             "no-partner",
             "the job needs good nodes to run or to compare with; name more nodes, or an earlier run in which some passed");
 
@@ -45,8 +45,9 @@ final class Company {
      * The good nodes that run the job along with these, if it is one across nodes or has found their fault by comparison.
      *
      * @param all the nodes that the job would have in a whole run
+     * @param soFar the results of this run's earlier jobs
      */
-    List<String> partners(JobSpec job, List<String> own, List<String> all) {
+    List<String> partners(JobSpec job, List<String> own, List<String> all, List<JobResult> soFar) {
         if (!needsCompany(job)) {
             return List.of();
         }
@@ -55,103 +56,97 @@ final class Company {
                 ? 1
                 : Math.max(own.size() + 1, job.locate().map(Locate::groupSize).orElse(0));
         int wanted = Math.max(TELLING_GROUP - own.size(), least);
-        return all.stream().filter(this::isPeer).limit(wanted).toList();
+        // A peer may have gone bad since, and a whole run would then leave it out too.
+        Set<String> unfit = soFar.stream()
+                .filter(unused -> !job.needs().isEmpty())
+                .flatMap(result -> Stream.ofNullable(result.facts().get(SubjectResults.BAD_PARTNERS)))
+                .flatMap(list -> HostList.expand(list).stream())
+                .collect(toSet());
+        return all.stream()
+                .filter(node -> isPeer(node) && !unfit.contains(node))
+                .limit(wanted)
+                .toList();
     }
 
-    /**
-     * Alone, a node would pass a collective without using its network. Without a good node, suspects would pass a comparison by
-     * being alike. A group that is the whole cluster is no worse off than in a whole run.
-     */
+    /** Alone, a node would pass a collective without using its network. Without a good node, suspects would pass by being alike. */
     Optional<Finding> lackOfPartners(JobSpec job, List<String> group, List<String> all) {
         long good = group.stream().filter(this::isPeer).count();
         boolean alone = group.size() == 1;
         boolean noStandard = (alone || earlier.isPresent())
                 && good < job.locate().map(Locate::groupSize).orElse(1)
-                && onlyCompares(job)
-                && (job.locate().isPresent() || peerValues(job, group).isEmpty());
-        return Optional.of(NO_PARTNER)
-                .filter(unused -> !subjects.isEmpty() && group.size() < all.size())
-                .filter(unused -> noStandard || (alone && needsCompany(job)));
+                && !onlyCompared(job).isEmpty()
+                && (job.locate().isPresent() || peerValues(job).isEmpty());
+        // A cluster file may list only the node under test, because the others are busy.
+        boolean lonely = alone && (all.size() > 1 ? needsCompany(job) : crossesNodes(job) || failedBesideOthers(job));
+        return Optional.of(NO_PARTNER).filter(unused -> (noStandard || lonely) && !isWhole(job, group, all));
     }
 
-    /** Whether the job holds a metric to that of other nodes, and to no limit. */
-    private static boolean onlyCompares(JobSpec job) {
-        Set<String> limited = job.thresholds().stream()
-                .filter(gate -> gate.min().isPresent() || gate.max().isPresent())
-                .map(Threshold::metric)
-                .collect(toSet());
-        return job.locate().isPresent()
-                ? !limited.contains(GroupRun.metric(job).name())
-                : job.thresholds().stream()
-                        .anyMatch(gate -> gate.outlier().isPresent() && !limited.contains(gate.metric()));
+    /** Whether the job is no worse off than in a whole run: no node is missing from it, of this cluster or of the earlier run. */
+    private boolean isWhole(JobSpec job, List<String> group, List<String> all) {
+        Set<String> present = Sets.union(subjects, Set.copyOf(group));
+        return subjects.isEmpty()
+                || (present.containsAll(all)
+                        && before(job)
+                                .allMatch(result ->
+                                        present.containsAll(result.nodes().keySet())));
     }
 
-    /** What the nodes that passed the job then have measured, apart from those that measure it again. */
-    List<Measurement> peerValues(JobSpec job, List<String> group) {
-        Set<String> again = Set.copyOf(group);
-        return before(job)
-                .flatMap(result -> result.measurements().stream()
-                        .filter(value -> value.node()
-                                .filter(node -> result.nodes().get(node) == Verdict.PASS && !again.contains(node))
-                                .isPresent()))
+    /** What good nodes have measured: in the earlier run or, for partners that have no values there, in this one. */
+    List<Measurement> standard(JobSpec job, List<String> partners, Outcome outcome) {
+        List<Measurement> then = peerValues(job);
+        Set<String> fresh = new HashSet<>(partners);
+        then.forEach(value -> value.node().ifPresent(fresh::remove));
+        return Stream.concat(
+                        then.stream(),
+                        outcome.measurements().stream()
+                                .filter(value -> Double.isFinite(value.value())
+                                        && value.node().filter(fresh::contains).isPresent()))
                 .toList();
     }
 
-    /** The result as that of the subjects alone. A partner's trouble matters only if it kept them from passing. */
-    static JobResult without(List<String> partners, JobResult result) {
-        if (partners.isEmpty()) {
-            return result;
-        }
-        Set<String> guests = Set.copyOf(partners);
-        Set<String> outvoted = result.findings().stream()
-                .filter(finding -> finding.blocks() && finding.labels().containsKey(Finding.AGAINST))
-                .flatMap(finding -> finding.node().stream())
-                .collect(toSet());
-        Map<String, Verdict> own = Maps.filterKeys(result.nodes(), node -> !guests.contains(node));
-        // The subjects may be the majority, and then it is the good nodes that look odd.
-        boolean uncompared = own.containsValue(Verdict.PASS)
-                && partners.stream()
-                        .allMatch(node -> result.nodes().get(node) == Verdict.ERROR || outvoted.contains(node));
-        // Where only the head reports, its failure is that of the group.
-        boolean headFailed = result.findings().stream().anyMatch(Finding::blocks)
-                && own.values().stream().allMatch(Verdict.SKIPPED::equals);
-        Map<String, Verdict> nodes = Maps.transformValues(
-                own, verdict -> headFailed || (uncompared && verdict == Verdict.PASS) ? Verdict.ERROR : verdict);
-        Verdict trouble = nodes.containsValue(Verdict.ERROR) ? Verdict.ERROR : Verdict.PASS;
-        List<Finding> findings = Lists.transform(
-                result.findings(),
-                finding -> finding.node()
-                        .filter(guests::contains)
-                        .map(guest -> finding.onNobody()
-                                .withVerdict(finding.blocks() ? trouble : Verdict.PASS)
-                                .withMessage("on the partner " + guest + ": " + finding.message()))
-                        .orElse(finding));
-        return JobResult.builder()
-                .from(result)
-                .nodes(nodes)
-                .verdict(Stream.concat(
-                                findings.stream().filter(Finding::blocks).map(Finding::verdict),
-                                nodes.values().stream())
-                        .reduce(Verdict.SKIPPED, Verdict::worst))
-                .findings(findings)
-                .addAllFindings(uncompared ? List.of(NO_PARTNER) : List.of())
-                .measurements(Iterables.filter(
-                        result.measurements(),
-                        value -> value.node().filter(guests::contains).isEmpty()))
-                .inventory(Maps.filterKeys(result.inventory(), nodes::containsKey))
-                .putFacts(JobResult.PARTNERS, HostList.fold(partners))
-                .build();
+    /** The partners were to give the standard, and gave no value for a metric that the subjects have. */
+    static Optional<Finding> lackOfStandard(
+            JobSpec job, List<String> partners, Outcome outcome, List<Measurement> standard) {
+        Set<String> lacking = new HashSet<>(partners.isEmpty() ? Set.of() : onlyCompared(job));
+        standard.forEach(value -> lacking.remove(value.metric()));
+        return Optional.of(NO_PARTNER)
+                .filter(unused -> outcome.measurements().stream()
+                        .anyMatch(value -> value.node().isPresent() && lacking.contains(value.metric())));
+    }
+
+    /** The metrics that the job holds to those of other nodes, and to no limit. */
+    private static Set<String> onlyCompared(JobSpec job) {
+        Set<String> compared = job.locate().isPresent()
+                ? Set.of(GroupRun.metric(job).name())
+                : metrics(job, gate -> gate.outlier().isPresent());
+        return Sets.difference(
+                compared,
+                metrics(job, gate -> gate.min().isPresent() || gate.max().isPresent()));
+    }
+
+    private static Set<String> metrics(JobSpec job, Predicate<Threshold> kind) {
+        return job.thresholds().stream().filter(kind).map(Threshold::metric).collect(toSet());
+    }
+
+    /** What the other nodes that passed the job then have measured for its {@code outlier} gates. */
+    List<Measurement> peerValues(JobSpec job) {
+        Set<String> compared = metrics(job, gate -> gate.outlier().isPresent());
+        return before(job)
+                .filter(unused -> !subjects.isEmpty())
+                .flatMap(result -> result.measurements().stream()
+                        .filter(value -> compared.contains(value.metric())
+                                && value.node()
+                                        .filter(node ->
+                                                result.nodes().get(node) == Verdict.PASS && !subjects.contains(node))
+                                        .isPresent()))
+                .toList();
     }
 
     private boolean needsCompany(JobSpec job) {
         boolean hasPeers =
                 earlier.stream().flatMap(run -> run.nodes().keySet().stream()).anyMatch(this::isPeer);
         return !subjects.isEmpty()
-                && (crossesNodes(job)
-                        || before(job)
-                                .flatMap(result -> result.findings().stream())
-                                .anyMatch(this::isComparison)
-                        || (hasPeers && comparesAfresh(job)));
+                && (crossesNodes(job) || failedBesideOthers(job) || (hasPeers && comparesAfresh(job)));
     }
 
     /**
@@ -162,13 +157,15 @@ final class Company {
         return job.metrics().stream().anyMatch(metric -> metric.labels().contains(Measurement.DEVICE))
                 || before(job).anyMatch(result -> !result.inventory().isEmpty())
                 || (job.thresholds().stream().anyMatch(gate -> gate.outlier().isPresent())
-                        && peerValues(job, List.copyOf(subjects)).isEmpty());
+                        && peerValues(job).isEmpty());
     }
 
-    private boolean isComparison(Finding finding) {
-        return finding.blocks()
-                && finding.labels().containsKey(Finding.AGAINST)
-                && finding.node().filter(subjects::contains).isPresent();
+    private boolean failedBesideOthers(JobSpec job) {
+        return before(job)
+                .flatMap(result -> result.findings().stream())
+                .anyMatch(finding -> finding.blocks()
+                        && finding.labels().containsKey(Finding.AGAINST)
+                        && finding.node().filter(subjects::contains).isPresent());
     }
 
     private boolean isPeer(String node) {

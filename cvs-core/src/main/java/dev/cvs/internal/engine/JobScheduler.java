@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Runs or resumes one job of a suite. On the nodes that passed what it needs, it is picked up if it had begun, and else started. */
 final class JobScheduler {
@@ -89,7 +88,7 @@ final class JobScheduler {
             return skipped(known(nodes));
         }
         List<String> all = Node.names(setup.allNodesOf(job));
-        partners = company.partners(job, nodes.eligible(), all);
+        partners = company.partners(job, nodes.eligible(), all, earlier);
         Set<String> taking = ImmutableSet.copyOf(Iterables.concat(nodes.eligible(), partners));
         group = all.stream().filter(taking::contains).toList();
         Optional<Finding> lonely = company.lackOfPartners(job, group, all);
@@ -170,18 +169,12 @@ final class JobScheduler {
     }
 
     private JobResult.Builder judge(Outcome outcome) {
-        List<Measurement> peers =
-                job.thresholds().stream().anyMatch(gate -> gate.outlier().isPresent())
-                        ? company.peerValues(job, judged())
-                        : List.of();
-        Set<String> good = Set.copyOf(partners);
-        List<Measurement> standard = Stream.concat(
-                        peers.stream(),
-                        outcome.measurements().stream()
-                                .filter(value -> Double.isFinite(value.value())
-                                        && value.node().filter(good::contains).isPresent()))
-                .toList();
-        JobResult.Builder result = Verdicts.job(judged(), outcome, job.metrics(), job.thresholds(), standard);
+        List<Measurement> peers = company.peerValues(job);
+        List<Measurement> standard = company.standard(job, partners, outcome);
+        Outcome whole = Company.lackOfStandard(job, partners, outcome, standard)
+                .map(lack -> Outcome.builder().from(outcome).addFindings(lack).build())
+                .orElse(outcome);
+        JobResult.Builder result = Verdicts.job(judged(), whole, job.metrics(), job.thresholds(), standard);
         return peers.isEmpty()
                 ? result
                 : result.putFacts(

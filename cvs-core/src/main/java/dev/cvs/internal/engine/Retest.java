@@ -22,7 +22,11 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
                 : nodes.stream().filter(node -> subjects.contains(node.name())).toList();
     }
 
-    Map<String, String> facts() {
-        return subjects.isEmpty() ? Map.of() : Map.of(RunResult.ONLY_NODES, HostList.fold(subjects));
+    /** A retest of every node is a whole run. */
+    Map<String, String> facts(List<Node> cluster) {
+        boolean whole = subjects.containsAll(Node.names(cluster))
+                && earlier.stream()
+                        .allMatch(run -> subjects.containsAll(run.nodes().keySet()));
+        return subjects.isEmpty() || whole ? Map.of() : Map.of(RunResult.ONLY_NODES, HostList.fold(subjects));
     }
 }

@@ -86,7 +86,7 @@ final class SuiteRun {
         JobResult.Builder result = interrupted ? turn.interrupted() : turn.take(() -> result(true));
         noteInterrupt();
         interrupted |= state.stopping();
-        return Company.without(
+        return SubjectResults.without(
                 turn.partners(),
                 result.name(job.name())
                         .type(job.type())
@@ -163,7 +163,7 @@ final class SuiteRun {
                 .seconds(Verdicts.secondsSince(started, setup.clock()))
                 .warnings(folder.warnings())
                 .putAllFacts(setup.facts())
-                .putAllFacts(setup.retest().facts())
+                .putAllFacts(setup.retest().facts(setup.orchestrator().nodes()))
                 .best(BestCells.of(suite, results))
                 .suite(suiteYaml)
                 .build();

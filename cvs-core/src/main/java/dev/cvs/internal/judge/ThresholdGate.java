@@ -21,11 +21,13 @@ import dev.cvs.result.Measurement;
 import dev.cvs.result.Metric;
 import dev.cvs.result.Percent;
 import dev.cvs.result.Threshold;
+import dev.cvs.result.Verdict;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoublePredicate;
 
@@ -52,7 +54,7 @@ final class ThresholdGate {
     /**
      * Where the metric is measured per node, each of the given nodes must have a value.
      *
-     * @param peers what good nodes have measured, if any are known; they alone then give the median
+     * @param peers what good nodes have measured, if any are known; an {@code outlier} gate also holds each value to their median
      */
     static List<Finding> apply(
             Threshold threshold,
@@ -157,17 +159,16 @@ final class ThresholdGate {
 
     private void checkOutliers(
             Map<String, String> labels, List<Measurement> fleet, List<Measurement> peers, Percent tolerance) {
-        int sources = votes(Iterables.concat(fleet, peers)).size();
-        if (sources < MIN_FLEET) {
+        List<Double> votes = votes(Iterables.concat(fleet, peers));
+        if (votes.size() < MIN_FLEET) {
             findings.add(Finding.error(
                             "too-few-values",
                             "outlier needs " + metric.name() + " from at least " + MIN_FLEET
-                                    + " nodes or devices, but has it from " + sources
+                                    + " nodes or devices, but has it from " + votes.size()
                                     + "; test more nodes, or give the threshold a min or max instead")
                     .labelled(labels));
             return;
         }
-        List<Double> votes = votes(peers.isEmpty() ? fleet : peers);
         double median = Statistics.median(votes);
         if (median == 0 && metric.better() == Metric.Better.HIGHER) {
             findings.add(Finding.error(
@@ -176,27 +177,37 @@ final class ThresholdGate {
                     .labelled(labels));
         }
         checkMajority(fleet, votes, median, tolerance);
+        // The nodes of a retest may be the majority, so each is also held to the good nodes alone. A few of those may
+        // just be lucky.
+        double standard = peers.isEmpty() ? median : Statistics.median(votes(peers));
+        long good = nodesOf(peers);
+        Verdict behindPeers =
+                good >= MIN_FLEET || 2 * good >= nodesOf(Iterables.concat(fleet, peers)) ? Verdict.FAIL : Verdict.ERROR;
         for (Measurement measurement : fleet) {
-            double excess = measurement.value() - median;
-            double worseBy = switch (metric.better()) {
-                case HIGHER -> -excess;
-                case LOWER -> excess;
-                case NEITHER -> Math.abs(excess);
-            };
-            if (worseBy > Math.abs(median) * tolerance.fraction()) {
-                findings.add(Finding.fail(
-                                "outlier",
-                                metric.name() + " is " + Numbers.format(measurement.value(), metric.unit()) + ", "
-                                        + (median == 0 ? "" : Math.round(100 * Math.abs(excess / median)) + "% ")
-                                        + (excess > 0 ? "above" : "below") + " the median of "
-                                        + Statistics.readable(median, metric.unit()) + "; " + tolerance
-                                        + " is allowed")
-                        .withValue(
-                                measurement.value(),
-                                median + Math.signum(excess) * Math.abs(median) * tolerance.fraction())
-                        .about(measurement));
-            }
+            outlier(measurement, median, tolerance)
+                    .or(() ->
+                            outlier(measurement, standard, tolerance).map(finding -> finding.withVerdict(behindPeers)))
+                    .ifPresent(findings::add);
         }
+    }
+
+    private Optional<Finding> outlier(Measurement measurement, double median, Percent tolerance) {
+        double excess = measurement.value() - median;
+        double allowed = Math.abs(median) * tolerance.fraction();
+        if (metric.better().worseBy(measurement.value(), median) <= allowed) {
+            return Optional.empty();
+        }
+        String message = metric.name() + " is " + Numbers.format(measurement.value(), metric.unit()) + ", "
+                + (median == 0 ? "" : Math.round(100 * Math.abs(excess / median)) + "% ")
+                + (excess > 0 ? "above" : "below") + " the median of "
+                + Statistics.readable(median, metric.unit()) + "; " + tolerance + " is allowed";
+        return Optional.of(Finding.fail("outlier", message)
+                .withValue(measurement.value(), median + Math.signum(excess) * allowed)
+                .about(measurement));
+    }
+
+    private static long nodesOf(Iterable<Measurement> measurements) {
+        return Streams.stream(measurements).map(Measurement::node).distinct().count();
     }
 
     /** Each node or device has one, however often it reported. */

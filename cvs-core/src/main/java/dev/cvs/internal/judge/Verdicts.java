@@ -45,7 +45,7 @@ public final class Verdicts {
         return job(nodes, outcome, metrics, thresholds, List.of());
     }
 
-    /** The same for a retest, whose {@code outlier} gates take their median from these values of good nodes. */
+    /** The same for a retest, whose {@code outlier} gates also count these values of good nodes. */
     public static JobResult.Builder job(
             List<String> nodes,
             Outcome outcome,

@@ -65,11 +65,7 @@ record MetricReading(
 
     /** How much worse than the given value this one is; negative if it is better. */
     double worseThan(double other) {
-        return switch (metric.better()) {
-            case HIGHER -> other - value();
-            case LOWER -> value() - other;
-            case NEITHER -> Math.abs(value() - other);
-        };
+        return metric.better().worseBy(value(), other);
     }
 
     private DoubleStream bounds(Function<Threshold, OptionalDouble> side) {
