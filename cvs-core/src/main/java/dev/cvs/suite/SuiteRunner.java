@@ -112,7 +112,7 @@ public final class SuiteRunner {
 
     /**
      * Holds the nodes of {@link #withNodes} to those that passed an earlier run. An {@code outlier} gate counts what those
-     * measured then. A few of them also take part in a job across nodes, and in one that had found the fault by comparison.
+     * measured then. A few of them also take part in a job across nodes, and in one that compares nodes or their devices.
      */
     public SuiteRunner withPeers(RunResult earlier) {
         return new SuiteRunner(setup.toBuilder()

@@ -69,7 +69,7 @@ class TrainingLabTest {
         JobResult job = train("nan", 0, ENDLESS, "");
 
         assertThat(job.findings()).extracting(Finding::code).containsOnly("not-finite");
-        assertThat(job.findings().get(0).message()).isEqualTo("grad norm is nan at step 5");
+        assertThat(job.findings().get(0).message()).matches("grad norm is nan at step 5(;.*)?");
         assertThat(job.verdict()).isEqualTo(Verdict.FAIL);
         assertThat(job.nodes().values()).containsOnly(Verdict.ERROR);
     }

@@ -42,7 +42,7 @@ final class Company {
     }
 
     /**
-     * The good nodes that run the job along with these, if it is one across nodes or has found their fault by comparison.
+     * The good nodes that run the job along with these, if it is one across nodes or compares them.
      *
      * @param all the nodes that the job would have in a whole run
      * @param soFar the results of this run's earlier jobs
