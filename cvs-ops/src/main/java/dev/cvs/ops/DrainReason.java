@@ -165,7 +165,8 @@ final class DrainReason {
         Set<String> company = run.facts().containsKey(RunResult.ONLY_NODES)
                 ? RetestFacts.company(job)
                 : Maps.filterValues(job.nodes(), Verdict.PASS::equals).keySet();
-        return 2 * Sets.intersection(company, drained).size() < company.size();
+        return !run.facts().containsKey(RetestFacts.UNPROVEN_PEERS)
+                && 2 * Sets.intersection(company, drained).size() < company.size();
     }
 
     /** An optional check passes without its tool, and a kernel log may have lost the very message. */

@@ -306,4 +306,22 @@ class RetestTest {
                 .extracting(job -> job.facts().get(JobResult.PARTNERS))
                 .containsExactly("n[3-5]", "n[4-6]");
     }
+
+    @Test
+    void suspectsThatPassedBesideEachOtherCannotVouchForADrainedNode() {
+        SuiteRunner runner = measuring("500 500 500 500 500 300 300 300");
+        RunResult whole = runner.run(OUTLIERS);
+        Map<String, String> drained =
+                Map.of("n6", new Vetting.Result(whole, 1).faults().get("n6"));
+        RunResult suspects = runner.withNodes(List.of("n6", "n7", "n8")).run(OUTLIERS);
+
+        RunResult again = runner.withNodes(List.of("n6")).withPeers(suspects).run(OUTLIERS);
+        RunResult mended = measuring("500 500 500 500 500 500 300 300")
+                .withNodes(List.of("n6"))
+                .withPeers(whole)
+                .run(OUTLIERS);
+
+        assertThat(DrainReason.objection(drained, "n6", again)).isPresent();
+        assertThat(DrainReason.objection(drained, "n6", mended)).isEmpty();
+    }
 }

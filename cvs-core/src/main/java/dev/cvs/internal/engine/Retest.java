@@ -1,8 +1,12 @@
 package dev.cvs.internal.engine;
 
+import com.google.common.collect.ImmutableMap;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.RetestFacts;
 import dev.cvs.result.RunResult;
+import dev.cvs.result.Verdict;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +31,15 @@ public record Retest(Set<String> subjects, Optional<RunResult> earlier) {
         boolean whole = subjects.containsAll(Node.names(cluster))
                 && earlier.stream()
                         .allMatch(run -> subjects.containsAll(run.nodes().keySet()));
-        return subjects.isEmpty() || whole ? Map.of() : Map.of(RunResult.ONLY_NODES, HostList.fold(subjects));
+        if (subjects.isEmpty() || whole) {
+            return Map.of();
+        }
+        ImmutableMap.Builder<String, String> facts =
+                ImmutableMap.<String, String>builder().put(RunResult.ONLY_NODES, HostList.fold(subjects));
+        earlier.filter(run -> run.facts().containsKey(RunResult.ONLY_NODES))
+                .filter(run -> !Collections.disjoint(subjects, run.nodesThatAre(Verdict.PASS)))
+                .ifPresent(run -> facts.put(
+                        RetestFacts.UNPROVEN_PEERS, "the earlier run was narrowed too, and passed nodes of this one"));
+        return facts.buildOrThrow();
     }
 }

@@ -8,6 +8,9 @@ import java.util.stream.Stream;
 
 /** What the result of a retest says of the nodes that are not in it. */
 public final class RetestFacts {
+    /** The fact of a retest whose peers were picked by hand, and were never shown to be better than its subjects. */
+    public static final String UNPROVEN_PEERS = "unproven peers";
+
     private RetestFacts() {}
 
     /** The good nodes that ran the job too, or whose earlier values it counted. */
