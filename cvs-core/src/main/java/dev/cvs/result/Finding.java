@@ -5,10 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableMap;
 import dev.cvs.log.LogLine;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,8 +49,7 @@ public record Finding(
 
     public Finding {
         checkArgument(
-                Stream.of(verdict, code, message).noneMatch(Objects::isNull),
-                "a finding needs a verdict, a code and a message");
+                verdict != null && code != null && message != null, "a finding needs a verdict, a code and a message");
         checkArgument(verdict != Verdict.SKIPPED, "a finding cannot be SKIPPED");
         labels = ImmutableMap.copyOf(labels);
     }

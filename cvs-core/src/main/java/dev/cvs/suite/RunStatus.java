@@ -2,6 +2,7 @@ package dev.cvs.suite;
 
 import dev.cvs.ConfigException;
 import dev.cvs.internal.engine.ProgressFile;
+import dev.cvs.internal.shared.RunPaths;
 import dev.cvs.result.RunResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,9 +47,7 @@ public record RunStatus(State state, RunResult result, Optional<Job> job) {
      * @throws ConfigException if the folder holds no run
      */
     public static RunStatus of(Path run) {
-        Path folder = run.endsWith(RunResult.FILE_NAME) && Files.isRegularFile(run)
-                ? run.toAbsolutePath().resolveSibling("")
-                : run;
+        Path folder = RunPaths.folderOf(run);
         // In this order, a run that ends meanwhile is not taken for dead.
         boolean live = Files.isDirectory(folder) && ProgressFile.isLive(folder);
         RunResult result = RunResult.read(folder);

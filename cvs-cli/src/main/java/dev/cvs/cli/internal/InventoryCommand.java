@@ -11,6 +11,7 @@ import dev.cvs.cli.internal.view.Terminal;
 import dev.cvs.cluster.Orchestrator;
 import dev.cvs.internal.shared.HostList;
 import dev.cvs.ops.Acceptance;
+import dev.cvs.result.Inventory;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -57,8 +58,7 @@ final class InventoryCommand implements Callable<Integer> {
                     Lists.transform(seen.trouble(), finding -> finding.node().orElse("") + ": " + finding.message()));
             Set<String> bare = Maps.filterValues(
                             seen.nodes(),
-                            parts -> parts.parts().stream()
-                                    .noneMatch(part -> part.kind().equals("gpu")))
+                            parts -> parts.ofKind(Inventory.Part.GPU).isEmpty())
                     .keySet();
             if (!bare.isEmpty()) {
                 terminal.warn(List.of(HostList.fold(bare)

@@ -220,7 +220,7 @@ class ArchitectureTest {
         return switch (topLevelName(type)) {
             case "Percent" -> "";
             case "Workload", "GroupJudge", "SeparateJudges", "LogSources", "LogFileReader" -> "job";
-            case "MeasurementIndex", "RetestFacts", "PartDetails" -> "result";
+            case "MeasurementIndex", "RetestFacts", "RunPaths", "PartDetails" -> "result";
             case "Simulation", "ConfigFiles" -> "suite";
             default ->
                 type.getPackageName()

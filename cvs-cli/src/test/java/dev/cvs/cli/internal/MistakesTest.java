@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import dev.cvs.cli.internal.view.ExitCode;
 import dev.cvs.cluster.Cluster;
+import dev.cvs.internal.shared.RunPaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,5 +128,13 @@ class MistakesTest {
     @Test
     void theStarterOfAClusterIsValid() {
         assertThat(Cluster.parse(cvs("init cluster").out()).nodes()).hasSize(4);
+    }
+
+    @Test
+    void theResultDocumentStandsForItsFolder() {
+        cvs("run @suite.yaml --out @first");
+
+        assertThat(RunPaths.folderOf(folder.resolve("first/result.json"))).isEqualTo(folder.resolve("first"));
+        assertThat(cvs("stop @first/result.json").exitCode()).isZero();
     }
 }

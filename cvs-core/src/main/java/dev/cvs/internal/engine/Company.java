@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Sets;
 import dev.cvs.internal.locate.GroupRun;
-import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.RetestFacts;
 import dev.cvs.internal.shared.Workload;
 import dev.cvs.job.Outcome;
 import dev.cvs.result.Finding;
@@ -59,8 +59,7 @@ final class Company {
         // A peer may have gone bad since, and a whole run would then leave it out too.
         Set<String> unfit = soFar.stream()
                 .filter(unused -> !job.needs().isEmpty())
-                .flatMap(result -> Stream.ofNullable(result.facts().get(SubjectResults.BAD_PARTNERS)))
-                .flatMap(list -> HostList.expand(list).stream())
+                .flatMap(result -> RetestFacts.nodes(result, SubjectResults.BAD_PARTNERS))
                 .collect(toSet());
         return all.stream()
                 .filter(node -> isPeer(node) && !unfit.contains(node))
@@ -92,8 +91,7 @@ final class Company {
     }
 
     /** What good nodes have measured: in the earlier run or, for partners that have no values there, in this one. */
-    List<Measurement> standard(JobSpec job, List<String> partners, Outcome outcome) {
-        List<Measurement> then = peerValues(job);
+    static List<Measurement> standard(List<Measurement> then, List<String> partners, Outcome outcome) {
         Set<String> fresh = new HashSet<>(partners);
         then.forEach(value -> value.node().ifPresent(fresh::remove));
         return Stream.concat(

@@ -170,7 +170,7 @@ final class JobScheduler {
 
     private JobResult.Builder judge(Outcome outcome) {
         List<Measurement> peers = company.peerValues(job);
-        List<Measurement> standard = company.standard(job, partners, outcome);
+        List<Measurement> standard = Company.standard(peers, partners, outcome);
         Outcome whole = Company.lackOfStandard(job, partners, outcome, standard)
                 .map(lack -> Outcome.builder().from(outcome).addFindings(lack).build())
                 .orElse(outcome);

@@ -15,9 +15,12 @@ public final class RetestFacts {
 
     /** The good nodes that ran the job too, or whose earlier values it counted. */
     public static Set<String> company(JobResult job) {
-        return Stream.of(JobResult.PARTNERS, JobResult.PEERS)
-                .flatMap(fact -> Stream.ofNullable(job.facts().get(fact)))
-                .flatMap(list -> HostList.expand(list).stream())
+        return Stream.concat(nodes(job, JobResult.PARTNERS), nodes(job, JobResult.PEERS))
                 .collect(toSet());
+    }
+
+    /** Those of a fact that is a host list; none if the job lacks it. */
+    public static Stream<String> nodes(JobResult job, String fact) {
+        return Stream.ofNullable(job.facts().get(fact)).flatMap(list -> HostList.expand(list).stream());
     }
 }

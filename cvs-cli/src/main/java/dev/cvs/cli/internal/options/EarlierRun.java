@@ -7,6 +7,7 @@ import dev.cvs.Secret;
 import dev.cvs.cluster.Cluster;
 import dev.cvs.cluster.Node;
 import dev.cvs.internal.shared.HostList;
+import dev.cvs.internal.shared.RunPaths;
 import dev.cvs.result.RunResult;
 import dev.cvs.suite.Suite;
 import java.nio.file.Files;
@@ -113,10 +114,7 @@ public final class EarlierRun {
     static final class FolderOfRun implements CommandLine.ITypeConverter<Path> {
         @Override
         public Path convert(String text) {
-            Path given = Path.of(text);
-            return given.endsWith(RunResult.FILE_NAME) && Files.isRegularFile(given)
-                    ? given.resolveSibling(".").normalize()
-                    : given;
+            return RunPaths.folderOf(Path.of(text));
         }
     }
 }

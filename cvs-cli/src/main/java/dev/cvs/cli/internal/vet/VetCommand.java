@@ -134,15 +134,11 @@ public final class VetCommand implements Callable<Integer> {
             }
             drains.apply(
                     vetting, result, folder.path().map(policy::withEvidence).orElse(policy), terminal);
-            folder.finish(
-                    result.cordoned().isEmpty()
-                            ? Verdict.PASS
-                            : result.faults().isEmpty() ? Verdict.ERROR : Verdict.FAIL);
+            boolean named = !result.faults().isEmpty();
+            folder.finish(result.cordoned().isEmpty() ? Verdict.PASS : named ? Verdict.FAIL : Verdict.ERROR);
             metrics.ifPresent(file -> publish(result.run(), file));
             // A prolog may drain on 1, so there it takes a finding that names the node.
-            boolean unproven = scope.ownNodeOnly()
-                    && result.verdict() == Verdict.FAIL
-                    && result.faults().isEmpty();
+            boolean unproven = scope.ownNodeOnly() && result.verdict() == Verdict.FAIL && !named;
             return unproven ? ExitCode.ERROR : ExitCode.of(result.verdict());
         }
     }
